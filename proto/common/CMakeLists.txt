@@ -1,0 +1,1 @@
+nextsym_part(common)

@@ -1,0 +1,11 @@
+// The values of the fields that name one of a few choices, with their spellings.
+#pragma once
+
+enum tokens { TOKENS_SYMBOLS, TOKENS_WORDS, TOKENS_CHARS, TOKENS_BYTES, TOKENS_LINES, TOKENS_LOG };
+#define TOKENS_NAMES "symbols", "words", "chars", "bytes", "lines", "log"
+
+enum using { USING_BIGRAM, USING_NGRAM, USING_HMM };
+#define USING_NAMES "bigram", "ngram", "hmm"
+
+enum format { FORMAT_MODEL, FORMAT_ARPA };
+#define FORMAT_NAMES "model", "arpa"

@@ -1,0 +1,1 @@
+nextsym_part(wire USES ns_common PkgConfig::MSGPACK ${UNISTRING})
