@@ -1,0 +1,1 @@
+nextsym_part(base USES ns_common PkgConfig::XXHASH m)

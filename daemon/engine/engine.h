@@ -1,0 +1,95 @@
+// The engine turns requests into replies. It knows no socket, file, clock or event loop, and all
+// but `task_work` runs on one thread. Times are milliseconds since 1970.
+#pragma once
+
+#include "archive.h"
+#include "counters.h"
+#include "status.h"
+
+// The version of all that is stored: snapshots, log records and exported models.
+enum { STORAGE_FORMAT = 1 };
+
+struct engine;
+
+struct engine *engine_new(size_t max_memory, int64_t now);
+// Its tasks must be freed first.
+void engine_free(struct engine *engine);
+void engine_set_max_memory(struct engine *engine, size_t max_memory);
+// What `stats` reports. The server and the store keep their own entries up to date.
+struct counters *engine_counters(struct engine *engine);
+// `alert` is one msgpack map. Nothing is published during replay.
+void engine_on_alert(struct engine *engine,
+                     void (*publish)(void *context, struct span model, struct span alert),
+                     void *context);
+
+// ---- Requests
+
+struct task;
+
+enum task_state {
+    TASK_DONE,    // the reply is ready
+    TASK_AGAIN,   // it ran for about a millisecond: step it again when others have had a turn
+    TASK_BLOCKED, // step it again after another task's step or end, or `engine_hold`
+    TASK_OFFLOAD, // call `task_work` on any thread, then step it again
+};
+
+// What must be true of all that was journalled so far before the reply may go out.
+enum durability {
+    DURABILITY_NONE,
+    DURABILITY_WRITTEN, // handed to the kernel
+    DURABILITY_SYNCED,  // on disk
+    DURABILITY_PURGED,  // a snapshot begun after the task is on disk, and all older files are gone
+};
+
+// `frame` must stay valid until the task is done. A client's next task starts only after that.
+struct task *task_new(struct engine *engine, struct span frame, int64_t now);
+enum task_state task_step(struct task *task);
+void task_work(struct task *task);
+// Asks `task_work` to give up soon if it changes nothing, as in a fit. For shutting down.
+void task_cancel(struct task *task);
+// Steps and works until it is done. No other task may be unfinished.
+void task_run(struct task *task);
+
+// These four are for a task that is done.
+enum durability task_durability(const struct task *task);
+// Why it was refused; STATUS_OK if it was not.
+const struct status *task_status(const struct task *task);
+// Replaces the reply with an error, as when the disk has failed.
+void task_fail(struct task *task, const struct status *status);
+// Valid until the task is freed.
+struct span task_reply(const struct task *task);
+
+// Accepts NULL. A task that has been stepped must be done, unless the engine is freed next.
+void task_free(struct task *task);
+
+// ---- Timers: idle streams, producers and transfers, and log events that wait for more lines
+
+// When `engine_chore` next has work; INT64_MAX if never. Any step may change it. Constant time.
+int64_t engine_deadline(const struct engine *engine);
+// A task that is due, or NULL. Run it like any other, one at a time; its reply has no reader,
+// except for the `alerts` of a log event.
+struct task *engine_chore(struct engine *engine, int64_t now);
+
+// ---- Storage: a snapshot and the records journalled after it give the same engine again
+
+struct journal {
+    // Whether changes can be stored now. If not, they are refused with this status.
+    bool (*ready)(void *context, struct status *status);
+    // Copies one record, the two parts joined. After a failure it may still be called, and may
+    // drop the record, as long as it is not `ready` until a later snapshot is on disk.
+    void (*append)(void *context, struct span head, struct span body);
+    void *context;
+};
+
+// Applies a record, before the journal is set.
+bool engine_replay(struct engine *engine, struct span record, struct status *status);
+// Ends replay. Requests that a crash left half applied are finished, which appends records.
+void engine_set_journal(struct engine *engine, struct journal journal);
+
+// While held, changes that need more than one step do not begin, so the engine soon comes to rest.
+void engine_hold(struct engine *engine, bool held);
+bool engine_at_rest(const struct engine *engine);
+// The engine must be at rest. It only reads, and takes no lock, so a forked child may call it.
+void engine_save(const struct engine *engine, struct writer *writer);
+// Into a new engine. If it fails, the models before the fault are kept whole, for salvage.
+bool engine_load(struct engine *engine, struct reader *reader);

@@ -1,0 +1,1 @@
+nextsym_part(model USES ns_base $<TARGET_NAME_IF_EXISTS:ns_kernel>)

@@ -1,0 +1,21 @@
+// The transition matrix of a Markov chain, in compressed rows. A row without entries stands for
+// the `backoff` distribution, which keeps the matrix sparse.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct matrix {
+    uint32_t size;
+    size_t *row_start; // size + 1 offsets into `column` and `p`
+    uint32_t *column;
+    double *p;       // positive; each row with entries sums to 1
+    double *backoff; // sums to 1; also the start from which a limit is taken, if several exist
+    // A state with no entries in its row or column and no back-off mass is not part of the chain.
+};
+
+// Zeroed, with room for `entries`.
+struct matrix *matrix_new(uint32_t size, size_t entries);
+void matrix_free(struct matrix *matrix);
+// Moves a distribution over the states `steps` steps on, in place.
+void matrix_advance(const struct matrix *matrix, double *distribution, uint64_t steps);
