@@ -25,7 +25,7 @@ void *mem_new(size_t count, size_t size)
 
 void *mem_new_aligned(size_t count, size_t size)
 {
-    size_t total = roundup(total_size(count, size), 64);
+    size_t total = (total_size(count, size) + 63) / 64 * 64;
     return memset(or_abort(aligned_alloc(64, total)), 0, total);
 }
 

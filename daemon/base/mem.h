@@ -47,7 +47,7 @@ void *mem_grow(void *items, size_t *capacity, size_t needed, size_t size)
                     ((length) - (array).count) * sizeof *(array).items),                           \
              (array).count = (length))))
 #define ARRAY_EACH(item, array)                                                                    \
-    for (__typeof__((array).items)(item) = (array).items;                                          \
+    for (__typeof__(*(array).items) *(item) = (array).items;                                       \
          (item) && (item) < (array).items + (array).count; (item)++)
 #define ARRAY_BYTES(array) ((array).capacity * sizeof *(array).items)
 #define ARRAY_FREE(array)                                                                          \
