@@ -2,6 +2,7 @@
 // the `backoff` distribution, which keeps the matrix sparse.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,8 +15,22 @@ struct matrix {
     // A state with no entries in its row or column and no back-off mass is not part of the chain.
 };
 
+static inline bool matrix_backs_off(const struct matrix *matrix, uint32_t state)
+{
+    return matrix->row_start[state] == matrix->row_start[state + 1];
+}
+
+// The multiplications in one step.
+static inline double matrix_work(const struct matrix *matrix)
+{
+    return (double)(matrix->row_start[matrix->size] + 4 * (size_t)matrix->size);
+}
+
 // Zeroed, with room for `entries`.
 struct matrix *matrix_new(uint32_t size, size_t entries);
 void matrix_free(struct matrix *matrix);
-// Moves a distribution over the states `steps` steps on, in place.
+// to = from P, for any row vector `from`.
+void matrix_step(const struct matrix *matrix, const double *from, double *to);
+// Moves a distribution over the states `steps` steps on, in place. Once the distribution repeats,
+// whole cycles are skipped, which errs by at most 1e-11 in all.
 void matrix_advance(const struct matrix *matrix, double *distribution, uint64_t steps);

@@ -1,0 +1,63 @@
+#include "chain/dense.h"
+
+#include <math.h>
+
+#include "mem.h"
+
+double *dense_from_matrix(const struct matrix *matrix)
+{
+    size_t size = matrix->size;
+    double *dense = mem_new(size * size, sizeof *dense);
+    for (uint32_t from = 0; from < size; from++) {
+        double *row = dense + from * size;
+        if (matrix_backs_off(matrix, from))
+            memcpy(row, matrix->backoff, size * sizeof *row);
+        for (size_t entry = matrix->row_start[from]; entry < matrix->row_start[from + 1]; entry++)
+            row[matrix->column[entry]] += matrix->p[entry];
+    }
+    return dense;
+}
+
+void dense_step(const double *dense, size_t size, const double *from, double *restrict to)
+{
+    memset(to, 0, size * sizeof *to);
+    for (size_t i = 0; i < size; i++) {
+        double weight = from[i];
+        if (weight != 0)
+            for (size_t j = 0; j < size; j++)
+                to[j] += weight * dense[i * size + j];
+    }
+}
+
+double *dense_multiply(const double *left, const double *right, size_t size)
+{
+    double *product = mem_new(size * size, sizeof *product);
+    for (size_t i = 0; i < size; i++) {
+        dense_step(right, size, left + i * size, product + i * size);
+        vector_normalise(product + i * size, size);
+    }
+    return product;
+}
+
+double vector_sum(const double *vector, size_t size)
+{
+    double sum = 0;
+    for (size_t i = 0; i < size; i++)
+        sum += vector[i];
+    return sum;
+}
+
+double vector_distance(const double *a, const double *b, size_t size)
+{
+    double sum = 0;
+    for (size_t i = 0; i < size; i++)
+        sum += fabs(a[i] - b[i]);
+    return sum / 2;
+}
+
+void vector_normalise(double *vector, size_t size)
+{
+    double sum = vector_sum(vector, size);
+    for (size_t i = 0; i < size; i++)
+        vector[i] = vector[i] > 1e-150 * sum ? vector[i] / sum : 0;
+}
