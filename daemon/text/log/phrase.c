@@ -1,0 +1,121 @@
+#include "phrase.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "lexicon.h"
+#include "mask.h"
+
+static bool is_name(struct span word)
+{
+    for (size_t i = 0; i < word.size; i++)
+        if (is_one_of(word.data[i], "./_-$@"))
+            return true;
+    return false;
+}
+
+static enum role role_of(struct span word, struct span previous, struct span gap, char next)
+{
+    bool assigned =
+        gap.size && gap.size <= 3 && span_has(gap, '=') && !span_equal(gap, span_of("= "));
+    bool labelled = assigned || (char_at(gap, 0) == ':' && gap.size <= 3);
+    if (is_digit(word.data[word.size > 1 && *word.data == '-']) || next == '=' ||
+        (labelled && word_precedes_state(previous)))
+        return ROLE_FIXED;
+    // Where a name is due, it may well be "alfred" or "sterling".
+    if (assigned && word_in(word_tail(previous), " user name "))
+        return ROLE_VALUE;
+    if (word_is_state(word) || (is_name(word) && word_is_state(word_tail(word))))
+        return ROLE_FIXED;
+    bool quoted = is_one_of(next, "\"'") && char_at(gap, gap.size - 1) == next;
+    if (assigned || quoted || word_in(word, " true false null nil "))
+        return ROLE_VALUE;
+    if (word_is_capitals(word))
+        return ROLE_PLAIN;
+    if (gap.size <= 2 && word_precedes_name(previous) && !word_precedes_name(word))
+        return ROLE_VALUE;
+    return is_name(word) ? ROLE_NAME : ROLE_PLAIN;
+}
+
+static void add_word(struct phrase *phrase, struct span shape, struct word word)
+{
+    struct word *last = phrase->count ? &phrase->words[phrase->count - 1] : NULL;
+    // An index is part of the name before it, as in "LOCAL(0)".
+    if (last && word.role == ROLE_MASK && last->role > ROLE_VALUE && word.from == last->to + 1 &&
+        is_one_of(shape.data[last->to], "([") && is_one_of(char_at(shape, word.to), ")]")) {
+        last->to = (uint16_t)(word.to + 1);
+        return;
+    }
+    if (last && last->role <= ROLE_VALUE && word.role <= ROLE_VALUE) {
+        word = (struct word){.from = last->from, .to = word.to, .role = MAX(last->role, word.role)};
+        phrase->count--;
+    }
+    if (word.role != ROLE_MASK)
+        word.hash = (uint32_t)XXH3_64bits(shape.data + word.from, word.to - word.from);
+    if (word.role == ROLE_FIXED)
+        phrase->family =
+            XXH3_64bits_withSeed(&(uint8_t){(uint8_t)phrase->count}, 1, phrase->family + word.hash);
+    phrase->words[phrase->count++] = word;
+}
+
+void phrase_parse(struct phrase *phrase, struct span shape)
+{
+    phrase->count = 0;
+    phrase->family = 0;
+    phrase->trouble = false;
+    struct span previous = {shape.data, 0};
+    for (size_t at = 0, end; at < shape.size && phrase->count < PHRASE_WORDS;
+         at = MAX(end, at + 1)) {
+        bool mask = span_starts_with(span_slice(shape, at, shape.size), span_of(MASK));
+        end = mask ? at + strlen(MASK) : mask_word_end(shape, at);
+        if (end == at)
+            continue;
+        struct span word = span_slice(shape, at, end - at);
+        const char *gap = previous.data + previous.size;
+        enum role role =
+            mask ? ROLE_MASK
+                 : role_of(word, previous, (struct span){gap, (size_t)(word.data - gap)},
+                           char_at(shape, end));
+        phrase->trouble |= role == ROLE_FIXED && word_is_trouble(word);
+        if (at == 0 && word_level(word)) // it must be the same, but is no evidence of likeness
+            phrase->family = word_level(word);
+        else
+            add_word(phrase, shape, (struct word){0, (uint16_t)at, (uint16_t)end, role});
+        previous = word;
+    }
+    phrase->family = phrase->family << 8 | phrase->count;
+}
+
+// How many equal words it takes to believe that a difference is only one of value.
+static unsigned evidence_needed(enum role a, enum role b, bool first)
+{
+    static const uint8_t needed[ROLE_FIXED + 1][ROLE_FIXED + 1] = {
+        [ROLE_MASK] = {0, 0, 1, 1, PHRASE_WORDS},
+        [ROLE_VALUE] = {0, 0, 1, 3, PHRASE_WORDS},
+        [ROLE_NAME] = {1, 1, 2, 3, PHRASE_WORDS},
+        [ROLE_PLAIN] = {1, 3, 3, PHRASE_WORDS, PHRASE_WORDS},
+        [ROLE_FIXED] = {PHRASE_WORDS, PHRASE_WORDS, PHRASE_WORDS, PHRASE_WORDS, PHRASE_WORDS},
+    };
+    // A message's first word is its subject.
+    return first && a != ROLE_MASK && b != ROLE_MASK ? PHRASE_WORDS : needed[a][b];
+}
+
+struct likeness phrase_compare(const struct phrase *phrase, const struct word *words)
+{
+    unsigned equal = 0, needed = 0, unlike = 0;
+    uint64_t differing = 0;
+    for (uint32_t i = 0; i < phrase->count; i++) {
+        struct word a = phrase->words[i], b = words[i];
+        if (a.hash == b.hash) {
+            equal += a.role != ROLE_MASK;
+            continue;
+        }
+        differing |= (uint64_t)1 << i;
+        needed += evidence_needed(a.role, b.role, i == 0);
+        if (++unlike > 1 && needed > phrase->count)
+            break;
+    }
+    if (differing && !equal)
+        return (struct likeness){false, UINT64_MAX};
+    return (struct likeness){needed <= equal, differing};
+}
