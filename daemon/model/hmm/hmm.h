@@ -3,6 +3,7 @@
 #pragma once
 
 #include "archive.h"
+#include "kernel.h" // struct evidence
 #include "symbol.h"
 
 // Every vector over states has `stride` doubles, is zero past `states`, and lies in memory from
@@ -26,15 +27,6 @@ void hmm_seal(struct hmm *hmm);
 struct hmm *hmm_copy(const struct hmm *hmm);
 void hmm_free(struct hmm *hmm);
 size_t hmm_bytes(const struct hmm *hmm);
-
-// A sequence as the HMM sees it: P(symbol t | state i) is rows[index[t] * stride + i]. A missing
-// observation is a row of ones. Rows may hold zeros.
-struct evidence {
-    const double *rows;
-    size_t row_count;
-    const uint32_t *index;
-    size_t length;
-};
 
 // A whole HMM over a fixed alphabet.
 struct hmm_table {

@@ -5,8 +5,6 @@
 
 #include "hmm/hmm.h"
 
-typedef uint16_t hmm_state;
-
 double hmm_likelihood(const struct hmm *hmm, struct evidence evidence, bool ends);
 
 // Fills `path`, which has room for the sequence, and returns its log probability.

@@ -1,0 +1,226 @@
+// Forward-backward in blocks. The forward pass keeps only the belief at each block's start, and
+// the backward pass works a block's rows out again from there, so memory is a small fraction of a
+// row for each symbol, and stays in the cache.
+#include "hmm/expectation.h"
+
+#include <math.h>
+
+#include "hmm/belief.h"
+#include "reference.h"
+
+// The forward pass over one block.
+struct block {
+    struct sweep sweep;
+    bool in_logs; // the kernel declined, and the rows are log beliefs
+};
+
+// The last two blocks stay at hand, which spares a short stretch the second pass.
+enum { KEPT_BLOCKS = 2 };
+
+struct smoother {
+    uint32_t states, stride;
+    size_t block_length; // that the rows have room for
+    double *rows;        // of the kept blocks, and then the kernel's scratch
+    struct block blocks[KEPT_BLOCKS];
+    double_array checkpoints; // the row of the belief before each block
+    ARRAY(enum belief_form) forms;
+};
+
+struct smoother *smoother_new(uint32_t states)
+{
+    struct smoother *smoother = NEW(struct smoother);
+    smoother->states = states;
+    smoother->stride = hmm_stride(states);
+    return smoother;
+}
+
+void smoother_free(struct smoother *smoother)
+{
+    if (!smoother)
+        return;
+    free(smoother->rows);
+    ARRAY_FREE(smoother->checkpoints);
+    ARRAY_FREE(smoother->forms);
+    free(smoother);
+}
+
+// The doubles of a block: its alphas, the one before them, and its last prior.
+static size_t block_size(const struct smoother *smoother)
+{
+    return (smoother->block_length + 2) * smoother->stride;
+}
+
+size_t smoother_bytes(const struct smoother *smoother)
+{
+    return sizeof *smoother + (KEPT_BLOCKS + 1) * block_size(smoother) * sizeof(double) +
+           ARRAY_BYTES(smoother->checkpoints) + ARRAY_BYTES(smoother->forms);
+}
+
+static void smoother_reserve(struct smoother *smoother, size_t length)
+{
+    if (MIN(length, KERNEL_BLOCK) <= smoother->block_length)
+        return;
+    free(smoother->rows);
+    smoother->block_length = MIN(MAX(length, 2 * smoother->block_length), KERNEL_BLOCK);
+    smoother->rows = mem_new_aligned((KEPT_BLOCKS + 1) * block_size(smoother), sizeof(double));
+    for (size_t i = 0; i < KEPT_BLOCKS; i++) {
+        struct sweep *sweep = &smoother->blocks[i].sweep;
+        sweep->prior = smoother->rows + i * block_size(smoother);
+        sweep->alphas = sweep->prior + smoother->stride;
+    }
+}
+
+// One call's work.
+struct pass {
+    struct smoother *smoother;
+    const struct hmm *hmm;
+    struct stretch stretch;
+    size_t counted_blocks, blocks; // no block holds both counted symbols and others
+};
+
+static size_t blocks_for(size_t length)
+{
+    return (length + KERNEL_BLOCK - 1) / KERNEL_BLOCK;
+}
+
+static size_t block_offset(const struct pass *pass, size_t number)
+{
+    if (number < pass->counted_blocks)
+        return number * KERNEL_BLOCK;
+    return MIN(pass->stretch.counted + (number - pass->counted_blocks) * KERNEL_BLOCK,
+               pass->stretch.evidence.length);
+}
+
+static double forward_in_logs(struct belief *belief, const struct hmm *hmm, struct sweep *sweep)
+{
+    double *row = sweep->alphas, log_prob = 0;
+    if (!sweep->from_start)
+        belief_logs(*belief, hmm, row);
+    for (size_t t = 0; t < sweep->evidence.length; t++, row += hmm->stride)
+        log_prob +=
+            reference_forward(&hmm->derived->chain, t == 0 && sweep->from_start ? NULL : row,
+                              evidence_row(sweep->evidence, hmm->stride, t), row + hmm->stride);
+    memcpy(belief->row, row, hmm->stride * sizeof *row);
+    belief->form = BELIEF_LOGS;
+    return log_prob;
+}
+
+static double block_forward(const struct pass *pass, size_t number, struct belief *belief)
+{
+    struct block *block = &pass->smoother->blocks[number % KEPT_BLOCKS];
+    size_t offset = block_offset(pass, number), length = block_offset(pass, number + 1) - offset;
+    block->sweep.evidence =
+        evidence_slice(pass->stretch.evidence, pass->hmm->stride, offset, length);
+    block->in_logs = !belief_sweep(belief, pass->hmm, &block->sweep);
+    return block->in_logs ? forward_in_logs(belief, pass->hmm, &block->sweep)
+                          : block->sweep.log_prob;
+}
+
+static void row_add(double *sums, const double *row, size_t count)
+{
+    for (size_t i = 0; sums && i < count; i++)
+        sums[i] += row[i];
+}
+
+static void backward_in_logs(const struct hmm *hmm, const struct sweep *sweep, double *posterior,
+                             struct sweep_sums into)
+{
+    for (size_t t = sweep->evidence.length; t-- > 0;) {
+        if (into.states)
+            row_add(into.states + (into.index ? into.index[t] : t) * hmm->stride, posterior,
+                    hmm->states);
+        if (t > 0 || !sweep->from_start)
+            reference_backward(&hmm->derived->chain, sweep->alphas + t * hmm->stride, posterior,
+                               into.transitions);
+    }
+}
+
+static struct sweep_sums block_sums(const struct pass *pass, size_t number, struct expectation sums)
+{
+    if (number >= pass->counted_blocks)
+        return (struct sweep_sums){0};
+    struct sweep_sums into = {sums.emission, NULL, sums.transition};
+    size_t offset = block_offset(pass, number);
+    if (pass->stretch.evidence.index && !sums.by_position)
+        into.index = pass->stretch.evidence.index + offset;
+    else if (into.states)
+        into.states += offset * pass->hmm->stride;
+    return into;
+}
+
+static void block_backward(const struct pass *pass, size_t number, double *posterior,
+                           struct sweep_sums into)
+{
+    const struct smoother *smoother = pass->smoother;
+    const struct hmm_derived *derived = pass->hmm->derived;
+    const struct block *block = &smoother->blocks[number % KEPT_BLOCKS];
+    if (number + KEPT_BLOCKS < pass->blocks) {
+        struct belief checkpoint = {smoother->forms.items[number],
+                                    smoother->checkpoints.items + number * smoother->stride};
+        block_forward(pass, number, &checkpoint);
+    }
+    if (block->in_logs)
+        backward_in_logs(pass->hmm, &block->sweep, posterior, into);
+    else
+        derived->kernel->backward(&derived->chain, &block->sweep, posterior, into,
+                                  smoother->rows + KEPT_BLOCKS * block_size(smoother));
+}
+
+// Returns the log probability of the counted symbols, or -INFINITY if any symbol is impossible.
+static double pass_forward(const struct pass *pass, struct belief *belief, double *after)
+{
+    struct smoother *smoother = pass->smoother;
+    smoother->checkpoints.count = smoother->forms.count = 0;
+    double log_prob = 0;
+    for (size_t number = 0; number < pass->blocks; number++) {
+        if (number + KEPT_BLOCKS < pass->blocks) {
+            ARRAY_APPEND(smoother->checkpoints, belief->row, smoother->stride);
+            ARRAY_PUSH(smoother->forms, belief->form);
+        }
+        double block_log_prob = block_forward(pass, number, belief);
+        if (block_log_prob == -INFINITY)
+            return -INFINITY;
+        log_prob += number < pass->counted_blocks ? block_log_prob : 0;
+        if (after && number + 1 == pass->counted_blocks)
+            belief_probabilities(*belief, smoother->states, after);
+    }
+    return log_prob;
+}
+
+double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct stretch stretch,
+                       struct expectation sums, double *after)
+{
+    size_t counted_blocks = blocks_for(stretch.counted);
+    struct pass pass = {smoother, hmm, stretch, counted_blocks,
+                        counted_blocks + blocks_for(stretch.evidence.length - stretch.counted)};
+    smoother_reserve(smoother, stretch.evidence.length);
+
+    HMM_ROW(row);
+    HMM_ROW(filtered);
+    HMM_ROW(posterior);
+    struct belief belief = {stretch.before ? BELIEF_SCALED : BELIEF_START, row};
+    for (size_t i = 0; i < hmm->stride; i++) {
+        row[i] = stretch.before && i < hmm->states ? stretch.before[i] : 0;
+        posterior[i] = 0;
+    }
+    double log_prob = pass_forward(&pass, &belief, after ? filtered : NULL), ending = 0;
+    if (log_prob == -INFINITY)
+        return log_prob;
+    bool ends = stretch.ends && hmm->end;
+    if (!ends)
+        belief_probabilities(belief, hmm->states, posterior);
+    else if ((ending = belief_ending(belief, hmm, posterior)) == -INFINITY)
+        return ending;
+    if (ends && pass.blocks == counted_blocks) {
+        row_add(sums.end, posterior, hmm->states);
+        log_prob += ending;
+    }
+
+    for (size_t number = pass.blocks; number-- > 0;)
+        block_backward(&pass, number, posterior, block_sums(&pass, number, sums));
+    if (!stretch.before)
+        row_add(sums.start, posterior, hmm->states);
+    if (after)
+        memcpy(after, filtered, hmm->states * sizeof *after);
+    return log_prob;
+}
