@@ -1,0 +1,144 @@
+// Baum-Welch, its E-step on stretches, and the storage of tables.
+#include "check.h"
+#include "hmm/derived.h"
+#include "hmm/expectation.h"
+#include "hmm/fit.h"
+#include "hmm/inference.h"
+#include "hmm_cases.h"
+
+static void assert_proper(const struct hmm_table *table)
+{
+    const struct hmm *hmm = table->chain;
+    assert_near(row_sum(hmm->start, hmm->stride), 1, 1e-12);
+    for (size_t i = 0; i < hmm->states; i++) {
+        double emitted = 0, end = hmm->end ? hmm->end[i] : 0;
+        for (size_t k = 0; k <= table->symbols; k++)
+            emitted += table->emission[k * hmm->stride + i];
+        assert_near(emitted, 1, 1e-12);
+        assert_near(row_sum(hmm->transition + i * hmm->stride, hmm->stride) + end, 1, 1e-12);
+    }
+}
+
+static void a_step_never_lowers_the_likelihood(void **unused)
+{
+    (void)unused;
+    for (uint32_t seed = 0; seed < 40; seed++) {
+        struct hmm_case example =
+            hmm_case_new(NULL, seed / 2 % HMM_KINDS, 1 + seed % 11, 1700, seed);
+        symbol_id *symbols = (symbol_id *)example.evidence.index;
+        for (size_t t = seed; seed % 3 == 0 && t < 1700; t += 13)
+            symbols[t] = SYMBOL_MISSING;
+        struct sequences sequences = {symbols, (size_t[]){1, 9, 1650, 1700}, 4};
+        double before = -INFINITY;
+        for (size_t step = 0, impossible; step < 12; step++) {
+            double log_prob = hmm_fit_step(example.table, sequences, &impossible);
+            assert_true(log_prob >= before * (1 + 1e-12));
+            assert_proper(example.table);
+            before = log_prob;
+        }
+        hmm_case_free(example);
+    }
+}
+
+// With states that can be read off the symbols, the estimates are ratios of counts.
+static void visible_states_give_count_ratios(void **unused)
+{
+    (void)unused;
+    struct hmm_table *table = hmm_table_new(3, 3, true);
+    struct hmm *hmm = table->chain;
+    for (size_t i = 0; i < 3; i++) {
+        hmm->start[i] = 1.0 / 3;
+        hmm->end[i] = hmm->transition[4 * i] = hmm->transition[4 * i + 1] = 0.25;
+        hmm->transition[4 * i + 2] = 0.25;
+        table->emission[4 * i + i] = 1;
+    }
+    hmm_seal(hmm);
+    size_t impossible = 9;
+    struct sequences sequences = {(symbol_id[]){0, 0, 1, 1, 0, 1, 2}, (size_t[]){4, 6, 7}, 2};
+    assert_near(hmm_fit_step(table, sequences, &impossible), log(1.0 / 9) + 6 * log(0.25), 1e-12);
+    const double expected[] = {1.0 / 3, 2.0 / 3, 0, 0, 0, 1.0 / 3, 0, 0, 0.25, 0.25, 0.25, 0};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_near(hmm->transition[i], expected[i], 1e-12);
+    assert_near(hmm->start[0], 1, 1e-12);
+    assert_near(hmm->end[1], 2.0 / 3, 1e-12);
+    assert_proper(table);
+
+    sequences.count = 3;
+    assert_near(hmm_fit_step(table, sequences, &impossible), -INFINITY, 0);
+    assert_int_equal(impossible, 2);
+    assert_near(hmm->start[0], 1, 1e-12);
+    hmm_table_free(table);
+}
+
+static void stretches_that_look_ahead_add_up_to_the_whole(void **unused)
+{
+    (void)unused;
+    enum { STATES = 8, LENGTH = 3000, ROWS = 2 + STATES + CASE_SYMBOLS + 1 };
+    struct hmm_case example = hmm_case_new(NULL, HMM_DENSE, STATES, LENGTH, 1);
+    struct smoother *smoother = smoother_new(STATES);
+    double counts[2][ROWS][STATES] = {0}, log_probs[2] = {0}, belief[STATES];
+    for (size_t way = 0; way < 2; way++)
+        for (size_t t = 0, counted = way ? 250 : LENGTH; t < LENGTH; t += counted) {
+            struct stretch stretch = {evidence_slice(example.evidence, STATES, t, LENGTH - t),
+                                      t ? belief : NULL, counted, true};
+            struct expectation sums = {counts[way][0], counts[way][2], counts[way][1],
+                                       counts[way][2 + STATES], false};
+            log_probs[way] +=
+                smoother_expect(smoother, example.table->chain, stretch, sums, belief);
+        }
+    assert_log_near(log_probs[1], log_probs[0]);
+    for (size_t row = 0; row < ROWS; row++)
+        for (size_t i = 0; i < STATES; i++)
+            assert_near(counts[1][row][i], counts[0][row][i], 1e-9);
+    smoother_free(smoother);
+    hmm_case_free(example);
+}
+
+static void a_long_sequence_needs_few_bytes_a_symbol(void **unused)
+{
+    (void)unused;
+    struct hmm_case example = hmm_case_new(NULL, HMM_DENSE, 16, 400000, 2);
+    struct smoother *smoother = smoother_new(16);
+    struct stretch stretch = {example.evidence, NULL, 400000, true};
+    assert_log_near(
+        smoother_expect(smoother, example.table->chain, stretch, (struct expectation){0}, NULL),
+        hmm_likelihood(example.table->chain, example.evidence, true));
+    assert_true(smoother_bytes(smoother) < 400000);
+    smoother_free(smoother);
+    hmm_case_free(example);
+}
+
+static void a_table_loads_as_saved_or_not_at_all(void **unused)
+{
+    (void)unused;
+    struct hmm_case example = hmm_case_new(NULL, HMM_DENSE, 3, 50, 1);
+    struct writer writer = {0};
+    hmm_table_save(example.table, &writer);
+    struct hmm_table *loaded = hmm_table_load(&(struct reader){.rest = bytes_span(&writer.bytes)});
+    struct hmm_table *copy = hmm_table_copy(loaded);
+    struct evidence evidence = example.evidence;
+    evidence.rows = copy->emission;
+    assert_near(hmm_likelihood(copy->chain, evidence, true),
+                hmm_likelihood(example.table->chain, example.evidence, true), 0);
+
+    for (size_t size = 0; size < writer.bytes.count; size++)
+        assert_null(hmm_table_load(&(struct reader){.rest = {writer.bytes.items, size}}));
+    writer.bytes.items[writer.bytes.count - 1] = 0x40; // the last probability becomes 2
+    assert_null(hmm_table_load(&(struct reader){.rest = bytes_span(&writer.bytes)}));
+    ARRAY_FREE(writer.bytes);
+    hmm_table_free(loaded);
+    hmm_table_free(copy);
+    hmm_case_free(example);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_step_never_lowers_the_likelihood),
+        cmocka_unit_test(visible_states_give_count_ratios),
+        cmocka_unit_test(stretches_that_look_ahead_add_up_to_the_whole),
+        cmocka_unit_test(a_long_sequence_needs_few_bytes_a_symbol),
+        cmocka_unit_test(a_table_loads_as_saved_or_not_at_all),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
