@@ -37,12 +37,16 @@ void tokenizer_free(struct tokenizer *tokenizer);
 // MAX_SYMBOL_BYTES. Changes nothing.
 bool tokenizer_check(const struct tokenizer *tokenizer, size_t erase, struct span text, bool last,
                      struct status *status);
-// Appends each symbol as soon as it is certain, and holds the rest. Safe on unchecked text.
+// Appends each symbol as soon as it is certain, and holds the rest. Safe on unchecked text, in
+// which it drops symbols that are too long.
 void tokenizer_feed(struct tokenizer *tokenizer, struct span text, struct token_list *out);
 // Appends what is held as if the input stopped here, but adds no end of sequence for that. A
 // fresh input may follow; lines go on being counted.
 void tokenizer_flush(struct tokenizer *tokenizer, struct token_list *out);
-// Takes back up to `characters` held characters, and returns how many it took.
+// Notes that the sequence has symbols from elsewhere, or from before a flush, so that the text
+// that follows can end it without adding one.
+void tokenizer_continue(struct tokenizer *tokenizer);
+// Takes back up to `characters` held characters, as NFC counts them, and returns how many it took.
 size_t tokenizer_erase(struct tokenizer *tokenizer, size_t characters);
 
 // What a prediction should make of the held text: appends the symbols and ends that it most
@@ -56,7 +60,8 @@ void tokenizer_save(const struct tokenizer *tokenizer, struct writer *writer);
 struct tokenizer *tokenizer_load(struct reader *reader, enum tokens kind);
 
 // A symbol or prefix that came whole, as this kind would spell it: NFC, except under `bytes` or if
-// it is not UTF-8. The result is `symbol` itself, or is kept in the storage of `list`.
+// it is not UTF-8, with plain spaces under `chars` and `lines`. The result is `symbol` itself, or
+// is kept in the storage of `list`.
 struct span symbol_normalise(enum tokens kind, struct span symbol, struct token_list *list);
 // Whether a normalised symbol can be one of this kind: not empty or too long, and a single byte or
 // character under `bytes` or `chars`.
