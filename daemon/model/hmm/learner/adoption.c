@@ -1,0 +1,60 @@
+#include "hmm/learner/adoption.h"
+
+#include "bounds.h"
+
+// The share of each state in the first STEPS symbols, where an ending leads back to the start.
+static void measure_occupancy(const struct hmm *chain, double *occupancy)
+{
+    enum { STEPS = 256 };
+    double now[MAX_LEARNED_STATES], next[MAX_LEARNED_STATES];
+    memcpy(now, chain->start, chain->states * sizeof *now);
+    for (int step = 0; step < STEPS; step++) {
+        memset(next, 0, sizeof next);
+        for (size_t i = 0; i < chain->states; i++) {
+            double end = chain->end ? chain->end[i] : 0;
+            occupancy[i] += now[i] / STEPS;
+            for (size_t j = 0; j < chain->states; j++)
+                next[j] +=
+                    now[i] * (chain->transition[i * chain->stride + j] + end * chain->start[j]);
+        }
+        memcpy(now, next, sizeof now);
+    }
+}
+
+static void count_moves(struct sums *sums, const struct hmm *chain, const double *visits)
+{
+    double sequences = 0;
+    for (uint32_t i = 0; i < chain->states; i++) {
+        for (uint32_t j = 0; j < chain->states; j++)
+            sums_moves(sums, i)[j] = visits[i] * chain->transition[i * chain->stride + j];
+        sequences += sums_extra(sums, ROW_ENDS)[i] = chain->end ? visits[i] * chain->end[i] : 0;
+    }
+    for (uint32_t i = 0; i < chain->states; i++)
+        sums_extra(sums, ROW_STARTS)[i] = MAX(sequences, 1) * chain->start[i];
+}
+
+struct candidate *candidate_from_table(const struct hmm_table *table, struct symbol_map map,
+                                       uint64_t evidence)
+{
+    const struct hmm *chain = table->chain;
+    double visits[MAX_LEARNED_STATES] = {0};
+    measure_occupancy(chain, visits);
+    for (uint32_t i = 0; i < chain->states; i++)
+        visits[i] *= (double)MIN(evidence, UINT32_MAX);
+
+    struct candidate *candidate = NEW(struct candidate);
+    struct sums *sums = &candidate->lasting;
+    sums_init(sums, chain->states);
+    count_moves(sums, chain, visits);
+    for (symbol_id k = 0; k < table->symbols; k++) {
+        if (symbol_mapped(map, k) == SYMBOL_UNKNOWN)
+            continue;
+        float *row = sums_reach(sums, map.to[k]);
+        for (uint32_t i = 0; i < chain->states; i++)
+            row[i] += (float)(visits[i] * table->emission[(size_t)k * chain->stride + i]);
+    }
+    sums_retotal(sums);
+    sums_init_copy(&candidate->recent, sums);
+    candidate->age = evidence;
+    return candidate;
+}
