@@ -5,7 +5,6 @@
 #include "chain/dense.h"
 #include "mem.h"
 
-enum { MAX_SQUARED_STATES = 1024 };
 static const double MAX_SKIP_ERROR = 1e-11;
 
 struct matrix *matrix_new(uint32_t size, size_t entries)
@@ -30,6 +29,38 @@ void matrix_free(struct matrix *matrix)
     free(matrix);
 }
 
+struct matrix *matrix_restrict(const struct matrix *matrix, const uint32_t *states, uint32_t count,
+                               const uint32_t *place)
+{
+    size_t room = 0, used = 0;
+    for (uint32_t i = 0; i < count; i++)
+        room += matrix->row_start[states[i] + 1] - matrix->row_start[states[i]];
+    struct matrix *block = matrix_new(count, room);
+    for (uint32_t i = 0; i < count; i++) {
+        for (size_t e = matrix->row_start[states[i]]; e < matrix->row_start[states[i] + 1]; e++) {
+            uint32_t to = place[matrix->column[e]];
+            if (to < count && states[to] == matrix->column[e]) {
+                block->column[used] = to;
+                block->p[used++] = matrix->p[e];
+            }
+        }
+        block->row_start[i + 1] = used;
+        block->backoff[i] = matrix->backoff[states[i]];
+    }
+    return block;
+}
+
+void matrix_expect(const struct matrix *matrix, const double *from, double *restrict to)
+{
+    double backed_off = vector_dot(matrix->backoff, from, matrix->size);
+    for (uint32_t state = 0; state < matrix->size; state++) {
+        double sum = matrix_backs_off(matrix, state) ? backed_off : 0;
+        for (size_t e = matrix->row_start[state]; e < matrix->row_start[state + 1]; e++)
+            sum += matrix->p[e] * from[matrix->column[e]];
+        to[state] = sum;
+    }
+}
+
 void matrix_step(const struct matrix *matrix, const double *from, double *restrict to)
 {
     memset(to, 0, matrix->size * sizeof *to);
@@ -40,8 +71,8 @@ void matrix_step(const struct matrix *matrix, const double *from, double *restri
             continue;
         if (matrix_backs_off(matrix, state))
             backed_off += mass;
-        for (size_t entry = matrix->row_start[state]; entry < matrix->row_start[state + 1]; entry++)
-            to[matrix->column[entry]] += mass * matrix->p[entry];
+        for (size_t e = matrix->row_start[state]; e < matrix->row_start[state + 1]; e++)
+            to[matrix->column[e]] += mass * matrix->p[e];
     }
     for (uint32_t state = 0; state < matrix->size; state++)
         to[state] += backed_off * matrix->backoff[state];
@@ -96,7 +127,7 @@ void matrix_advance(const struct matrix *matrix, double *distribution, uint64_t 
 {
     // Step, in the hope of a repeat, for about as long as squaring would take.
     double squaring = pow(matrix->size, 3) * log2((double)steps + 1) / 4;
-    double budget = matrix->size > MAX_SQUARED_STATES ? INFINITY : squaring / matrix_work(matrix);
+    double budget = matrix->size > MAX_DENSE_STATES ? INFINITY : squaring / matrix_work(matrix);
     steps = advance_by_steps(matrix, distribution, steps, budget);
     if (steps)
         advance_by_squaring(matrix, distribution, steps);

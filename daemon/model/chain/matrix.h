@@ -29,6 +29,12 @@ static inline double matrix_work(const struct matrix *matrix)
 // Zeroed, with room for `entries`.
 struct matrix *matrix_new(uint32_t size, size_t entries);
 void matrix_free(struct matrix *matrix);
+// The block of the given states, whose rows may sum to less than 1. `place` maps each state to its
+// index in `states`, if it is there.
+struct matrix *matrix_restrict(const struct matrix *matrix, const uint32_t *states, uint32_t count,
+                               const uint32_t *place);
+// to = P from: the expectation of `from` one step after each state.
+void matrix_expect(const struct matrix *matrix, const double *from, double *to);
 // to = from P, for any row vector `from`.
 void matrix_step(const struct matrix *matrix, const double *from, double *to);
 // Moves a distribution over the states `steps` steps on, in place. Once the distribution repeats,
