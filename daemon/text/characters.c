@@ -3,12 +3,19 @@
 #include <unictype.h>
 #include <uninorm.h>
 
-enum { FIRST_MARK = 0x300, FIRST_JAMO_VOWEL = 0x1160, LAST_JAMO = 0x11FF };
+enum { FIRST_JAMO_VOWEL = 0x1160, LAST_JAMO = 0x11FF };
+
+// Latin, Cyrillic, dashes and quotes, Chinese and Korean: most text, and NFC leaves it alone.
+static bool is_common(ucs4_t code)
+{
+    return code < 0x300 || (code >= 0x400 && code <= 0x482) || (code >= 0x2010 && code <= 0x2027) ||
+           (code >= 0x4E00 && code <= 0x9FFF) || (code >= 0xAC00 && code <= 0xD7A3);
+}
 
 bool code_combines(ucs4_t code)
 {
-    return code >= FIRST_MARK && ((code >= FIRST_JAMO_VOWEL && code <= LAST_JAMO) ||
-                                  uc_is_general_category(code, UC_CATEGORY_M));
+    return !is_common(code) && ((code >= FIRST_JAMO_VOWEL && code <= LAST_JAMO) ||
+                                uc_is_general_category(code, UC_CATEGORY_M));
 }
 
 size_t utf8_valid_size(struct span text)
@@ -46,7 +53,7 @@ struct span utf8_drop_last(struct span text)
 // parts and none reaches back to the one before.
 static bool code_is_normal(ucs4_t code)
 {
-    if (code < FIRST_MARK)
+    if (is_common(code))
         return true;
     ucs4_t parts[UC_DECOMPOSITION_MAX_LENGTH];
     int count = uc_canonical_decomposition(code, parts);
@@ -54,13 +61,14 @@ static bool code_is_normal(ucs4_t code)
            (count < 0 || (count == 2 && uc_composition(parts[0], parts[1]) == code));
 }
 
-// Spares most text the full algorithm, which is some twenty times slower.
+// Spares most text the full algorithm.
 static bool is_plainly_normal(struct span text, bool plain_spaces)
 {
     const char *end = text.data + text.size;
-    for (const char *at = text.data; (at = ascii_skip(at, end, 0)) < end;) {
+    for (const char *at = ascii_skip(text.data, end, 0); at < end;) {
         struct character next = character_at(at, end);
-        if (!code_is_normal(next.code) || (plain_spaces && code_is_space(next.code)))
+        if (next.code >= 0x80 &&
+            (!code_is_normal(next.code) || (plain_spaces && code_is_space(next.code))))
             return false;
         at += next.size;
     }

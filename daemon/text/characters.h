@@ -19,8 +19,11 @@ struct character {
 // `at` is before `end`.
 static inline struct character character_at(const char *at, const char *end)
 {
-    if ((uint8_t)*at < 0x80)
-        return (struct character){(uint8_t)*at, 1};
+    uint8_t lead = (uint8_t)*at;
+    if (lead < 0x80)
+        return (struct character){lead, 1};
+    if (lead >= 0xC2 && lead <= 0xDF && end - at > 1 && (at[1] & 0xC0) == 0x80) // most alphabets
+        return (struct character){(lead & 0x1FU) << 6 | ((uint8_t)at[1] & 0x3FU), 2};
     ucs4_t code;
     int size = u8_mbtoucr(&code, (const uint8_t *)at, (size_t)(end - at));
     return size > 0 ? (struct character){code, (uint32_t)size} : (struct character){CODE_STRAY, 1};

@@ -65,6 +65,17 @@ const char *scan_chars(struct scanner *scanner, struct span text, bool last, str
     return at;
 }
 
+static const char *run_end(const char *at, const char *end)
+{
+    while (at < end) {
+        struct character next = character_at(at, end);
+        if (code_is_space(next.code))
+            break;
+        at += next.size;
+    }
+    return at;
+}
+
 const char *scan_symbols(struct scanner *scanner, struct span text, bool last,
                          struct token_list *out)
 {
@@ -75,7 +86,7 @@ const char *scan_symbols(struct scanner *scanner, struct span text, bool last,
         struct character next = character_at(at, end);
         if (!code_is_space(next.code)) {
             ascii = false;
-            at += next.size;
+            at = run_end(at, end);
             continue;
         }
         struct span run = span_between(start, at);

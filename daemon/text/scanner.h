@@ -38,14 +38,10 @@ struct tokenizer {
 
 // A scan appends the symbols in `text` and returns where the unfinished one starts, which must
 // start the next scan's text. If `last`, there is none. No `text` ends inside a character.
-const char *scan_symbols(struct scanner *scanner, struct span text, bool last,
-                         struct token_list *out);
-const char *scan_words(struct scanner *scanner, struct span text, bool last,
-                       struct token_list *out);
-const char *scan_chars(struct scanner *scanner, struct span text, bool last,
-                       struct token_list *out);
-const char *scan_lines(struct scanner *scanner, struct span text, bool last,
-                       struct token_list *out);
+typedef const char *scan_function(struct scanner *scanner, struct span text, bool last,
+                                  struct token_list *out);
+scan_function scan_symbols, scan_words, scan_chars, scan_lines;
+// Holds nothing back.
 void scan_bytes(struct scanner *scanner, struct span text, struct token_list *out);
 
 // Does the work of `tokenizer_peek` on what `scan_words` left unfinished.

@@ -38,10 +38,10 @@ static enum sentence state_before_dot(struct span word, struct character initial
     bool letter = initial.size == word.size && (capital || uc_is_property_lowercase(initial.code));
     if (is_listed(leaders, word))
         return SENTENCE_TITLE;
-    if (letter || is_listed(titles, word))
-        return capital && initial.code != 'I' ? SENTENCE_TITLE : SENTENCE_ABBREVIATION;
     bool dots = word.size <= LONGEST_ABBREVIATION && memchr(word.data, '.', word.size);
-    return dots || is_listed(abbreviations, word) ? SENTENCE_ABBREVIATION : SENTENCE_INSIDE;
+    if (letter || dots || is_listed(titles, word))
+        return capital && initial.code != 'I' ? SENTENCE_TITLE : SENTENCE_ABBREVIATION;
+    return is_listed(abbreviations, word) ? SENTENCE_ABBREVIATION : SENTENCE_INSIDE;
 }
 
 static bool is_closer(ucs4_t code, enum sentence state)

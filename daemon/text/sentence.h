@@ -7,8 +7,8 @@
 enum sentence {
     SENTENCE_EMPTY,        // no word yet
     SENTENCE_INSIDE,       // a dot here is a full stop
-    SENTENCE_TITLE,        // a dot here ends nothing: Mr, J, e.g
-    SENTENCE_ABBREVIATION, // a dot here may be a full stop too: etc, U.S
+    SENTENCE_TITLE,        // a dot here ends nothing: Mr, J, U.S, e.g
+    SENTENCE_ABBREVIATION, // a dot here may be a full stop too: etc, p.m
     SENTENCE_STOPPED,      // a space ends it
     SENTENCE_DOUBTFUL,     // after etc. or ... or ?" it may go on
     SENTENCE_WAITING,      // the same and a space: it goes on if a small letter or digit comes

@@ -23,17 +23,24 @@ void tokenizer_free(struct tokenizer *tokenizer)
     free(tokenizer);
 }
 
+static scan_function *scan_of(enum tokens kind)
+{
+    switch (kind) {
+    case TOKENS_WORDS:
+        return scan_words;
+    case TOKENS_CHARS:
+        return scan_chars;
+    case TOKENS_LINES:
+        return scan_lines;
+    default:
+        return scan_symbols;
+    }
+}
+
 // Appends the symbols in `text`, and returns the part of it to hold.
 static struct span scan(struct scanner *scanner, struct span text, bool last,
                         struct token_list *out)
 {
-    static const char *(*const scans[])(struct scanner *, struct span, bool,
-                                        struct token_list *) = {
-        [TOKENS_SYMBOLS] = scan_symbols,
-        [TOKENS_WORDS] = scan_words,
-        [TOKENS_CHARS] = scan_chars,
-        [TOKENS_LINES] = scan_lines,
-    };
     static const char *const skipped[] = {"", "\xEF\xBB\xBF", "\n"};
     const char *end = text.data + text.size;
     if (!last || kind_needs_utf8(scanner->kind))
@@ -44,7 +51,7 @@ static struct span scan(struct scanner *scanner, struct span text, bool last,
     scanner->skip = text.data[text.size - 1] == '\r' ? SKIP_LINE_FEED : SKIP_NOTHING;
     if (span_starts_with(text, skip))
         text = span_between(text.data + skip.size, text.data + text.size);
-    return span_between(scans[scanner->kind](scanner, text, last, out), end);
+    return span_between(scan_of(scanner->kind)(scanner, text, last, out), end);
 }
 
 // `text` may lie in what is held now.

@@ -2,8 +2,6 @@
 #include "check.h"
 #include "transcript.h"
 
-#define MARK "\uFEFF"
-
 static void symbols_are_runs_of_non_space(void **state)
 {
     (void)state;
@@ -30,14 +28,14 @@ static void chars_are_code_points_in_nfc(void **state)
 static void bytes_change_nothing(void **state)
 {
     (void)state;
-    expect_tokens(TOKENS_BYTES, MARK "\r\n\xFF", "\xEF|\xBB|\xBF|\r|\n|\xFF|");
+    expect_tokens(TOKENS_BYTES, "\uFEFF\r\n\xFF", "\xEF|\xBB|\xBF|\r|\n|\xFF|");
 }
 
 static void saved_files_give_the_clean_result(void **state)
 {
     (void)state;
     static const char *const files[] = {
-        "é a\n\nb\n",       "é a\r\n\r\nb\r\n",  "é a\r\rb\r",        MARK "é a\n\nb\n",
+        "é a\n\nb\n",       "é a\r\n\r\nb\r\n",  "é a\r\rb\r",        "\uFEFFé a\n\nb\n",
         "e\u0301 a\n\nb\n", "é\u00A0a\n\r\nb\n", "é\u3000a\r\rb\r\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -77,7 +75,7 @@ static void a_flush_starts_a_fresh_input_on_the_same_line(void **state)
     byte_array transcript = {0};
     tokenizer_feed(tokenizer, span_of("a\r\n\rb"), &list);
     tokenizer_flush(tokenizer, &list);
-    tokenizer_feed(tokenizer, span_of(MARK "\nc "), &list);
+    tokenizer_feed(tokenizer, span_of("\uFEFF\nc "), &list);
     tokenizer_flush(tokenizer, &list);
     tokenizer_continue(tokenizer);
     tokenizer_feed(tokenizer, span_of("\n"), &list);

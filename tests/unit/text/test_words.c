@@ -22,6 +22,7 @@ static void sentences_end_at_stops_and_blank_lines(void **state)
         {"One. two! Three?\nFour", "One|.|$|two|!|$|Three|?|$|Four|"},
         {"hard\nwrapped\n \nnext", "hard|wrapped|$|next|"},
         {"Mr. J. Smith, e.g. Dr. No", "Mr|.|J|.|Smith|,|e.g|.|Dr|.|No|"},
+        {"the U.S. Army", "the|U.S|.|Army|"},
         {"So do I. Then", "So|do|I|.|$|Then|"},
         {"pens etc. and ink etc. Then", "pens|etc|.|and|ink|etc|.|$|Then|"},
         {"at 5 p.m. on Jan. 3. Then", "at|5|p.m|.|on|Jan|.|3|.|$|Then|"},
