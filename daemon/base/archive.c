@@ -92,6 +92,12 @@ uint32_t read_below(struct reader *reader, uint64_t bound)
     return reader_require(reader, value < bound && value <= UINT32_MAX) ? (uint32_t)value : 0;
 }
 
+int64_t read_number(struct reader *reader)
+{
+    uint64_t value = read_uint(reader);
+    return reader_require(reader, value <= UINT64_C(1) << 62) ? (int64_t)value : 0;
+}
+
 bool read_bool(struct reader *reader)
 {
     return read_below(reader, 2);

@@ -31,6 +31,8 @@ struct reader {
 uint64_t read_uint(struct reader *reader);
 // Fails unless the value is under `bound`.
 uint32_t read_below(struct reader *reader, uint64_t bound);
+// A time or a count that is safe to add to: fails if it is over 2^62.
+int64_t read_number(struct reader *reader);
 bool read_bool(struct reader *reader);
 // A count of items that each take at least `item_bytes` of what is left, and so is safe to
 // allocate for.

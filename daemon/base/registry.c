@@ -1,5 +1,7 @@
 #include "registry.h"
 
+#include "bounds.h"
+
 void registry_free(struct registry *registry)
 {
     vocab_free(registry->names);
@@ -9,7 +11,9 @@ void registry_free(struct registry *registry)
 
 void *registry_find(const struct registry *registry, struct span name)
 {
-    symbol_id number = registry->names ? vocab_find(registry->names, name) : SYMBOL_UNKNOWN;
+    if (!registry->names || !name.size)
+        return NULL;
+    symbol_id number = vocab_find(registry->names, name);
     return number == SYMBOL_UNKNOWN ? NULL : registry->objects.items[number];
 }
 
@@ -52,4 +56,12 @@ void *registry_next(const struct registry *registry, size_t *at)
             return object;
     }
     return NULL;
+}
+
+struct span read_name(struct reader *reader, const struct registry *registry)
+{
+    struct span name = read_span(reader);
+    reader_require(reader,
+                   name.size && name.size <= MAX_NAME_BYTES && !registry_find(registry, name));
+    return name;
 }

@@ -1,4 +1,5 @@
-// Objects by name. The registry copies the names, and does not own the objects.
+// Objects by name, which is never empty. The registry copies the names, and does not own the
+// objects.
 #pragma once
 
 #include "vocab.h"
@@ -23,3 +24,6 @@ size_t registry_bytes(const struct registry *registry);
 // Iterates: `for (size_t at = 0; (object = registry_next(registry, &at));)`. Objects may be
 // removed on the way.
 void *registry_next(const struct registry *registry, size_t *at);
+
+// Reads a name that the registry does not hold yet.
+struct span read_name(struct reader *reader, const struct registry *registry);

@@ -64,7 +64,8 @@ const struct op_spec op_specs[OP_COUNT] = {
     [OP_observe] = {"observe", "Feed input to a model.",
         "`accepted`, a count of symbols; `opened: true` if the stream held nothing before, as when "
         "it is new or a restart lost its unlearned input; `erased`; `duplicate: true` alone for a "
-        "repeat; `alerts` and `warm` if the model watches; and what the options add.", PARAMS(
+        "repeat; `alerts`, `collapsed` (repeats held back) and `warm` if the model watches; and "
+        "what the options add.", PARAMS(
         MODEL,
         OPTIONAL(stream, "Continue this stream's sequence. Without it, the input starts a "
                          "sequence and closes it."),
@@ -105,7 +106,8 @@ const struct op_spec op_specs[OP_COUNT] = {
         REQUIRED(producer, "The producer."))},
 
     [OP_forget] = {"forget", "Remove a symbol, or a run of them, from a model and from the disk.",
-        "Nothing more; it comes once no file holds them.", PARAMS(MODEL, INPUT)},
+        "`found`: false if a symbol of the input was never learned. It comes once no file holds "
+        "the input. Each sequence of a text, and under `chars` each line, is a run of its own.", PARAMS(MODEL, INPUT)},
 
     [OP_predict] = {"predict", "Rank what comes next.",
         "`predictions`: `[{symbol, p}]`, likeliest first; `end` and `unknown`, the probabilities "
@@ -204,9 +206,10 @@ const struct op_spec op_specs[OP_COUNT] = {
         REQUIRED(transfer, "As that reply named it."),
         REQUIRED(offset, "Bytes fetched so far."))},
 
-    [OP_tick] = {"tick", "Run a stream's timers.", "`alerts`.", PARAMS(
+    [OP_tick] = {"tick", "Run the timers of a stream or a producer.", "`alerts`.", PARAMS(
         MODEL,
-        REQUIRED(stream, "The stream.")), .internal = true},
+        OPTIONAL(stream, "The stream."),
+        OPTIONAL(producer, "The producer.")), .internal = true},
 
     [OP_fade] = {"fade", "Halve a model's counts to make room.", "Nothing more.",
         PARAMS(MODEL), .internal = true},

@@ -66,6 +66,13 @@ void pack_real(struct packer *packer, double value)
     msgpack_pack_double(MSGPACK(packer), value);
 }
 
+void pack_reals(struct packer *packer, const double *values, size_t count)
+{
+    pack_array(packer, count);
+    for (size_t i = 0; i < count; i++)
+        pack_real(packer, values[i]);
+}
+
 static void pack_str(struct packer *packer, struct span text)
 {
     msgpack_pack_str(MSGPACK(packer), text.size);
@@ -136,4 +143,11 @@ struct packer *map_key(struct map *map, const char *key)
     }
     pack_string(packer, key);
     return packer;
+}
+
+void pack_list(struct packer *packer, const struct list *list)
+{
+    pack_array(packer, list->count);
+    pack_raw(packer, packer_span(&list->items));
+    packer->failed |= list->items.failed;
 }

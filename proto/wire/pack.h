@@ -19,6 +19,8 @@ void pack_bool(struct packer *packer, bool value);
 void pack_int(struct packer *packer, int64_t value);
 void pack_uint(struct packer *packer, uint64_t value);
 void pack_real(struct packer *packer, double value);
+// As an array.
+void pack_reals(struct packer *packer, const double *values, size_t count);
 // Text that is known to be UTF-8.
 void pack_string(struct packer *packer, const char *text);
 // As str, or as bin if it is not UTF-8.
@@ -41,3 +43,18 @@ struct map {
 struct map map_begin(struct packer *packer);
 // Adds a key, and returns the packer for its value: `pack_int(map_key(&map, "k"), 5)`.
 struct packer *map_key(struct map *map, const char *key);
+
+// An array whose length is not known until its end. Zeroed, it is empty.
+struct list {
+    struct packer items;
+    size_t count;
+};
+
+// Returns the packer for one more item.
+static inline struct packer *list_item(struct list *list)
+{
+    list->count++;
+    return &list->items;
+}
+
+void pack_list(struct packer *packer, const struct list *list);

@@ -20,13 +20,11 @@ static const struct layout {
     // clang-format on
 };
 
-// msgpack-c reserves room for whatever an array declares, so five bytes could claim a gigabyte.
-// This checks that all that is declared is there, and nothing else.
-static bool is_one_value(struct span frame)
+size_t unpack_count(struct span frame)
 {
     const uint8_t *bytes = (const uint8_t *)frame.data;
-    uint64_t at = 0, due = 1;
-    for (; due && at < frame.size && due <= frame.size; due--) {
+    uint64_t at = 0, due = 1, count = 0;
+    for (; due && at < frame.size && due <= frame.size; due--, count++) {
         uint8_t first = bytes[at++];
         if (first < 0x80 || first >= 0xe0)
             continue;
@@ -43,13 +41,14 @@ static bool is_one_value(struct span frame)
             at += layout.values ? 0 : length + layout.fixed;
         }
     }
-    return due == 0 && at == frame.size;
+    return due == 0 && at == frame.size ? count : 0;
 }
 
 bool unpack_map(struct span frame, msgpack_zone *zone, msgpack_object *map, struct status *status)
 {
     size_t offset = 0;
-    if (!is_one_value(frame) ||
+    // msgpack-c reserves room for whatever an array declares, so five bytes could claim a gigabyte.
+    if (!unpack_count(frame) ||
         msgpack_unpack(frame.data, frame.size, &offset, zone, map) != MSGPACK_UNPACK_SUCCESS)
         return FAIL(status, BAD_REQUEST,
                     "the message is not exactly one msgpack value, or nests too deeply");

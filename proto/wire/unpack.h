@@ -6,6 +6,8 @@
 #include "span.h"
 #include "status.h"
 
+// The values in a frame, nested ones included; 0 unless it is exactly one whole value.
+size_t unpack_count(struct span frame);
 // Unpacks a frame that holds exactly one map. The result points into `frame` and `zone`.
 bool unpack_map(struct span frame, msgpack_zone *zone, msgpack_object *map, struct status *status);
 
