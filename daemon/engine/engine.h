@@ -89,7 +89,8 @@ void engine_set_journal(struct engine *engine, struct journal journal);
 // While held, changes that need more than one step do not begin, so the engine soon comes to rest.
 void engine_hold(struct engine *engine, bool held);
 bool engine_at_rest(const struct engine *engine);
+// Writes the next self-contained part, one model, or is false if none is left. `at` starts at 0.
 // The engine must be at rest. It only reads, and takes no lock, so a forked child may call it.
-void engine_save(const struct engine *engine, struct writer *writer);
-// Into a new engine. If it fails, the models before the fault are kept whole, for salvage.
-bool engine_load(struct engine *engine, struct reader *reader);
+bool engine_save_part(const struct engine *engine, size_t *at, struct writer *writer);
+// A part that fails adds nothing.
+bool engine_load_part(struct engine *engine, struct reader *reader);

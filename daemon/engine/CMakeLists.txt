@@ -1,0 +1,1 @@
+nextsym_part(engine USES ns_model ns_text ns_wire)

@@ -1,0 +1,167 @@
+#include "input.h"
+
+enum { PIECE_ITEMS = 2048, PIECE_BYTES = 8192, DIGIT_BLOCK_BYTES = 4096 };
+
+// Where the decimal text of integers is kept.
+struct digits {
+    char *next;
+    size_t room;
+};
+
+static struct span keep_digits(struct digits *digits, struct span text, struct token_list *list)
+{
+    if (!digits->next || digits->room < text.size) {
+        *digits = (struct digits){mem_resize(NULL, DIGIT_BLOCK_BYTES, 1), DIGIT_BLOCK_BYTES};
+        ARRAY_PUSH(list->storage, digits->next);
+    }
+    struct span kept = {memcpy(digits->next, text.data, text.size), text.size};
+    *digits = (struct digits){digits->next + text.size, digits->room - text.size};
+    return kept;
+}
+
+static bool read_item(struct input_rules rules, const msgpack_object *item, struct digits *digits,
+                      struct token_list *out, struct status *status)
+{
+    char decimal[DECIMAL_BYTES];
+    struct span symbol = span_of("");
+    if (object_span(item, &symbol)) {
+        symbol = symbol_normalise(rules.kind, symbol, out);
+        if (!symbol_check(rules.kind, symbol, status))
+            return false;
+    } else if (object_symbol(item, decimal, &symbol)) {
+        if (rules.kind == TOKENS_BYTES || rules.kind == TOKENS_CHARS)
+            return FAIL(status, BAD_REQUEST, "an integer is no byte or character: send a string");
+        symbol = keep_digits(digits, symbol, out);
+    } else if (item->type != MSGPACK_OBJECT_NIL) {
+        return FAIL(status, BAD_REQUEST, "a symbol is a string or an integer");
+    } else if (!rules.missing) {
+        return FAIL(status, BAD_REQUEST,
+                    "nil is a missing observation only to an HMM, and only "
+                    "in input that is not learned");
+    }
+    out->tokens.items[out->tokens.count++] = (struct token){symbol.data, (uint32_t)symbol.size, 1};
+    return true;
+}
+
+static bool read_items(struct input_rules rules, const msgpack_object *array, size_t first,
+                       size_t count, struct token_list *out, struct status *status)
+{
+    struct digits digits = {0};
+    struct status cause;
+    ARRAY_RESERVE(out->tokens, count);
+    for (size_t i = first; i < first + count; i++) {
+        if (!read_item(rules, &array->via.array.ptr[i], &digits, out, &cause)) {
+            status_set(status, cause.code, "`%s`, item %zu: %s", rules.field, i, cause.message);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool input_from_array(struct input_rules rules, const msgpack_object *array, struct token_list *out,
+                      struct status *status)
+{
+    return read_items(rules, array, 0, array->via.array.size, out, status);
+}
+
+bool input_from_text(enum tokens kind, struct span text, struct token_list *out,
+                     struct status *status)
+{
+    struct tokenizer *tokenizer = tokenizer_new(kind);
+    bool valid = tokenizer_check(tokenizer, 0, text, true, status);
+    if (valid) {
+        tokenizer_feed(tokenizer, text, out);
+        tokenizer_flush(tokenizer, out);
+    }
+    tokenizer_free(tokenizer);
+    return valid;
+}
+
+struct corpus corpus_last(const struct corpus *corpus)
+{
+    struct corpus last = {.symbols = corpus->symbols, .ids = corpus->ids};
+    if (corpus->ends.count) {
+        last.ids.items += corpus->ends.items[corpus->ends.count - 1];
+        last.ids.count -= corpus->ends.items[corpus->ends.count - 1];
+    }
+    return last;
+}
+
+void corpus_end(struct corpus *corpus)
+{
+    if (corpus_last(corpus).ids.count)
+        ARRAY_PUSH(corpus->ends, corpus->ids.count);
+}
+
+void corpus_add_tokens(struct corpus *corpus, const struct token *tokens, size_t count)
+{
+    if (!corpus->symbols)
+        corpus->symbols = vocab_new();
+    ARRAY_RESERVE(corpus->ids, count);
+    for (size_t i = 0; i < count; i++) {
+        if (tokens[i].text)
+            corpus->ids.items[corpus->ids.count++] =
+                vocab_add(corpus->symbols, token_text(tokens[i]));
+        else
+            corpus_end(corpus);
+    }
+}
+
+static void move_tokens(struct token_list *list, struct corpus *corpus)
+{
+    corpus_add_tokens(corpus, list->tokens.items, list->tokens.count);
+    token_list_clear(list);
+}
+
+bool corpus_add_array(struct corpus *corpus, struct input_rules rules, const msgpack_object *array,
+                      struct status *status)
+{
+    struct token_list list = {0};
+    size_t count = array->via.array.size;
+    bool valid = true;
+    ARRAY_RESERVE(corpus->ids, count);
+    for (size_t at = 0; valid && at < count; at += PIECE_ITEMS) {
+        valid = read_items(rules, array, at, MIN(PIECE_ITEMS, count - at), &list, status);
+        move_tokens(&list, corpus);
+    }
+    token_list_free(&list);
+    return valid;
+}
+
+bool corpus_add_text(struct corpus *corpus, enum tokens kind, struct span text,
+                     struct status *status)
+{
+    struct token_list list = {0};
+    struct tokenizer *tokenizer = tokenizer_new(kind);
+    bool valid = tokenizer_check(tokenizer, 0, text, true, status);
+    for (size_t at = 0; valid && at < text.size; at += PIECE_BYTES) {
+        tokenizer_feed(tokenizer, span_slice(text, at, PIECE_BYTES), &list);
+        move_tokens(&list, corpus);
+    }
+    tokenizer_flush(tokenizer, &list);
+    move_tokens(&list, corpus);
+    tokenizer_free(tokenizer);
+    token_list_free(&list);
+    return valid;
+}
+
+uint32_t corpus_distinct(const struct corpus *corpus)
+{
+    return corpus->symbols ? vocab_limit(corpus->symbols) : 0;
+}
+
+symbol_id *corpus_find_in(const struct corpus *corpus, const struct vocab *vocab)
+{
+    symbol_id *found = mem_new(corpus_distinct(corpus), sizeof *found);
+    for (symbol_id id = 0; id < corpus_distinct(corpus); id++)
+        found[id] = vocab_find(vocab, vocab_text(corpus->symbols, id));
+    return found;
+}
+
+void corpus_free(struct corpus *corpus)
+{
+    vocab_free(corpus->symbols);
+    corpus->symbols = NULL;
+    ARRAY_FREE(corpus->ids);
+    ARRAY_FREE(corpus->ends);
+}

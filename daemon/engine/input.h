@@ -1,0 +1,47 @@
+// A request's symbols or text, checked and turned into tokens. Safe on any thread.
+#pragma once
+
+#include "tokenizer.h"
+#include "unpack.h"
+#include "vocab.h"
+
+// No symbol is empty, so an empty token stands for a missing observation.
+static inline bool token_is_missing(struct token token)
+{
+    return token.text && token.size == 0;
+}
+
+struct input_rules {
+    enum tokens kind;
+    const char *field; // for messages
+    bool missing;      // whether nil is allowed
+};
+
+// Appends the items of an array of symbols.
+bool input_from_array(struct input_rules rules, const msgpack_object *array, struct token_list *out,
+                      struct status *status);
+// Appends the symbols of a whole text, and the ends within it. Not for TOKENS_LOG.
+bool input_from_text(enum tokens kind, struct span text, struct token_list *out,
+                     struct status *status);
+
+// Input that is worked on as a whole, with each distinct symbol held once. Zeroed, it is empty.
+struct corpus {
+    struct vocab *symbols; // numbered by first appearance; NULL until something is added
+    id_array ids;
+    ARRAY(size_t) ends; // where each sequence stops; none is empty
+};
+
+void corpus_add_tokens(struct corpus *corpus, const struct token *tokens, size_t count);
+// Like the two above, in constant memory beside the corpus.
+bool corpus_add_array(struct corpus *corpus, struct input_rules rules, const msgpack_object *array,
+                      struct status *status);
+bool corpus_add_text(struct corpus *corpus, enum tokens kind, struct span text,
+                     struct status *status);
+// Ends the sequence, unless it is empty.
+void corpus_end(struct corpus *corpus);
+// A borrowed view of what follows the last end, which is not to be freed.
+struct corpus corpus_last(const struct corpus *corpus);
+uint32_t corpus_distinct(const struct corpus *corpus);
+// The number of each distinct symbol in another vocabulary, for free().
+symbol_id *corpus_find_in(const struct corpus *corpus, const struct vocab *vocab);
+void corpus_free(struct corpus *corpus);

@@ -1,0 +1,37 @@
+#include "transfer.h"
+
+enum { WORK_PER_NUMBER = 32, BYTES_PER_NUMBER = 32 };
+
+struct listing {
+    struct named_hmm hmm;
+    bool known_only;
+};
+
+static void end_listing(struct task *task)
+{
+    named_hmm_free(&((struct listing *)task->job)->hmm);
+}
+
+static void pack_hmm(struct task *task)
+{
+    const struct listing *job = task->job;
+    given_pack(&job->hmm, job->known_only, REPLY(task, "hmm"));
+}
+
+enum task_state op_parameters(struct task *task)
+{
+    struct hidden *hidden = &task->model->hidden;
+    struct listing *job = task_job(task, sizeof *job, end_listing);
+    if (!hidden_check(hidden, &task->status))
+        return TASK_DONE;
+    size_t states = hidden_state_count(hidden), symbols = vocab_count(hidden_symbols(hidden));
+    if (!symbols)
+        return REFUSE(task, BAD_REQUEST, "the model has learned no symbols yet");
+    size_t numbers = states * (states + symbols);
+    if (!task_borrow(task, numbers * BYTES_PER_NUMBER))
+        return TASK_DONE;
+    *job = (struct listing){hidden_copy(hidden), !hidden->given.table};
+    pack_uint(REPLY(task, "epoch"), hidden_epoch(hidden));
+    task->detached = true;
+    return task_compute(task, (double)numbers * WORK_PER_NUMBER, pack_hmm, transfer_large_reply);
+}
