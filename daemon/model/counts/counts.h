@@ -8,6 +8,7 @@
 #include "symbol.h"
 
 struct counts;
+struct vocab;
 
 // The end of the sequence so far, oldest first. Zeroed, it is the start of a sequence. It holds
 // plain symbols, so it outlives fading and forgetting.
@@ -22,6 +23,9 @@ void context_push(struct context *context, const symbol_id *ids, size_t count);
 // `order` is the Markov order, from 1 to MAX_ORDER.
 struct counts *counts_new(unsigned order);
 void counts_free(struct counts *counts);
+// Names the vocabulary, which must outlive the counts' use and hold each symbol that is learned.
+// Learning then keeps the index of prefixes up to date; otherwise the first query builds it.
+void counts_spell(struct counts *counts, const struct vocab *vocab);
 
 // Learns `ids` and moves the context on. They are numbers from a vocabulary, or SYMBOL_END, which
 // never ends an empty sequence. Unless `probs` is NULL, it gets each one's `ngram` probability
@@ -40,6 +44,8 @@ uint64_t counts_ngrams(const struct counts *counts);
 size_t counts_bytes(const struct counts *counts);
 // The most by which learning this many symbols can raise `counts_bytes`.
 size_t counts_growth(const struct counts *counts, size_t symbols);
+// The same, if at most `new_symbols` distinct ones among them have no count yet.
+size_t counts_growth_within(const struct counts *counts, size_t symbols, size_t new_symbols);
 
 // Halves every count, rounding at random, and drops the zeros.
 void counts_fade(struct counts *counts, struct rng *rng);

@@ -1,0 +1,45 @@
+// The discounts of modified Kneser-Ney (Chen and Goodman, 1998), and one step of interpolation.
+#pragma once
+
+#include "counts/row.h"
+
+enum { TALLIED_COUNTS = 4 };
+
+// Of the n-grams of one level, how many have at least each count from 1 on. Keeping "at least"
+// makes an increment touch one number. The last number is unused, and spares a branch.
+struct tally {
+    uint64_t reached[TALLIED_COUNTS + 2];
+};
+
+static inline void tally_increment(struct tally *tally, uint64_t new_count)
+{
+    tally->reached[MIN(new_count - 1, TALLIED_COUNTS + 1)]++;
+}
+
+// What is taken from a count of 0, 1, 2, and 3 or more. What is left never falls as counts rise.
+struct discounts {
+    double of[4];
+};
+
+struct discounts discounts_estimate(const struct tally *tally);
+
+static inline double discounted(const struct discounts *discounts, uint64_t count)
+{
+    return (double)(int64_t)count - discounts->of[MIN(count, 3)];
+}
+
+// All that is taken from a row, which goes to the shorter context.
+static inline double discounts_total(const struct discounts *discounts, const struct row *row)
+{
+    return discounts->of[1] * row->ones + discounts->of[2] * row->twos +
+           discounts->of[3] * (row->size - row->ones - row->twos);
+}
+
+// The probability of a symbol with this count in a row that is not empty, given its probability
+// after the shorter context.
+static inline double interpolate(const struct discounts *discounts, const struct row *row,
+                                 uint64_t count, double shorter)
+{
+    return (discounted(discounts, count) + discounts_total(discounts, row) * shorter) /
+           (double)(int64_t)row->total;
+}

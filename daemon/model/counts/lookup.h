@@ -1,0 +1,18 @@
+// Finds a batch of symbols in the rows of their contexts, a level at a time. The look-ups of one
+// level do not depend on each other, so their cache misses overlap.
+#pragma once
+
+#include "counts/discounts.h"
+#include "counts/trie.h"
+
+enum { LOOKUP_BATCH = 128 };
+
+// Interpolates `probs`, which start as the base probabilities, with the discounts of each level.
+// `links` holds the context's rows by level, and moves on with the symbols.
+void lookup_score(const struct trie *trie, union link *links, const symbol_id *ids, size_t count,
+                  const struct discounts *discounts, double *probs);
+// Brings into the cache what learning these symbols will touch.
+void lookup_warm(const struct trie *trie, const struct path *path, const symbol_id *ids,
+                 size_t count);
+// Fills `links` up to the trie's order.
+void path_links(const struct path *path, unsigned order, union link *links);

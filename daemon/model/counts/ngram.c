@@ -1,0 +1,67 @@
+// Interpolated modified Kneser-Ney.
+#include "lookup.h"
+#include "mixture.h"
+
+void mixture_of_path(struct mixture *mixture, const struct counts *counts, const struct path *path)
+{
+    mixture->size = 0;
+    while (mixture->size <= path->depth && path->links[mixture->size]->bits)
+        mixture->size++;
+    double left = 1;
+    for (unsigned level = mixture->size; level-- > 0;) {
+        struct part *part = &mixture->parts[level];
+        part->row = row_view(*path->links[level], &mixture->spare);
+        part->discounts = discounts_estimate(&counts->tallies[level]);
+        part->scale = left / (double)part->row->total;
+        left = part->scale * discounts_total(&part->discounts, part->row);
+    }
+    mixture->base = left * counts_base(counts);
+    mixture->can_end = true;
+}
+
+static void mixture_of_context(struct mixture *mixture, const struct counts *counts,
+                               const struct context *context)
+{
+    struct path path;
+    trie_context_path(&counts->grams, context, &path);
+    mixture_of_path(mixture, counts, &path);
+}
+
+static void ngram_score(struct counts *counts, struct context *context, const symbol_id *ids,
+                        size_t count, double *probs)
+{
+    struct path path;
+    union link links[MAX_ORDER + 1];
+    struct discounts discounts[MAX_ORDER + 1];
+    trie_context_path(&counts->grams, context, &path);
+    path_links(&path, counts->grams.order, links);
+    for (unsigned level = 0; level <= counts->grams.order; level++)
+        discounts[level] = discounts_estimate(&counts->tallies[level]);
+    double base = counts_base(counts);
+    for (size_t i = 0; i < count; i++)
+        probs[i] = base;
+    for (size_t done = 0; done < count; done += LOOKUP_BATCH)
+        lookup_score(&counts->grams, links, ids + done, MIN(count - done, LOOKUP_BATCH), discounts,
+                     probs + done);
+    context_push(context, ids, count);
+}
+
+static void ngram_predict(struct counts *counts, const struct query *query, struct ranking *ranking)
+{
+    struct mixture mixture;
+    mixture_of_context(&mixture, counts, query->context);
+    mixture_predict(&mixture, counts, query, ranking);
+}
+
+static symbol_id ngram_draw(struct counts *counts, const struct context *context,
+                            double temperature, struct rng *rng)
+{
+    if (!counts_vocabulary(counts))
+        return SYMBOL_END;
+    struct mixture mixture;
+    mixture_of_context(&mixture, counts, context);
+    mixture.can_end = context->length > 0;
+    return mixture_draw(&mixture, counts, temperature, rng);
+}
+
+const struct estimator ngram_estimator = {ngram_score, ngram_predict, ngram_draw};
