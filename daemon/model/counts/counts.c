@@ -69,6 +69,11 @@ void counts_settle(struct counts *counts)
     counts_spell(counts, counts->prefixes.vocab);
 }
 
+unsigned counts_order(const struct counts *counts)
+{
+    return counts->grams.order;
+}
+
 uint64_t counts_of(const struct counts *counts, symbol_id id)
 {
     return counts->plain.root.row ? row_count_of(counts->plain.root.row, id) : 0;

@@ -33,6 +33,7 @@ void counts_spell(struct counts *counts, const struct vocab *vocab);
 void counts_learn(struct counts *counts, struct context *context, const symbol_id *ids,
                   size_t count, double *probs);
 
+unsigned counts_order(const struct counts *counts);
 // How often a symbol was learned.
 uint64_t counts_of(const struct counts *counts, symbol_id id);
 uint64_t counts_total(const struct counts *counts);
