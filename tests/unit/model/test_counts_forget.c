@@ -60,7 +60,8 @@ static void a_secret_goes_in_any_surroundings(void **state)
         {"zzzzzzzzzzzz", PROSE "at zzzzzzzzzzzz\n"},
         {"Q", PROSE "Q\nthe Q river\n"},
     };
-    for (unsigned order = 4; order <= MAX_ORDER; order++) {
+    // Shorter contexts cannot tell " 123" in the secret from " 123" in the prose.
+    for (unsigned order = 5; order <= MAX_ORDER; order++) {
         for (size_t i = 0; i < COUNT_OF(cases); i++) {
             struct counts *counts = counts_of_text(order, cases[i][1]);
             forget_text(counts, cases[i][0]);

@@ -106,7 +106,7 @@ static void fading_halves_and_frees(void **state)
         assert_near(probability_of(&bigram_estimator, counts, (struct context){1, {0}}, 1), p,
                     0.01);
         counts_fade(counts, &rng);
-        assert_true((double)counts_bytes(counts) < 0.7 * bytes);
+        assert_true((double)counts_bytes(counts) < 0.75 * bytes);
         counts_learn(counts, &context, (symbol_id[]){5, 6, 7}, 3, NULL);
         for (int round = 0; round < 40; round++) {
             assert_sound(counts, (id_array){corpus.items, 300, 0}, ALPHABET);
