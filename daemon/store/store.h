@@ -8,7 +8,8 @@ struct store;
 // Creates or locks the folder, recovers it into a new engine, and becomes that engine's journal.
 // NULL on failure, with nothing in the folder changed.
 struct store *store_open(const char *folder, struct engine *engine, struct status *status);
-// Blocks until all that was journalled is this durable. The engine must be at rest.
+// Blocks until all that was journalled is this durable, and compacts the log when that is due. The
+// engine must be at rest.
 bool store_commit(struct store *store, enum durability durability, struct status *status);
 // Saves everything and unlocks. The store is freed even if that fails. Accepts NULL.
 bool store_close(struct store *store, struct status *status);

@@ -1,0 +1,107 @@
+// Replacing the logs by a snapshot.
+#include <errno.h>
+#include <unistd.h>
+
+#include "snapshot.h"
+#include "state.h"
+
+// The allowances grow with the last snapshot, so that the next takes a bounded share of the work.
+enum { LOG_ALLOWANCE_BYTES = 16 << 20 };
+static const double replay_allowance_seconds = 2, allowance_seconds_per_byte = 50e-9;
+// No model learns more slowly than this, so any further time went on queries.
+static const double most_seconds_per_byte = 20e-6;
+
+static uint64_t log_bytes(const struct store *store)
+{
+    return store->log.appended - store->baseline.position;
+}
+
+double store_replay_seconds(const struct store *store)
+{
+    double spent = cpu_seconds() - store->baseline.cpu;
+    return MIN(spent, (double)log_bytes(store) * most_seconds_per_byte);
+}
+
+bool store_snapshot_due(const struct store *store)
+{
+    uint64_t size = store->baseline.bytes;
+    return log_bytes(store) > LOG_ALLOWANCE_BYTES + size ||
+           store_replay_seconds(store) >
+               replay_allowance_seconds + (double)size * allowance_seconds_per_byte;
+}
+
+void store_snapshot_prepare(struct store *store)
+{
+    struct snapshot_job *job = &store->snapshot;
+    *job = (struct snapshot_job){.spare = job->spare, .draft = -1};
+    if (job->spare < 0)
+        job->spare = log_create(&store->folder, store->log.generation + 1, &job->status);
+    if (job->spare >= 0)
+        job->draft = folder_draft(&store->folder, FILE_SNAPSHOT, &job->status);
+}
+
+// An unused log serves again, so that attempts on a failing disk do not pile up files.
+static void start_log(struct store *store)
+{
+    struct log *log = &store->log;
+    store_flush(store);
+    if (log->used) {
+        store->retired = log->file;
+        log->file = store->snapshot.spare;
+        log->generation++;
+        log->used = false;
+        store->snapshot.spare = -1;
+    }
+    log->start = log->written = log->appended;
+}
+
+bool store_snapshot_take(struct store *store, bool forked)
+{
+    struct snapshot_job *job = &store->snapshot;
+    if (job->status.code)
+        return true;
+    if (store->retired >= 0 || !engine_at_rest(store->engine))
+        return false;
+    start_log(store);
+    store->taken++;
+    job->generation = store->log.generation;
+    if (!forked)
+        job->error = snapshot_write(job->draft, store->engine, store->log.start);
+    else if ((job->child = snapshot_fork(job->draft, store->engine, store->log.start)) < 0)
+        job->error = errno;
+    job->baseline = (struct baseline){.position = store->log.start, .cpu = cpu_seconds()};
+    return true;
+}
+
+void store_snapshot_install(struct store *store)
+{
+    struct snapshot_job *job = &store->snapshot;
+    struct file file = {FILE_SNAPSHOT, job->generation};
+    if (job->status.code)
+        return;
+    errno = job->child > 0 ? snapshot_wait(job->child) : job->error;
+    if (errno)
+        folder_fail(&store->folder, "write", file, &job->status);
+    else if (folder_publish(&store->folder, job->draft, file, &job->status))
+        folder_prune(&store->folder, job->generation, &job->status);
+    job->baseline.bytes = (uint64_t)lseek(job->draft, 0, SEEK_END);
+    close(job->draft);
+    folder_discard(&store->folder, FILE_SNAPSHOT);
+}
+
+void store_snapshot_end(struct store *store)
+{
+    const struct snapshot_job *job = &store->snapshot;
+    if (job->status.code) {
+        store_fail(store, &job->status);
+        return;
+    }
+    store->baseline = job->baseline;
+    store->installed = store->taken;
+    store->synced = MAX(store->synced, job->baseline.position);
+    store->flushed = MAX(store->flushed, job->baseline.position);
+    if (store->log.appended == job->baseline.position)
+        store->failure.code = STATUS_OK;
+    engine_counters(store->engine)->snapshots++;
+    engine_counters(store->engine)->log_bytes = log_bytes(store);
+}

@@ -1,0 +1,14 @@
+// Writing a snapshot: one record for each part of the engine, positioned from 0.
+#pragma once
+
+#include <sys/types.h>
+
+#include "engine.h"
+
+// `position` is the log's. Returns 0 or an errno.
+int snapshot_write(int file, const struct engine *engine, uint64_t position);
+// The same in a child process, which sees the engine as it is now. Returns -1 and sets errno on
+// failure.
+pid_t snapshot_fork(int file, const struct engine *engine, uint64_t position);
+// Returns 0 or an errno.
+int snapshot_wait(pid_t child);
