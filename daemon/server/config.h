@@ -1,0 +1,10 @@
+// Reading the INI file.
+#pragma once
+
+#include "status.h"
+
+typedef bool config_handler(void *context, const char *name, const char *value,
+                            struct status *status);
+
+// Stops at the first fault, and names its line.
+bool config_read(const char *path, config_handler *handle, void *context, struct status *status);

@@ -1,0 +1,94 @@
+#include "connections.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "report.h"
+
+// The daemon's own descriptors are those it holds from the start, and those kept free for files.
+enum { MAX_CONNECTIONS = 10000, HELD_DESCRIPTORS = 200, FREE_DESCRIPTORS = 24 };
+enum { ALL_DESCRIPTORS = MAX_CONNECTIONS + HELD_DESCRIPTORS + FREE_DESCRIPTORS };
+
+void connections_reserve(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= ALL_DESCRIPTORS)
+        return;
+    limit.rlim_cur = MIN(limit.rlim_max, ALL_DESCRIPTORS);
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// This takes the place of libc's function. ZeroMQ accepts on its own thread, faster than any other
+// could close, and aborts on EMFILE; so here is the only place for a cap. Descriptors are given
+// out lowest first, which makes the number of a new one a count of those in use.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
+__attribute__((visibility("default"))) int accept4(int listener, __SOCKADDR_ARG address,
+                                                   socklen_t *restrict size, int flags)
+{
+    struct rlimit limit = {ALL_DESCRIPTORS, ALL_DESCRIPTORS};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    int accepted = (int)syscall(SYS_accept4, listener, address, size, flags);
+    if (accepted < 0 && errno != EMFILE)
+        return -1;
+    if (accepted >= 0 && (rlim_t)accepted + FREE_DESCRIPTORS < MIN(limit.rlim_cur, ALL_DESCRIPTORS))
+        return accepted;
+    if (accepted >= 0)
+        close(accepted);
+    errno = ECONNABORTED;
+    return -1;
+}
+
+static void count_event(struct census *census, uint16_t event)
+{
+    struct counters *counters = census->counters;
+    counters->connections += event == ZMQ_EVENT_ACCEPTED;
+    counters->connections -= event == ZMQ_EVENT_DISCONNECTED;
+    counters->refused_connections +=
+        event == ZMQ_EVENT_ACCEPT_FAILED || event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
+    if (event == ZMQ_EVENT_ACCEPT_FAILED && report_due(&census->reported))
+        report(LOG_WARNING, "turning clients away: the limit is %d connections, or `ulimit -Hn`",
+               MAX_CONNECTIONS);
+}
+
+// An event is a frame that starts with its number, then a frame with the endpoint.
+static void on_wake(void *owner)
+{
+    struct census *census = owner;
+    zmq_msg_t frame;
+    zmq_msg_init(&frame);
+    while (port_receive(&census->port, &frame)) {
+        uint16_t event;
+        if (!zmq_msg_more(&frame))
+            continue;
+        memcpy(&event, zmq_msg_data(&frame), sizeof event);
+        count_event(census, event);
+    }
+    zmq_msg_close(&frame);
+}
+
+void census_open(struct census *census, uv_loop_t *loop, void *context, struct port *watched,
+                 struct counters *counters)
+{
+    static const char endpoint[] = "inproc://census";
+    *census = (struct census){.watched = watched->socket, .counters = counters};
+    port_open(&census->port, loop, context, ZMQ_PAIR, on_wake, census);
+    // A full queue would block ZeroMQ's thread, and with it every client.
+    port_set(&census->port, ZMQ_RCVHWM, 0);
+    if (zmq_socket_monitor(watched->socket, endpoint,
+                           ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_ACCEPT_FAILED |
+                               ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) != 0 ||
+        zmq_connect(census->port.socket, endpoint) != 0)
+        abort();
+    on_wake(census);
+}
+
+void census_close(struct census *census)
+{
+    zmq_socket_monitor(census->watched, NULL, 0);
+    port_close(&census->port);
+}

@@ -1,0 +1,66 @@
+#include "events.h"
+
+#include "pack.h"
+#include "unpack.h"
+
+enum { QUEUED_ALERTS = 1000, SUBSCRIPTION_BYTES = 4096 };
+
+static uint64_t next_number(struct events *events, struct span model)
+{
+    uint64_t *count = registry_find(&events->published, model);
+    if (!count) {
+        count = NEW(uint64_t);
+        registry_add(&events->published, model, count);
+    }
+    return ++*count;
+}
+
+static void pack_numbered(struct packer *packer, const msgpack_object_map *alert, uint64_t number)
+{
+    pack_map(packer, alert->size + 1);
+    for (uint32_t i = 0; i < alert->size; i++) {
+        pack_object(packer, &alert->ptr[i].key);
+        pack_object(packer, &alert->ptr[i].val);
+    }
+    pack_string(packer, "seq");
+    pack_uint(packer, number);
+}
+
+// Asking is what makes the socket take in subscriptions, and let go of peers that have left.
+static void on_wake(void *events)
+{
+    port_readable(&((struct events *)events)->port);
+}
+
+static void publish(void *context, struct span model, struct span alert)
+{
+    struct events *events = context;
+    uint64_t number = next_number(events, model);
+    msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+    msgpack_object map;
+    struct status status;
+    struct packer packer = {0};
+    if (zone && unpack_map(alert, zone, &map, &status)) {
+        pack_numbered(&packer, &map.via.map, number);
+        if (!packer.failed && port_send(&events->port, model, true))
+            port_send(&events->port, packer_span(&packer), false);
+    }
+    packer_free(&packer);
+    msgpack_zone_free(zone);
+}
+
+void events_open(struct events *events, uv_loop_t *loop, void *context, struct engine *engine)
+{
+    port_open(&events->port, loop, context, ZMQ_PUB, on_wake, events);
+    port_limit(&events->port, QUEUED_ALERTS, QUEUED_ALERTS, SUBSCRIPTION_BYTES);
+    engine_on_alert(engine, publish, events);
+}
+
+void events_close(struct events *events)
+{
+    port_close(&events->port);
+    uint64_t *count;
+    for (size_t at = 0; (count = registry_next(&events->published, &at));)
+        free(count);
+    registry_free(&events->published);
+}

@@ -1,0 +1,16 @@
+// The PUB socket for alerts.
+#pragma once
+
+#include "engine.h"
+#include "port.h"
+#include "registry.h"
+
+struct events {
+    struct port port;
+    struct registry published; // how many alerts, by model
+};
+
+// Each alert gains `seq`, which counts a model's alerts from 1, so that a subscriber sees a gap.
+void events_open(struct events *events, uv_loop_t *loop, void *context, struct engine *engine);
+// Accepts a zeroed one.
+void events_close(struct events *events);

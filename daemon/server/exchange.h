@@ -1,0 +1,40 @@
+// One request on the ROUTER socket, which becomes its reply.
+#pragma once
+
+#include "keeper.h"
+#include "pack.h"
+#include "port.h"
+
+enum { ENVELOPE_BYTES = 1024 };
+
+// A message as it comes off the socket.
+struct arrival {
+    zmq_msg_t sender, body;
+    // The frames between those two, as REQ sockets and proxies add them, each after a length byte.
+    char envelope[ENVELOPE_BYTES];
+    size_t envelope_size;
+    bool malformed;
+};
+
+// False if nothing waits. Otherwise close it.
+bool arrival_receive(struct arrival *arrival, struct port *port);
+void arrival_close(struct arrival *arrival);
+
+struct exchange {
+    struct job job;
+    struct waiter waiter;
+    STAILQ_ENTRY(exchange) link;
+    struct client *client;
+    zmq_msg_t message; // a large request, and later the reply
+    size_t envelope_size;
+    char bytes[]; // the envelope, then a small request
+};
+
+// Takes the arrival's body as the job's frame.
+struct exchange *exchange_new(struct arrival *arrival, struct client *client);
+void exchange_free(struct exchange *exchange);
+// A refusal with the `id` of this request or reply. The caller frees it.
+struct packer refusal_pack(struct span message, const struct status *status);
+
+enum delivery { DELIVERY_SENT, DELIVERY_FULL, DELIVERY_GONE };
+enum delivery exchange_send(struct exchange *exchange, struct port *port, struct span recipient);

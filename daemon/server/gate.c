@@ -1,0 +1,144 @@
+#include "gate.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+
+#include "endpoint.h"
+#include "report.h"
+
+enum { ZAP_VERSION, ZAP_ID, ZAP_DOMAIN, ZAP_ADDRESS, ZAP_NAME, ZAP_MECHANISM, ZAP_KEY, ZAP_FRAMES };
+
+static bool allow_file(struct keys *keys, const char *path, struct status *status)
+{
+    struct certificate client;
+    uint8_t key[KEY_BYTES];
+    if (!certificate_read_public(path, &client, status))
+        return false;
+    if (!zmq_z85_decode(key, client.public_key))
+        return FAIL(status, BAD_REQUEST, "the key in %s is damaged", path);
+    bytes_append(&keys->allowed, (struct span){(const char *)key, sizeof key});
+    return true;
+}
+
+// Deleting a client's certificate must shut it out, even if a backup or its secret half is left.
+static int is_certificate(const struct dirent *entry)
+{
+    const char *name = entry->d_name, *suffix = strrchr(name, '_');
+    return name[0] != '.' && name[strlen(name) - 1] != '~' &&
+           !(suffix && strcmp(suffix, "_secret") == 0);
+}
+
+static bool allow_path(struct keys *keys, const char *path, struct status *status)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_certificate, alphasort);
+    if (count < 0)
+        return errno == ENOTDIR ? allow_file(keys, path, status)
+                                : FAIL(status, BAD_REQUEST, "cannot read %s: %m", path);
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        char file[PATH_MAX];
+        snprintf(file, sizeof file, "%s/%s", path, entries[i]->d_name);
+        ok = ok && allow_file(keys, file, status);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+static bool read_own(struct keys *keys, const char *path, struct status *status)
+{
+    char derived[KEY_CHARACTERS + 1];
+    if (!certificate_read_secret(path, &keys->own, status))
+        return false;
+    return (zmq_curve_public(derived, keys->own.secret_key) == 0 &&
+            strcmp(derived, keys->own.public_key) == 0) ||
+           FAIL(status, BAD_REQUEST, "the two keys of %s do not belong together", path);
+}
+
+bool keys_require(const struct keys *keys, const char *endpoint, struct status *status)
+{
+    return !endpoint || endpoint_path(endpoint) || keys->own.secret_key[0] ||
+           FAIL(status, BAD_REQUEST,
+                "%s needs CURVE keys: make a pair for the daemon and one for each client with "
+                "`nextsym keygen`, then give --certificate and --allow",
+                endpoint);
+}
+
+bool keys_read(struct keys *keys, const struct settings *settings, struct status *status)
+{
+    *keys = (struct keys){0};
+    if (!settings->certificate != !settings->allow.count)
+        return FAIL(status, BAD_REQUEST,
+                    "tcp needs both --certificate (the daemon's) and --allow (its clients')");
+    bool ok = !settings->certificate || read_own(keys, settings->certificate, status);
+    ARRAY_EACH (path, settings->allow)
+        ok = ok && allow_path(keys, *path, status);
+    ARRAY_EACH (endpoint, settings->listen)
+        ok = ok && keys_require(keys, *endpoint, status);
+    ARRAY_EACH (pull, settings->pull)
+        ok = ok && keys_require(keys, pull_endpoint(*pull), status);
+    return ok && keys_require(keys, settings->events, status);
+}
+
+void keys_free(struct keys *keys)
+{
+    ARRAY_FREE(keys->allowed);
+}
+
+static bool is_allowed(const struct keys *keys, struct span key)
+{
+    for (size_t at = 0; at < keys->allowed.count; at += KEY_BYTES)
+        if (span_equal(key, (struct span){keys->allowed.items + at, KEY_BYTES}))
+            return true;
+    return false;
+}
+
+static void answer(struct gate *gate, zmq_msg_t request[ZAP_FRAMES])
+{
+    bool allowed = span_equal(message_span(&request[ZAP_MECHANISM]), span_of("CURVE")) &&
+                   is_allowed(gate->keys, message_span(&request[ZAP_KEY]));
+    struct span empty = span_of("");
+    struct span reply[] = {span_of("1.0"),
+                           message_span(&request[ZAP_ID]),
+                           span_of(allowed ? "200" : "400"),
+                           empty,
+                           empty,
+                           empty};
+    for (size_t i = 0; i < COUNT_OF(reply); i++)
+        port_send(&gate->port, reply[i], i + 1 < COUNT_OF(reply));
+    if (!allowed && report_due(&gate->reported))
+        report(LOG_WARNING, "refused a client at %.*s: its key is not among those allowed",
+               SPAN_ARGS(message_span(&request[ZAP_ADDRESS])));
+}
+
+static bool answer_next(struct gate *gate)
+{
+    zmq_msg_t request[ZAP_FRAMES];
+    for (size_t i = 0; i < ZAP_FRAMES; i++)
+        zmq_msg_init(&request[i]);
+    bool asked = port_receive(&gate->port, &request[0]);
+    for (size_t i = 1; i < ZAP_FRAMES && zmq_msg_more(&request[i - 1]); i++)
+        port_receive(&gate->port, &request[i]);
+    if (asked)
+        answer(gate, request);
+    for (size_t i = 0; i < ZAP_FRAMES; i++)
+        zmq_msg_close(&request[i]);
+    return asked;
+}
+
+static void on_wake(void *gate)
+{
+    while (answer_next(gate))
+        ;
+}
+
+void gate_open(struct gate *gate, uv_loop_t *loop, void *context, const struct keys *keys)
+{
+    gate->keys = keys;
+    port_open(&gate->port, loop, context, ZMQ_REP, on_wake, gate);
+    // Without its handler, CURVE would admit any key.
+    if (zmq_bind(gate->port.socket, "inproc://zeromq.zap.01") != 0)
+        abort();
+}

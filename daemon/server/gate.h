@@ -1,0 +1,28 @@
+// Who may connect over tcp: CURVE keys, and the handler that checks them (ZeroMQ's ZAP).
+#pragma once
+
+#include "certificate.h"
+#include "port.h"
+#include "settings.h"
+
+enum { KEY_BYTES = 32 };
+
+struct keys {
+    struct certificate own; // empty if tcp is off
+    byte_array allowed;     // KEY_BYTES each
+};
+
+// Fails if a tcp endpoint lacks its keys. Free them even then.
+bool keys_read(struct keys *keys, const struct settings *settings, struct status *status);
+void keys_free(struct keys *keys);
+// Whether this tcp endpoint can be served.
+bool keys_require(const struct keys *keys, const char *endpoint, struct status *status);
+
+struct gate {
+    struct port port;
+    const struct keys *keys;
+    time_t reported;
+};
+
+// `keys` may change between turns of the loop.
+void gate_open(struct gate *gate, uv_loop_t *loop, void *context, const struct keys *keys);

@@ -1,0 +1,36 @@
+// Drives the store from the event loop, and holds back replies until their promise is kept.
+#pragma once
+
+#include "scheduler.h"
+#include "steps.h"
+
+struct waiter {
+    // `failure` is NULL if it is as durable as was asked.
+    void (*release)(struct waiter *waiter, const struct status *failure);
+    // The rest is the keeper's.
+    STAILQ_ENTRY(waiter) link;
+    enum durability durability;
+    uint64_t ticket;
+};
+
+enum snapshot_phase { SNAPSHOT_NONE, SNAPSHOT_PREPARING, SNAPSHOT_HOLDING, SNAPSHOT_INSTALLING };
+
+struct keeper {
+    struct store *store;
+    struct scheduler *scheduler;
+    STAILQ_HEAD(waiter_list, waiter) written, synced, purged;
+    uv_work_t sync_work, snapshot_work;
+    uv_timer_t sync_timer, retry_timer;
+    bool syncing, sync_due, snapshot_due, failed;
+    enum snapshot_phase phase;
+    uint64_t snapshot_began; // by the loop's clock
+};
+
+void keeper_init(struct keeper *keeper, struct store *store, struct scheduler *scheduler);
+// Waits for all that was journalled so far. The waiter is released from `keeper_settle`.
+void keeper_await(struct keeper *keeper, struct waiter *waiter, enum durability durability);
+// Writes the log, releases the waiters that it can, and starts what the rest wait for. Call it
+// before the loop sleeps.
+void keeper_settle(struct keeper *keeper);
+// Whether nobody waits and nothing is under way.
+bool keeper_drained(const struct keeper *keeper);

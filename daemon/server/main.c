@@ -1,0 +1,53 @@
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "connections.h"
+#include "report.h"
+#include "server.h"
+
+enum { EXIT_BAD_SETTINGS = 2 };
+
+static void prepare_process(void)
+{
+    umask(077);
+    // A closed log, or a file past its size limit, is an error to handle rather than die of.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    // If it were inherited as ignored, the outcome of a snapshot would be lost.
+    signal(SIGCHLD, SIG_DFL);
+    connections_reserve();
+}
+
+static int act(const struct settings *settings, struct keys *keys, char **argv,
+               struct status *status)
+{
+    if (settings->action == ACTION_HELP) {
+        settings_print_help();
+    } else if (settings->action == ACTION_VERSION) {
+        puts("nextsymd " NEXTSYM_VERSION);
+    } else if (!keys_read(keys, settings, status)) {
+        return EXIT_BAD_SETTINGS;
+    } else if (settings->action == ACTION_CHECK) {
+        settings_print(settings);
+    } else {
+        prepare_process();
+        return server_run(settings, keys, argv, status) ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    struct settings settings;
+    struct keys keys = {0};
+    struct status status;
+    int result = settings_read(&settings, argv, &status) ? act(&settings, &keys, argv, &status)
+                                                         : EXIT_BAD_SETTINGS;
+    if (result != EXIT_SUCCESS)
+        report(LOG_ERR, "%s", status.message);
+    keys_free(&keys);
+    settings_free(&settings);
+    return result;
+}

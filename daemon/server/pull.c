@@ -1,0 +1,164 @@
+#include "pull.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "bounds.h"
+#include "report.h"
+
+enum { BATCH_BYTES = 64 << 10, QUEUED_LINES = 1000, CLOSING_BATCHES = 64 };
+
+static struct map request_begin(struct pull *pull, const char *op)
+{
+    struct map map = map_begin(&pull->request);
+    pack_string(map_key(&map, "op"), op);
+    pack_symbol(map_key(&map, "model"), pull->model);
+    return map;
+}
+
+static void pack_create(struct pull *pull)
+{
+    struct map map = request_begin(pull, "create");
+    pack_string(map_key(&map, "tokens"), "log");
+}
+
+static void submit(struct pull *pull, bool creating)
+{
+    pull->creating = creating;
+    pull->job = (struct job){.frame = packer_span(&pull->request)};
+    lane_submit(&pull->lane, &pull->job);
+}
+
+static struct span sent_lines(const struct pull *pull)
+{
+    return span_slice(bytes_span(&pull->lines), pull->done, pull->sent);
+}
+
+static void submit_lines(struct pull *pull)
+{
+    struct span rest = span_slice(bytes_span(&pull->lines), pull->done, SIZE_MAX);
+    const char *end = memrchr(rest.data, '\n', MIN(rest.size, pull->stride));
+    pull->sent = (size_t)((end ? end : (char *)memchr(rest.data, '\n', rest.size)) - rest.data) + 1;
+    struct map map = request_begin(pull, "observe");
+    pack_string(map_key(&map, "stream"), pull->stream);
+    pack_bool(map_key(&map, "sync"), false);
+    pack_bytes(map_key(&map, "text"), sent_lines(pull));
+    submit(pull, false);
+}
+
+static void receive_lines(struct pull *pull)
+{
+    pull->lines.count = pull->done = 0;
+    if (pull->lane.scheduler->stopping && pull->batches_left-- <= 0)
+        return;
+    zmq_msg_t frame;
+    zmq_msg_init(&frame);
+    while (pull->lines.count < BATCH_BYTES && port_receive(&pull->port, &frame)) {
+        struct span line = message_span(&frame);
+        bytes_append(&pull->lines, line);
+        if (!line.size || line.data[line.size - 1] != '\n')
+            ARRAY_PUSH(pull->lines, '\n');
+    }
+    zmq_msg_close(&frame);
+}
+
+static void go_on(struct pull *pull)
+{
+    if (pull->done == pull->lines.count)
+        receive_lines(pull);
+    if (pull->done < pull->lines.count)
+        submit_lines(pull);
+}
+
+// While a request is under way the socket is not read, which slows the senders.
+static void on_wake(void *owner)
+{
+    struct pull *pull = owner;
+    if (!pull->request.buffer.size)
+        go_on(pull);
+    port_readable(&pull->port);
+}
+
+static uint64_t count_lines(struct span text)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == '\n';
+    return count;
+}
+
+static void report_refusals(struct pull *pull)
+{
+    report(LOG_WARNING, "refused %" PRIu64 " line(s) pulled for the model %.*s: %s", pull->refused,
+           SPAN_ARGS(pull->model), status_code_name(pull->reason));
+    pull->refused = 0;
+}
+
+// Lines are halved until the one at fault is found, so that it costs no others.
+static void handle_refusal(struct pull *pull, enum status_code code)
+{
+    uint64_t lines = count_lines(sent_lines(pull));
+    if (lines > 1 && code != STATUS_IO_ERROR && code != STATUS_NO_MEMORY && !pull->creating) {
+        pull->stride = pull->sent / 2;
+        return;
+    }
+    pull->done += pull->sent;
+    pull->refused += lines;
+    pull->reason = code;
+    engine_counters(pull->lane.scheduler->engine)->refused_lines += lines;
+    if (report_due(&pull->reported))
+        report_refusals(pull);
+}
+
+static void finish(struct lane *lane, struct job *job)
+{
+    struct pull *pull = OWNER(lane, struct pull, lane);
+    enum status_code code = task_status(job->task)->code;
+    task_free(job->task);
+    packer_free(&pull->request);
+    if (code == STATUS_NOT_FOUND && !pull->creating) {
+        pack_create(pull);
+        submit(pull, true);
+        return;
+    }
+    if (code && code != STATUS_EXISTS) {
+        handle_refusal(pull, code);
+    } else if (!pull->creating) {
+        pull->done += pull->sent;
+        pull->stride = MIN(2 * MAX(pull->stride, pull->sent), 2 * (size_t)BATCH_BYTES);
+    }
+    go_on(pull);
+}
+
+void pull_open(struct pull *pull, struct scheduler *scheduler, void *context, struct span model,
+               size_t number)
+{
+    *pull = (struct pull){.model = model, .stride = BATCH_BYTES, .batches_left = CLOSING_BATCHES};
+    snprintf(pull->stream, sizeof pull->stream, "pull-%zu", number);
+    lane_init(&pull->lane, scheduler, finish);
+    port_open(&pull->port, scheduler->loop, context, ZMQ_PULL, on_wake, pull);
+    port_limit(&pull->port, QUEUED_LINES, 1, 2 * (int64_t)MAX_REQUEST_BYTES);
+}
+
+bool pull_start(struct pull *pull, struct status *status)
+{
+    pack_create(pull);
+    struct task *task =
+        task_new(pull->lane.scheduler->engine, packer_span(&pull->request), clock_now());
+    task_run(task);
+    const struct status *outcome = task_status(task);
+    bool ok =
+        outcome->code != STATUS_BAD_REQUEST ||
+        FAIL(status, BAD_REQUEST, "cannot create the model for --pull: %.400s", outcome->message);
+    task_free(task);
+    packer_free(&pull->request);
+    return ok;
+}
+
+void pull_close(struct pull *pull)
+{
+    if (pull->refused)
+        report_refusals(pull);
+    port_close(&pull->port);
+    ARRAY_FREE(pull->lines);
+}

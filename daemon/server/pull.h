@@ -1,0 +1,30 @@
+// A PULL socket, whose frames are lines for one model.
+#pragma once
+
+#include "pack.h"
+#include "port.h"
+#include "scheduler.h"
+
+struct pull {
+    struct port port;
+    struct lane lane;
+    struct job job;
+    struct span model;
+    char stream[32];
+    struct packer request; // empty unless one is under way
+    bool creating;         // whether that is a `create`
+    byte_array lines;      // taken from the socket, each with its line end
+    size_t done, sent;     // bytes of them
+    size_t stride;         // the most bytes to send at once, though never less than a line
+    int batches_left;      // once the daemon is stopping
+    uint64_t refused;      // lines, since the last report
+    enum status_code reason;
+    time_t reported;
+};
+
+// `model` must outlive it. `number` tells apart the streams of several.
+void pull_open(struct pull *pull, struct scheduler *scheduler, void *context, struct span model,
+               size_t number);
+// Creates the model if it is missing. No other task may be unfinished.
+bool pull_start(struct pull *pull, struct status *status);
+void pull_close(struct pull *pull);

@@ -1,0 +1,26 @@
+// The ROUTER socket, which serves REQ and DEALER clients alike.
+#pragma once
+
+#include "client.h"
+#include "registry.h"
+
+struct router {
+    struct commons commons;
+    struct registry clients; // those for which something is held, by their routing id
+    struct client *crowding; // the socket is not read while this one's queue drains
+    uint64_t crowded_at;     // by the loop's clock
+    uv_timer_t timer;
+    bool readable, stopping;
+};
+
+// `keeper` need not be initialised until the first read.
+void router_open(struct router *router, uv_loop_t *loop, void *context, struct keeper *keeper,
+                 struct counters *counters);
+// Takes in a bounded number of requests.
+void router_read(struct router *router);
+// Call it last before the loop sleeps. Returns whether there is more to read.
+bool router_tend(struct router *router);
+// Reads no more, and drops the requests that have not begun.
+void router_stop(struct router *router);
+// After the socket's context has ended, and before the loop's handles close.
+void router_free(struct router *router);

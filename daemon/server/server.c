@@ -1,0 +1,243 @@
+#include "server.h"
+
+#include <signal.h>
+#include <systemd/sd-daemon.h>
+
+#include "chores.h"
+#include "connections.h"
+#include "events.h"
+#include "listeners.h"
+#include "pull.h"
+#include "report.h"
+#include "router.h"
+
+static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
+
+struct server {
+    const struct settings *settings;
+    struct keys *keys;
+    char **argv;
+    uv_loop_t loop;
+    void *context; // ZeroMQ's
+    struct engine *engine;
+    struct store *store;
+
+    struct scheduler scheduler;
+    struct keeper keeper;
+    struct chores chores;
+
+    struct listeners listeners;
+    struct gate gate;
+    struct router router;
+    struct census census;
+    struct events events;
+    ARRAY(struct pull) pulls;
+
+    uv_prepare_t turn;
+    uv_idle_t spin;
+    uv_timer_t watchdog;
+    uv_signal_t signals[COUNT_OF(handled_signals)];
+};
+
+// While this handle is active, the loop does not sleep.
+static void on_spin(uv_idle_t *idle)
+{
+    (void)idle;
+}
+
+// Quick requests are answered before the next slice of a long one.
+static void on_turn(uv_prepare_t *prepare)
+{
+    struct server *server = prepare->loop->data;
+    router_read(&server->router);
+    scheduler_run_fresh(&server->scheduler);
+    keeper_settle(&server->keeper);
+    if (scheduler_run_steady(&server->scheduler))
+        keeper_settle(&server->keeper);
+    chores_arm(&server->chores);
+    if (router_tend(&server->router) || scheduler_busy(&server->scheduler))
+        uv_idle_start(&server->spin, on_spin);
+    else
+        uv_idle_stop(&server->spin);
+    if (server->scheduler.stopping && scheduler_drained(&server->scheduler) &&
+        keeper_drained(&server->keeper))
+        uv_stop(&server->loop);
+}
+
+static void reload(struct server *server)
+{
+    struct settings settings;
+    struct keys keys = {0};
+    struct status status;
+    sd_notify(false, "RELOADING=1");
+    if (settings_read(&settings, server->argv, &status) && keys_read(&keys, &settings, &status)) {
+        engine_set_max_memory(server->engine, settings.max_memory);
+        keys_free(server->keys);
+        *server->keys = keys;
+        report(LOG_INFO, "reloaded max-memory (%zu MiB) and allow; the rest needs a restart",
+               settings.max_memory >> 20);
+    } else {
+        report(LOG_ERR, "%s; the old settings stay", status.message);
+        keys_free(&keys);
+    }
+    settings_free(&settings);
+    sd_notify(false, "READY=1");
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    struct server *server = handle->loop->data;
+    if (server->scheduler.stopping)
+        return;
+    if (number == SIGHUP) {
+        reload(server);
+        return;
+    }
+    sd_notify(false, "STOPPING=1\nSTATUS=Saving");
+    scheduler_stop(&server->scheduler);
+    router_stop(&server->router);
+}
+
+static void on_watchdog(uv_timer_t *timer)
+{
+    (void)timer;
+    sd_notify(false, "WATCHDOG=1");
+}
+
+static void server_init(struct server *server)
+{
+    uv_loop_t *loop = &server->loop;
+    if (uv_loop_init(loop) != 0)
+        abort();
+    loop->data = server;
+    for (size_t i = 0; i < COUNT_OF(handled_signals); i++) {
+        uv_signal_init(loop, &server->signals[i]);
+        uv_signal_start(&server->signals[i], on_signal, handled_signals[i]);
+    }
+    server->engine = engine_new(server->settings->max_memory, clock_now());
+    scheduler_init(&server->scheduler, loop, server->engine);
+    server->context = zmq_ctx_new();
+    server->listeners = (struct listeners){.keys = server->keys, .group = server->settings->group};
+    struct counters *counters = engine_counters(server->engine);
+    gate_open(&server->gate, loop, server->context, server->keys);
+    router_open(&server->router, loop, server->context, &server->keeper, counters);
+    census_open(&server->census, loop, server->context, &server->router.commons.port, counters);
+}
+
+static bool bind_pulls(struct server *server, struct status *status)
+{
+    // The loop points into them, so they must not move.
+    ARRAY_RESERVE(server->pulls, server->settings->pull.count);
+    ARRAY_EACH (setting, server->settings->pull) {
+        struct pull *pull = &server->pulls.items[server->pulls.count++];
+        pull_open(pull, &server->scheduler, server->context, pull_model(*setting),
+                  server->pulls.count);
+        if (!listeners_bind(&server->listeners, &pull->port, pull_endpoint(*setting), status))
+            return false;
+    }
+    return true;
+}
+
+static bool bind_events(struct server *server, struct status *status)
+{
+    const char *endpoint = server->settings->events;
+    if (endpoint)
+        events_open(&server->events, &server->loop, server->context, server->engine);
+    return !endpoint || listeners_bind(&server->listeners, &server->events.port, endpoint, status);
+}
+
+static bool bind_router(struct server *server, struct status *status)
+{
+    struct port *port = &server->router.commons.port;
+    ARRAY_EACH (endpoint, server->settings->listen)
+        if (!listeners_bind(&server->listeners, port, *endpoint, status))
+            return false;
+    return listeners_adopt(&server->listeners, port, status);
+}
+
+// The sockets come first, so that clients queue up during recovery rather than find nobody.
+static bool server_start(struct server *server, struct status *status)
+{
+    if (!bind_pulls(server, status) || !bind_events(server, status) || !bind_router(server, status))
+        return false;
+    sd_notify(false, "STATUS=Recovering");
+    server->store = store_open(server->settings->state, server->engine, status);
+    if (!server->store)
+        return false;
+    ARRAY_EACH (pull, server->pulls)
+        if (!pull_start(pull, status))
+            return false;
+    return true;
+}
+
+static void announce(const struct settings *settings)
+{
+    ARRAY_EACH (endpoint, settings->listen)
+        report(LOG_INFO, "listening on %s", *endpoint);
+    report(LOG_INFO, "ready: version %s, state in %s, at most %zu MiB", NEXTSYM_VERSION,
+           settings->state, settings->max_memory >> 20);
+    sd_notify(false, "READY=1\nSTATUS=Serving");
+}
+
+static void serve(struct server *server)
+{
+    uv_loop_t *loop = &server->loop;
+    keeper_init(&server->keeper, server->store, &server->scheduler);
+    chores_init(&server->chores, &server->scheduler);
+    uv_idle_init(loop, &server->spin);
+    uv_prepare_init(loop, &server->turn);
+    uv_prepare_start(&server->turn, on_turn);
+    uint64_t microseconds;
+    if (sd_watchdog_enabled(false, &microseconds) > 0) {
+        uv_timer_init(loop, &server->watchdog);
+        uv_timer_start(&server->watchdog, on_watchdog, 0, microseconds / 3000 + 1);
+    }
+    announce(server->settings);
+    uv_run(loop, UV_RUN_DEFAULT);
+    // With no log to replay, the next start is quick, and exact even after an upgrade.
+    if (engine_counters(server->engine)->log_bytes)
+        store_commit(server->store, DURABILITY_PURGED, &(struct status){0});
+}
+
+static void close_handle(uv_handle_t *handle, void *unused)
+{
+    (void)unused;
+    if (!uv_is_closing(handle))
+        uv_close(handle, NULL);
+}
+
+static void server_free(struct server *server)
+{
+    census_close(&server->census);
+    port_close(&server->router.commons.port);
+    events_close(&server->events);
+    ARRAY_EACH (pull, server->pulls)
+        pull_close(pull);
+    port_close(&server->gate.port);
+    listeners_close(&server->listeners);
+    while (zmq_ctx_term(server->context) != 0 && errno == EINTR)
+        ;
+    router_free(&server->router);
+    uv_walk(&server->loop, close_handle, NULL);
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&server->loop);
+    ARRAY_FREE(server->pulls);
+    engine_free(server->engine);
+    free(server);
+}
+
+bool server_run(const struct settings *settings, struct keys *keys, char **argv,
+                struct status *status)
+{
+    struct server *server = NEW(struct server);
+    server->settings = settings;
+    server->keys = keys;
+    server->argv = argv;
+    server_init(server);
+    bool started = server_start(server, status);
+    if (started)
+        serve(server);
+    bool saved = store_close(server->store, started ? status : &(struct status){0});
+    server_free(server);
+    return started && saved;
+}

@@ -1,0 +1,9 @@
+// The daemon: its sockets, its store and its loop.
+#pragma once
+
+#include "gate.h"
+
+// Serves until SIGTERM or SIGINT. On SIGHUP it reads the settings again from `argv`, and may
+// replace `keys`. Returns whether it started, and stopped with everything saved.
+bool server_run(const struct settings *settings, struct keys *keys, char **argv,
+                struct status *status);

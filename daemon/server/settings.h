@@ -1,0 +1,30 @@
+// The daemon's settings: options first, then the configuration file, then defaults.
+#pragma once
+
+#include "mem.h"
+#include "status.h"
+
+typedef ARRAY(char *) string_array;
+
+enum action { ACTION_RUN, ACTION_CHECK, ACTION_HELP, ACTION_VERSION };
+
+// A string that is not set is NULL.
+struct settings {
+    enum action action;
+    string_array listen; // empty only under socket activation
+    string_array pull;   // MODEL=ENDPOINT
+    string_array allow;
+    char *state, *config, *events, *group, *certificate;
+    size_t max_memory;
+};
+
+// Free the settings even if this fails. `argv` ends in NULL.
+bool settings_read(struct settings *settings, char **argv, struct status *status);
+void settings_free(struct settings *settings);
+// In the form of the configuration file.
+void settings_print(const struct settings *settings);
+void settings_print_help(void);
+
+// The two halves of a `pull` setting. The endpoint is NULL if it is malformed.
+struct span pull_model(const char *pull);
+const char *pull_endpoint(const char *pull);
