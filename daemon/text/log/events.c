@@ -8,7 +8,7 @@ struct draft {
     byte_array text, clean, exception;
     size_t first_size; // of its first line in `text`
     bool cleaned;      // that line is not clean as it stands, but is in `clean`
-    uint32_t line;
+    uint32_t line, lines;
     enum trace trace;
 };
 
@@ -63,6 +63,7 @@ static void draft_begin(struct draft *draft, struct span line, struct span clean
     if (draft->cleaned)
         bytes_append(&draft->clean, clean);
     draft->line = number;
+    draft->lines = 1;
     draft->trace = trace_begun(clean);
 }
 
@@ -74,6 +75,7 @@ static bool draft_extend(struct draft *draft, struct span line, struct span clea
         return false;
     append_bounded(&draft->text, span_of("\n"));
     append_bounded(&draft->text, line);
+    draft->lines++;
     draft->trace = next.trace;
     if (!draft->exception.count)
         bytes_append(&draft->exception, next.exception);
@@ -91,7 +93,7 @@ bool log_splitter_release(struct log_splitter *splitter, struct log_event *event
         return false;
     const struct draft *draft = &splitter->drafts[splitter->current];
     *event = (struct log_event){bytes_span(&draft->text), draft_head(draft),
-                                bytes_span(&draft->exception), draft->line};
+                                bytes_span(&draft->exception), draft->lines, draft->line};
     splitter->released = true;
     return true;
 }
@@ -203,6 +205,7 @@ void log_splitter_save(const struct log_splitter *splitter, struct writer *write
     write_span(writer, bytes_span(&draft->text));
     write_span(writer, bytes_span(&draft->exception));
     write_uint(writer, draft->line);
+    write_uint(writer, draft->lines);
     write_uint(writer, draft->trace);
 }
 
@@ -225,6 +228,7 @@ struct log_splitter *log_splitter_load(struct reader *reader)
     bytes_append(&draft->text, span_slice(text, line.size, text.size));
     bytes_append(&draft->exception, read_bounded(reader, LONGEST_EXCEPTION));
     draft->line = read_below(reader, UINT64_MAX);
+    draft->lines = read_below(reader, UINT64_MAX);
     draft->trace = read_below(reader, TRACE_KINDS);
     return splitter;
 }

@@ -10,6 +10,7 @@ struct log_event {
     struct span text;      // as it came, but with LF between its lines and none at the end
     struct span head;      // its first line without colour codes, in NFC; a stray byte is a digit
     struct span exception; // the kind that its stack trace names, or empty
+    uint32_t lines;        // how many it has, blank ones apart
     uint32_t line;         // where it starts, from 1, modulo 2^32
 };
 

@@ -16,7 +16,7 @@ struct layout {
 };
 
 struct log_parser {
-    struct templates *templates;
+    struct miner *miner;
     byte_array key_field, shape;
     struct structured structured;
     struct skeleton skeleton;
@@ -25,10 +25,10 @@ struct log_parser {
     ARRAY(struct layout) layouts;
 };
 
-struct log_parser *log_parser_new(struct templates *templates, struct span key_field)
+struct log_parser *log_parser_new(struct miner *miner, struct span key_field)
 {
     struct log_parser *parser = NEW(struct log_parser);
-    parser->templates = templates;
+    parser->miner = miner;
     bytes_append(&parser->key_field, key_field);
     parser->keys = vocab_new();
     return parser;
@@ -124,10 +124,9 @@ static struct header find_template(struct log_parser *parser, const struct heade
         make_shape(parser, header, exception);
     // Learning also widens the template's text, so what was merely found is not kept.
     if (learn)
-        *template = layout->template =
-            templates_learn(parser->templates, bytes_span(&parser->shape));
+        *template = layout->template = miner_learn(parser->miner, bytes_span(&parser->shape));
     else
-        *template = templates_find(parser->templates, bytes_span(&parser->shape));
+        *template = miner_find(parser->miner, bytes_span(&parser->shape));
     return header;
 }
 
@@ -170,7 +169,7 @@ void log_parser_read(struct log_parser *parser, const struct log_event *event, b
         record->name = bytes_span(&parser->shape);
         return;
     }
-    record->name = template_name(parser->templates, record->template);
-    record->trouble |= template_tells_of_trouble(parser->templates, record->template);
-    template_add_count(parser->templates, record->template, learn);
+    record->name = template_name(parser->miner, record->template);
+    record->trouble |= template_tells_of_trouble(parser->miner, record->template);
+    template_add_count(parser->miner, record->template, learn);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "events.h"
+#include "miner.h"
 #include "stamp.h"
-#include "templates.h"
 
 // Its spans are valid until the parser or the event's splitter is next used.
 struct log_record {
@@ -17,13 +17,13 @@ struct log_record {
 // It holds only what it can work out again, so it is not saved.
 struct log_parser;
 
-// `templates` must outlive it. `key_field` is copied, and may be empty.
-struct log_parser *log_parser_new(struct templates *templates, struct span key_field);
+// `miner` must outlive it. `key_field` is copied, and may be empty.
+struct log_parser *log_parser_new(struct miner *miner, struct span key_field);
 void log_parser_free(struct log_parser *parser);
 
 // With `learn`, it adds a template where none fits, and counts the event.
 void log_parser_read(struct log_parser *parser, const struct log_event *event, bool learn,
                      struct log_record *record);
-// Call this after `templates_keep`.
+// Call this after `miner_keep`.
 void log_parser_reset(struct log_parser *parser);
 size_t log_parser_bytes(const struct log_parser *parser);

@@ -110,7 +110,7 @@ static int64_t gap_between(int64_t from, int64_t to)
 void log_clock_advance(struct log_clock *clock, struct stamp stamp, int64_t wall)
 {
     if (!clock->wall)
-        clock->wall = wall;
+        clock->time = clock->wall = wall;
     if (!stamp.found)
         return;
     int64_t gap =

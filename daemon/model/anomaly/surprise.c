@@ -1,0 +1,58 @@
+#include "surprise.h"
+
+#include <math.h>
+
+// The rarest normal event grows a bit rarer each time the model's input doubles.
+#define MARGIN_BITS 1.0
+// Scores are halved in weight once they have earned this many alerts.
+#define MOST_ALLOWANCE 64.0
+
+double surprise_floor(double budget)
+{
+    return -log2(budget);
+}
+
+double surprise_threshold(const struct surprise *surprise, double budget)
+{
+    size_t bin = SURPRISE_BINS;
+    for (double above = 0; bin && (above += surprise->bins[bin - 1]) <= surprise->allowance;)
+        bin--;
+    return fmax(surprise_floor(budget), (double)bin / 2 + MARGIN_BITS);
+}
+
+void surprise_allow(struct surprise *surprise, double alerts)
+{
+    surprise->allowance += alerts;
+    if (surprise->allowance < MOST_ALLOWANCE)
+        return;
+    surprise->allowance /= 2;
+    for (size_t bin = 0; bin < SURPRISE_BINS; bin++)
+        surprise->bins[bin] /= 2;
+}
+
+void surprise_record(struct surprise *surprise, double bits)
+{
+    surprise->bins[(size_t)fmin(fmax(2 * bits, 0), SURPRISE_BINS - 1)]++;
+}
+
+void surprise_merge(struct surprise *into, const struct surprise *from)
+{
+    for (size_t bin = 0; bin < SURPRISE_BINS; bin++)
+        into->bins[bin] += from->bins[bin];
+    surprise_allow(into, from->allowance);
+}
+
+void surprise_save(const struct surprise *surprise, struct writer *writer)
+{
+    write_doubles(writer, surprise->bins, SURPRISE_BINS);
+    write_double(writer, surprise->allowance);
+}
+
+void surprise_load(struct surprise *surprise, struct reader *reader)
+{
+    read_doubles(reader, surprise->bins, SURPRISE_BINS);
+    surprise->allowance = read_double(reader);
+    for (size_t bin = 0; bin < SURPRISE_BINS; bin++)
+        reader_require(reader, surprise->bins[bin] >= 0);
+    reader_require(reader, surprise->allowance >= 0 && surprise->allowance <= MOST_ALLOWANCE);
+}
