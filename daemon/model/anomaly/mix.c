@@ -4,7 +4,7 @@
 
 #include "vocab.h"
 
-enum { SLOTS = 128, STEPS_PER_BIT = 28, FEWEST_SEQUENCES = 50 };
+enum { SLOTS = 128, STEPS_PER_BIT = 28, FEWEST_SEQUENCES = 20 };
 
 // A mix that is closer than this to a normal one is never unusual. A young model has yet to meet
 // much that is normal, so its bound starts higher and falls as it learns.

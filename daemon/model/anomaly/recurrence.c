@@ -120,11 +120,23 @@ enum standing recurrences_note(struct recurrences *recurrences, struct oddity od
                                            : STANDING_NEW;
 }
 
+static struct entry *entry_find(const struct recurrences *recurrences, uint64_t signature)
+{
+    struct entry *entry = recurrences->entries ? entry_for(recurrences->entries, signature) : NULL;
+    return entry && entry->signature == signature ? entry : NULL;
+}
+
+void recurrences_accept(struct recurrences *recurrences, uint64_t signature)
+{
+    struct entry *entry = entry_find(recurrences, signature);
+    if (entry)
+        entry->weight = 2 * LASTING_WEIGHT;
+}
+
 bool recurrences_lasting(const struct recurrences *recurrences, uint64_t signature)
 {
-    const struct entry *entry =
-        recurrences->entries ? entry_for(recurrences->entries, signature) : NULL;
-    return entry && entry->signature == signature && entry->weight >= LASTING_WEIGHT;
+    const struct entry *entry = entry_find(recurrences, signature);
+    return entry && entry->weight >= LASTING_WEIGHT;
 }
 
 static bool flood_admits(struct flood *flood, int64_t time, uint64_t events)

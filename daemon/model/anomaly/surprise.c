@@ -30,8 +30,9 @@ void surprise_allow(struct surprise *surprise, double alerts)
         surprise->bins[bin] /= 2;
 }
 
-void surprise_record(struct surprise *surprise, double bits)
+void surprise_record(struct surprise *surprise, double bits, double budget)
 {
+    bits = fmin(bits, surprise_threshold(surprise, budget));
     surprise->bins[(size_t)fmin(fmax(2 * bits, 0), SURPRISE_BINS - 1)]++;
 }
 

@@ -18,9 +18,9 @@ double surprise_threshold(const struct surprise *surprise, double budget);
 
 // Input earns its share of the budget.
 void surprise_allow(struct surprise *surprise, double alerts);
-// An alert is recorded as the threshold that it passed, not as its own score. Too many alerts then
-// raise the threshold step by step, but a few wild ones cannot lift it out of reach.
-void surprise_record(struct surprise *surprise, double bits);
+// A score past the threshold is recorded as the threshold. Too many such scores raise it step by
+// step, but a few wild ones cannot lift it out of reach.
+void surprise_record(struct surprise *surprise, double bits, double budget);
 
 void surprise_merge(struct surprise *into, const struct surprise *from);
 void surprise_save(const struct surprise *surprise, struct writer *writer);

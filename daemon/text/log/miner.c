@@ -32,7 +32,7 @@ struct miner *miner_new(void)
     struct miner *miner = NEW(struct miner);
     miner->names = vocab_new();
     miner->family_keys = vocab_new();
-    return templates;
+    return miner;
 }
 
 void miner_free(struct miner *miner)
@@ -126,9 +126,9 @@ static struct search search_family(const struct miner *miner, const struct phras
             return (struct search){at, like.differing};
         if (!(like.differing & (like.differing - 1)) &&
             ++siblings[__builtin_ctzll(like.differing)] == SIBLINGS)
-            search.places = like.differing;
+            return (struct search){TEMPLATE_NONE, like.differing};
     }
-    if (!search.places && family.size == MOST_IN_FAMILY)
+    if (family.size == MOST_IN_FAMILY)
         search.places = unfixed_places(phrase);
     return search;
 }
@@ -213,13 +213,13 @@ static void add_history(struct miner *miner, uint32_t number, uint64_t count, ui
         entry->varied |= varied & UINT64_MAX >> (PHRASE_WORDS - entry->word_count);
 }
 
-void miner_keep(struct miner *miner, bool (*wanted)(void *context, struct span name), void *context)
+void miner_keep(struct miner *miner, const bool *wanted)
 {
     struct miner *kept = miner_new();
     for (uint32_t number = 0; number < miner_size(miner); number++) {
         const struct entry *entry = &miner->entries.items[number];
         struct span name = template_name(miner, number);
-        if (wanted(context, name))
+        if (wanted[number])
             add_history(kept, add_name(kept, name), entry->count, entry->varied);
     }
     struct miner old = *miner;
@@ -263,5 +263,5 @@ struct miner *miner_load(struct reader *reader)
             break;
         add_history(miner, add_name(miner, name), count, varied);
     }
-    return templates;
+    return miner;
 }

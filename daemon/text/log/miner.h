@@ -31,9 +31,9 @@ bool template_tells_of_trouble(const struct miner *miner, uint32_t number);
 uint64_t template_count(const struct miner *miner, uint32_t number);
 void template_add_count(struct miner *miner, uint32_t number, uint64_t count);
 
-// Drops the templates whose names `wanted` refuses.
-void miner_keep(struct miner *miner, bool (*wanted)(void *context, struct span name),
-                void *context);
+// Drops the templates that are not `wanted`, which has an entry for each. The rest keep their
+// order.
+void miner_keep(struct miner *miner, const bool *wanted);
 // Afterwards `miner_find` gives the template that took in each name of `from`.
 void miner_merge(struct miner *into, const struct miner *from);
 

@@ -13,6 +13,7 @@ struct layout {
     struct header header;
     struct codes codes;
     uint32_t template;
+    bool learned; // the template was not merely found: its text covers this skeleton
 };
 
 struct log_parser {
@@ -118,15 +119,14 @@ static struct header find_template(struct log_parser *parser, const struct heade
         layout = layout_of_key(parser, &fresh);
     }
     *template = layout->template;
-    if (*template != TEMPLATE_NONE)
+    if (layout->learned || (!learn && *template != TEMPLATE_NONE))
         return header;
     if (!shaped)
         make_shape(parser, header, exception);
-    // Learning also widens the template's text, so what was merely found is not kept.
-    if (learn)
-        *template = layout->template = miner_learn(parser->miner, bytes_span(&parser->shape));
-    else
-        *template = miner_find(parser->miner, bytes_span(&parser->shape));
+    struct span shape = bytes_span(&parser->shape);
+    *template = learn ? miner_learn(parser->miner, shape) : miner_find(parser->miner, shape);
+    layout->template = *template;
+    layout->learned = learn;
     return header;
 }
 
