@@ -176,15 +176,19 @@ bool log_splitter_finish(struct log_splitter *splitter, struct log_event *event)
     return false;
 }
 
-static bool bytes_hold(const byte_array *bytes, struct span text)
+static bool drop_if_holding(byte_array *bytes, struct span secret)
 {
-    return memmem(bytes_span(bytes).data, bytes->count, text.data, text.size) != NULL;
+    bool holds = memmem(bytes_span(bytes).data, bytes->count, secret.data, secret.size);
+    bytes->count = holds ? 0 : bytes->count;
+    return holds;
 }
 
-bool log_splitter_holds(const struct log_splitter *splitter, struct span text)
+void log_splitter_forget(struct log_splitter *splitter, struct span secret)
 {
-    return bytes_hold(&splitter->partial, text) ||
-           bytes_hold(&splitter->drafts[splitter->current].text, text);
+    struct draft *draft = &splitter->drafts[splitter->current];
+    drop_if_holding(&splitter->partial, secret);
+    if (drop_if_holding(&draft->text, secret))
+        draft->exception.count = 0;
 }
 
 size_t log_splitter_bytes(const struct log_splitter *splitter)

@@ -28,8 +28,8 @@ bool log_splitter_waits(const struct log_splitter *splitter);
 bool log_splitter_release(struct log_splitter *splitter, struct log_event *event);
 // At the end of input: call until false. A fresh input may follow; lines go on being counted.
 bool log_splitter_finish(struct log_splitter *splitter, struct log_event *event);
-// Whether any text that it holds contains `text`.
-bool log_splitter_holds(const struct log_splitter *splitter, struct span text);
+// Drops any line or event that it holds with `secret` in it.
+void log_splitter_forget(struct log_splitter *splitter, struct span secret);
 
 size_t log_splitter_bytes(const struct log_splitter *splitter);
 void log_splitter_save(const struct log_splitter *splitter, struct writer *writer);

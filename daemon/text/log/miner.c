@@ -253,15 +253,13 @@ void miner_save(const struct miner *miner, struct writer *writer)
     }
 }
 
-struct miner *miner_load(struct reader *reader)
+void miner_load(struct miner *miner, struct reader *reader)
 {
-    struct miner *miner = miner_new();
     for (uint32_t left = read_below(reader, MOST_TEMPLATES + 1); left; left--) {
         struct span name = read_span(reader);
         uint64_t count = read_uint(reader), varied = read_uint(reader);
         if (!reader_require(reader, name.size && name.size <= LONGEST_NAME))
             break;
         add_history(miner, add_name(miner, name), count, varied);
-    }
-    return miner;
+}
 }

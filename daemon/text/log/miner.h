@@ -39,4 +39,5 @@ void miner_merge(struct miner *into, const struct miner *from);
 
 size_t miner_bytes(const struct miner *miner);
 void miner_save(const struct miner *miner, struct writer *writer);
-struct miner *miner_load(struct reader *reader);
+// Into a new miner.
+void miner_load(struct miner *miner, struct reader *reader);
