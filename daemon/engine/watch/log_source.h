@@ -38,7 +38,7 @@ void log_source_feed(struct intake *intake, struct span text);
 void log_source_flush(struct intake *intake);
 // Closes every sequence: as `end: true` does if `ended`, and otherwise as cut off.
 void log_source_close(struct intake *intake, bool ended);
-// Runs the timers that are due at `intake->now`.
+// Runs the timers that are due at `intake->now`. The stream's next reply gets their alerts too.
 void log_source_tick(struct intake *intake);
 // When a timer is next due; INT64_MAX if none is. Takes constant time.
 int64_t log_source_deadline(const struct log_source *source, const struct model *model);

@@ -1,11 +1,9 @@
 #include "clean.h"
 
-#include <uninorm.h>
-#include <unistr.h>
-
+#include "characters.h"
 #include "lexicon.h"
 
-enum { ESCAPE = 0x1b, NO_BREAK_SPACE = 0xa0, NARROW_NO_BREAK_SPACE = 0x202f, BOM = 0xfeff };
+enum { ESCAPE = 0x1b, BOM = 0xfeff };
 
 typedef int8_t chars16 __attribute__((vector_size(16)));
 
@@ -34,16 +32,15 @@ static size_t control_sequence_size(struct span text)
     return MIN(at + 1, text.size);
 }
 
-static void compose(byte_array *text)
+static void normalise(byte_array *text)
 {
     size_t size = 0;
-    uint8_t *composed =
-        u8_normalize(UNINORM_NFC, (const uint8_t *)text->items, text->count, NULL, &size);
-    if (composed) {
+    char *normal = utf8_normalise(bytes_span(text), true, &size);
+    if (normal) {
         text->count = 0;
-        bytes_append(text, (struct span){(const char *)composed, size});
+        bytes_append(text, (struct span){normal, size});
     }
-    free(composed);
+    free(normal);
 }
 
 struct span line_clean(struct span line, byte_array *storage)
@@ -52,7 +49,6 @@ struct span line_clean(struct span line, byte_array *storage)
         return line;
     storage->count = 0;
     size_t strays = 0;
-    bool composable = false;
     for (size_t at = 0, size; at < line.size; at += size) {
         struct span rest = span_slice(line, at, line.size);
         if ((size = control_sequence_size(rest)))
@@ -63,16 +59,14 @@ struct span line_clean(struct span line, byte_array *storage)
         if (valid <= 0 || (c < ' ' && c != '\t')) {
             strays++;
             ARRAY_PUSH(*storage, '0');
-        } else if (c == NO_BREAK_SPACE || c == NARROW_NO_BREAK_SPACE) {
-            ARRAY_PUSH(*storage, ' ');
+
         } else if (c != BOM) {
-            composable |= c >= 0x300;
+
             ARRAY_APPEND(*storage, rest.data, size);
         }
     }
     if (strays > line.size / 4)
         return span_of("<binary>");
-    if (composable)
-        compose(storage);
+    normalise(storage);
     return bytes_span(storage);
 }

@@ -261,5 +261,5 @@ void miner_load(struct miner *miner, struct reader *reader)
         if (!reader_require(reader, name.size && name.size <= LONGEST_NAME))
             break;
         add_history(miner, add_name(miner, name), count, varied);
-}
+    }
 }
