@@ -64,19 +64,6 @@ bool input_from_array(struct input_rules rules, const msgpack_object *array, str
     return read_items(rules, array, 0, array->via.array.size, out, status);
 }
 
-bool input_from_text(enum tokens kind, struct span text, struct token_list *out,
-                     struct status *status)
-{
-    struct tokenizer *tokenizer = tokenizer_new(kind);
-    bool valid = tokenizer_check(tokenizer, 0, text, true, status);
-    if (valid) {
-        tokenizer_feed(tokenizer, text, out);
-        tokenizer_flush(tokenizer, out);
-    }
-    tokenizer_free(tokenizer);
-    return valid;
-}
-
 struct corpus corpus_last(const struct corpus *corpus)
 {
     struct corpus last = {.symbols = corpus->symbols, .ids = corpus->ids};
@@ -128,17 +115,20 @@ bool corpus_add_array(struct corpus *corpus, struct input_rules rules, const msg
     return valid;
 }
 
-bool corpus_add_text(struct corpus *corpus, enum tokens kind, struct span text,
+bool corpus_add_text(struct corpus *corpus, enum tokens kind, struct span text, byte_array *prefix,
                      struct status *status)
 {
     struct token_list list = {0};
     struct tokenizer *tokenizer = tokenizer_new(kind);
-    bool valid = tokenizer_check(tokenizer, 0, text, true, status);
+    bool valid = tokenizer_check(tokenizer, 0, text, !prefix, status);
     for (size_t at = 0; valid && at < text.size; at += PIECE_BYTES) {
         tokenizer_feed(tokenizer, span_slice(text, at, PIECE_BYTES), &list);
         move_tokens(&list, corpus);
     }
-    tokenizer_flush(tokenizer, &list);
+    if (prefix)
+        bytes_append(prefix, tokenizer_peek(tokenizer, &list));
+    else
+        tokenizer_flush(tokenizer, &list);
     move_tokens(&list, corpus);
     tokenizer_free(tokenizer);
     token_list_free(&list);

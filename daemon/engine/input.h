@@ -20,9 +20,6 @@ struct input_rules {
 // Appends the items of an array of symbols.
 bool input_from_array(struct input_rules rules, const msgpack_object *array, struct token_list *out,
                       struct status *status);
-// Appends the symbols of a whole text, and the ends within it. Not for TOKENS_LOG.
-bool input_from_text(enum tokens kind, struct span text, struct token_list *out,
-                     struct status *status);
 
 // Input that is worked on as a whole, with each distinct symbol held once. Zeroed, it is empty.
 struct corpus {
@@ -32,10 +29,11 @@ struct corpus {
 };
 
 void corpus_add_tokens(struct corpus *corpus, const struct token *tokens, size_t count);
-// Like the two above, in constant memory beside the corpus.
+// These two take constant memory beside the corpus. Text is not for TOKENS_LOG.
 bool corpus_add_array(struct corpus *corpus, struct input_rules rules, const msgpack_object *array,
                       struct status *status);
-bool corpus_add_text(struct corpus *corpus, enum tokens kind, struct span text,
+// With `prefix`, the text stops as that of a stream may, and the symbol begun goes there.
+bool corpus_add_text(struct corpus *corpus, enum tokens kind, struct span text, byte_array *prefix,
                      struct status *status);
 // Ends the sequence, unless it is empty.
 void corpus_end(struct corpus *corpus);

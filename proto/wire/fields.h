@@ -61,6 +61,8 @@ enum field_type {
     X(all, BOOL, 0, 0)                                                                             \
     X(accept, BOOL, 0, 0)                                                                          \
     X(context, CONTEXT, 0, 0)                                                                      \
+    X(partial, BOOL, 0, 0)                                                                         \
+    X(recent, NAME, 1, MAX_NAME_BYTES)                                                             \
     X(start, MAP, 0, 0)                                                                            \
     X(k, INT, 0, MAX_RESULTS)                                                                      \
     X(steps, INT, 1, MAX_STEPS)                                                                    \

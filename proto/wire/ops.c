@@ -111,12 +111,14 @@ const struct op_spec op_specs[OP_COUNT] = {
 
     [OP_predict] = {"predict", "Rank what comes next.",
         "`predictions`: `[{symbol, p}]`, likeliest first; `end` and `unknown`, the probabilities "
-        "of ending and of a new symbol.", PARAMS(
+        "of ending and of a new symbol; `prefix`, if text not yet a whole symbol gave one.", PARAMS(
         MODEL,
         CONTEXT,
         DEFAULT(k, 5, "How many symbols."),
         OPTIONAL(stream, "Take the sequence so far from this stream."),
         OPTIONAL(prefix, "Only symbols that start with this. Probabilities are not rescaled."),
+        DEFAULT(partial, false, "The text of `context` may stop within a symbol, as a stream's may."),
+        OPTIONAL(recent, "Mix this stream's recent symbols into a prediction from `context`."),
         USING,
         DEFAULT(steps, 1, "Predict the symbol this many from now, by `bigram` or `hmm`."),
         OPTIONAL(start, "Instead of a context, a map of the probability of each symbol now, or "

@@ -89,9 +89,17 @@ static void predict_next(struct task *task, const struct outlook *outlook, enum 
     pack_ranking(task, &ranking, names);
 }
 
+// Tells a client what a suggestion would replace.
+static void reply_prefix(struct task *task, struct span held)
+{
+    if (held.size)
+        pack_symbol(REPLY(task, "prefix"), held);
+}
+
 void predict_stream(struct task *task, const struct stream *stream, enum using using, size_t k)
 {
     struct outlook outlook = outlook_of_stream(stream, using);
+    reply_prefix(task, outlook.prefix);
     predict_next(task, &outlook, using, k);
     outlook_free(&outlook);
 }
@@ -100,6 +108,7 @@ struct prediction {
     struct reading context;
     enum using using;
     struct outlook outlook;
+    byte_array typed; // the symbol begun at the end of a `partial` context
     // Several steps ahead are worked out on copies: of the HMM, or else of the chain and its names.
     struct named_hmm hmm;
     struct matrix *matrix;
@@ -117,6 +126,7 @@ static void end_prediction(struct task *task)
     matrix_free(job->matrix);
     free(job->distribution);
     ARRAY_FREE(job->prefix);
+    ARRAY_FREE(job->typed);
 }
 
 // Fills a zeroed distribution over `names` from the request's `start`.
@@ -203,8 +213,7 @@ static enum task_state predict_ahead_by_chain(struct task *task)
 static bool find_outlook(struct task *task, struct prediction *job)
 {
     struct model *model = task->model;
-    const struct stream *stream =
-        GIVEN(&task->request, stream) ? registry_find(&model->streams, task->request.stream) : NULL;
+    const struct stream *stream = registry_find(&model->streams, task->request.stream);
     struct corpus last = corpus_last(&job->context.corpus);
     if (stream)
         job->outlook = outlook_of_stream(stream, job->using);
@@ -212,6 +221,13 @@ static bool find_outlook(struct task *task, struct prediction *job)
         job->outlook.belief = task_belief(task, &last);
     else
         job->outlook.context = corpus_context(&last, model);
+    if (!stream)
+        job->outlook.prefix = bytes_span(&job->typed);
+    const struct stream *recent = registry_find(&model->streams, task->request.recent);
+    if (recent)
+        job->outlook.recency = recent->recency;
+    if (!GIVEN(&task->request, prefix))
+        reply_prefix(task, job->outlook.prefix);
     if (GIVEN(&task->request, prefix))
         job->outlook.prefix =
             symbol_normalise(model_tokens(model), task->request.prefix, &job->outlook.texts);
@@ -248,5 +264,6 @@ enum task_state op_predict(struct task *task)
         job->using = USING_BIGRAM;
     job->steps = (uint64_t)request->steps;
     job->context = reading_of_context(task, job->using == USING_HMM);
+    job->context.prefix = request->partial ? &job->typed : NULL;
     return reading_then(task, predict);
 }

@@ -35,7 +35,8 @@ static void read_input(struct task *task)
     if (reading->array)
         corpus_add_array(&reading->corpus, reading->rules, reading->array, &task->status);
     else if (reading->text.size)
-        corpus_add_text(&reading->corpus, reading->rules.kind, reading->text, &task->status);
+        corpus_add_text(&reading->corpus, reading->rules.kind, reading->text, reading->prefix,
+                        &task->status);
 }
 
 enum task_state reading_then(struct task *task, task_step_fn *next)

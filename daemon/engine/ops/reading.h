@@ -4,11 +4,12 @@
 #include "core.h"
 #include "hmm/filter.h"
 
-// Set the first three, and zero the rest.
+// Its corpus starts zeroed.
 struct reading {
     const msgpack_object *array; // of symbols; or NULL, for `text`
     struct span text;
     struct input_rules rules;
+    byte_array *prefix; // as `corpus_add_text` takes it
     struct corpus corpus;
 };
 

@@ -31,8 +31,7 @@ struct named_hmm named_hmm_load(struct reader *reader)
     struct named_hmm hmm = {.states = vocab_load(reader)};
     hmm.symbols = vocab_load(reader);
     hmm.table = hmm_table_load(reader);
-    reader_require(reader, hmm.table && hmm.table->chain->states == vocab_limit(hmm.states) &&
-                               hmm.table->symbols >= vocab_limit(hmm.symbols));
+    reader_require(reader, hmm.table && hmm.table->chain->states == vocab_limit(hmm.states));
     return hmm;
 }
 

@@ -110,7 +110,7 @@ static void fill_emission(struct hidden *hidden, struct span symbol, double *row
     const struct hmm_table *table = hidden->given.table;
     if (hidden->learner)
         learner_emission(hidden->learner, id, row);
-    else if (id != SYMBOL_UNKNOWN)
+    else if (id < table->symbols)
         memcpy(row, table->emission + (size_t)id * table->chain->stride,
                table->chain->states * sizeof *row);
 }

@@ -256,6 +256,7 @@ static void load_data(struct model *model, struct reader *reader)
     model->hidden.vocab = model->vocab = vocab_load(reader);
     counts_free(model->counts);
     model->counts = counts_load(reader, vocab_limit(model->vocab));
+    reader_require(reader, model->counts && counts_order(model->counts) == model->settings.order);
     hidden_load(&model->hidden, reader);
     if (model->templates && !reader->failed)
         templates_load(model, reader);
