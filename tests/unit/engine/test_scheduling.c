@@ -1,0 +1,135 @@
+// Timers, and the order in which unfinished tasks let each other go on.
+#include "bounds.h"
+#include "check.h"
+#include "rig.h"
+
+#define SECONDS INT64_C(1000)
+
+static json_int_t open_streams(struct rig *rig)
+{
+    return int_at(ASK(rig, "{'op':'info','model':'m'}"), "streams");
+}
+
+static void an_idle_stream_expires_and_its_text_is_learned(void **state)
+{
+    struct rig *rig = *state;
+    assert_true(engine_deadline(rig->engine) == INT64_MAX);
+    ASK(rig, "{'op':'create','model':'m'}");
+    ASK(rig, "{'op':'observe','model':'m','stream':'idle','text':'last word'}");
+    ASK(rig, "{'op':'observe','model':'m','stream':'busy','text':'a '}");
+    rig_wait(rig, (STREAM_IDLE_SECONDS - 1) * SECONDS);
+    ASK(rig, "{'op':'observe','model':'m','stream':'busy','text':'b '}");
+    assert_int_equal(open_streams(rig), 2);
+    rig->disk_full = true;
+    rig_wait(rig, 2 * SECONDS);
+    assert_int_equal(open_streams(rig), 2);
+    rig->disk_full = false;
+    rig_wait(rig, 2 * SECONDS);
+    rig_crash(rig);
+    assert_int_equal(open_streams(rig), 1);
+    assert_int_equal(rig_bigram(rig, "last", "word"), 1);
+}
+
+static void a_producer_is_remembered_for_its_time(void **state)
+{
+    struct rig *rig = *state;
+    const char *format = "{'op':'observe','model':'m','text':'a','producer':'p','seq':%d}";
+    ASK(rig, "{'op':'create','model':'m'}");
+    ASK(rig, format, 1);
+    rig_wait(rig, (PRODUCER_IDLE_SECONDS - 1) * SECONDS);
+    rig_snapshot(rig);
+    rig_crash(rig);
+    assert_int_equal(int_at(REFUSED(rig, "out_of_order", format, 3), "expected"), 2);
+    rig_wait(rig, 2 * SECONDS);
+    REFUSED(rig, "unknown_producer", format, 2);
+    assert_true(engine_deadline(rig->engine) == INT64_MAX);
+}
+
+static void streams_expire_in_the_order_of_their_last_use(void **state)
+{
+    enum { STREAMS = 101 };
+    struct rig *rig = *state;
+    ASK(rig, "{'op':'create','model':'m','states':0}");
+    for (int i = 0; i < 2 * STREAMS; i++, rig->now += SECONDS)
+        ASK(rig, "{'op':'observe','model':'m','stream':'s%d'}",
+            (i < STREAMS ? i : i * 37) % STREAMS);
+    rig_wait(rig, (STREAM_IDLE_SECONDS - STREAMS - 1) * SECONDS);
+    for (int left = STREAMS; left >= 0; left--, rig_wait(rig, SECONDS))
+        assert_int_equal(open_streams(rig), left);
+}
+
+static void an_abandoned_upload_is_dropped(void **state)
+{
+    struct rig *rig = *state;
+    ASK(rig, "{'op':'upload','transfer':'t','size':1000000,'offset':0,'data':'abc'}");
+    assert_true(engine_counters(rig->engine)->memory_bytes >= 1000000);
+    rig_wait(rig, TRANSFER_IDLE_SECONDS * SECONDS);
+    assert_int_equal(engine_counters(rig->engine)->memory_bytes, 0);
+    REFUSED(rig, "not_found",
+            "{'op':'upload','transfer':'t','size':1000000,'offset':3,'data':'d'}");
+}
+
+static struct task *start_long_observe(struct rig *rig, const char *stream)
+{
+    return rig_start(rig, "{'op':'observe','model':'m','stream':'%s','text':'a%*sb '}", stream,
+                     200000, "");
+}
+
+static void a_long_request_holds_up_only_its_stream(void **state)
+{
+    struct rig *rig = *state;
+    ASK(rig, "{'op':'create','model':'m'}");
+    struct task *bulk = start_long_observe(rig, "s");
+    assert_int_equal(task_step(bulk), TASK_AGAIN);
+    ASK(rig, "{'op':'observe','model':'m','stream':'other','text':'x ','predict':1}");
+    struct task *same = rig_start(rig, "{'op':'observe','model':'m','stream':'s','text':'c '}");
+    assert_int_equal(task_step(same), TASK_BLOCKED);
+    rig_finish(rig, bulk);
+    rig_finish(rig, same);
+    assert_int_equal(rig_bigram(rig, "b", "c"), 1);
+}
+
+static void a_drop_waits_for_input_and_ends_other_work(void **state)
+{
+    struct rig *rig = *state;
+    ASK(rig, "{'op':'create','model':'m'}");
+    ASK(rig, "{'op':'observe','model':'m','text':'a b a'}");
+    struct task *bulk = start_long_observe(rig, "s");
+    struct task *draw =
+        rig_start(rig, "{'op':'generate','model':'m','length':99999,'using':'bigram'}");
+    struct task *drop = rig_start(rig, "{'op':'drop','model':'m'}");
+    assert_int_equal(task_step(bulk), TASK_AGAIN);
+    assert_int_equal(task_step(draw), TASK_AGAIN);
+    assert_int_equal(task_step(drop), TASK_BLOCKED);
+    rig_expect(rig_finish(rig, bulk), NULL);
+    rig_expect(rig_finish(rig, drop), NULL);
+    ASK(rig, "{'op':'create','model':'m'}");
+    rig_expect(rig_finish(rig, draw), "not_found");
+}
+
+static void a_held_engine_takes_short_requests_only(void **state)
+{
+    struct rig *rig = *state;
+    ASK(rig, "{'op':'create','model':'m'}");
+    engine_hold(rig->engine, true);
+    struct task *bulk = start_long_observe(rig, "s");
+    assert_int_equal(task_step(bulk), TASK_BLOCKED);
+    ASK(rig, "{'op':'observe','model':'m','stream':'keys','text':'x'}");
+    assert_true(engine_at_rest(rig->engine));
+    engine_hold(rig->engine, false);
+    rig_expect(rig_finish(rig, bulk), NULL);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        rig_test(an_idle_stream_expires_and_its_text_is_learned),
+        rig_test(a_producer_is_remembered_for_its_time),
+        rig_test(streams_expire_in_the_order_of_their_last_use),
+        rig_test(an_abandoned_upload_is_dropped),
+        rig_test(a_long_request_holds_up_only_its_stream),
+        rig_test(a_drop_waits_for_input_and_ends_other_work),
+        rig_test(a_held_engine_takes_short_requests_only),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
