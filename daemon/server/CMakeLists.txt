@@ -1,6 +1,3 @@
-if(NOT TARGET ns_engine)
-  return()
-endif()
 nextsym_part(server USES ns_store ns_wire PkgConfig::UV PkgConfig::ZMQ PkgConfig::SYSTEMD
                          PkgConfig::INIH Threads::Threads)
 add_executable(nextsymd main.c)

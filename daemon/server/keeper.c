@@ -33,11 +33,21 @@ void keeper_await(struct keeper *keeper, struct waiter *waiter, enum durability 
     STAILQ_INSERT_TAIL(list, waiter, link);
 }
 
-static void release(const struct store *store, struct waiter_list *list)
+// A purge gets its own attempt even on a failed disk: dropping a model may be what mends it.
+static bool is_hopeless(const struct keeper *keeper, const struct waiter *waiter)
 {
+    return store_failure(keeper->store) &&
+           (waiter->durability != DURABILITY_PURGED ||
+            (keeper->phase == SNAPSHOT_NONE &&
+             waiter->ticket < store_ticket(keeper->store, DURABILITY_PURGED)));
+}
+
+static void release(const struct keeper *keeper, struct waiter_list *list)
+{
+    const struct store *store = keeper->store;
     for (struct waiter *waiter; (waiter = STAILQ_FIRST(list));) {
         bool reached = store_reached(store, waiter->durability, waiter->ticket);
-        if (!reached && !store_failure(store))
+        if (!reached && !is_hopeless(keeper, waiter))
             return;
         STAILQ_REMOVE_HEAD(list, link);
         waiter->release(waiter, reached ? NULL : store_failure(store));
@@ -152,9 +162,9 @@ static void notice_health(struct keeper *keeper)
 void keeper_settle(struct keeper *keeper)
 {
     store_flush(keeper->store);
-    release(keeper->store, &keeper->written);
-    release(keeper->store, &keeper->synced);
-    release(keeper->store, &keeper->purged);
+    release(keeper, &keeper->written);
+    release(keeper, &keeper->synced);
+    release(keeper, &keeper->purged);
     drive_snapshot(keeper);
     drive_sync(keeper);
     notice_health(keeper);

@@ -58,12 +58,12 @@ static void start_log(struct store *store)
 bool store_snapshot_take(struct store *store, bool forked)
 {
     struct snapshot_job *job = &store->snapshot;
+    if (!job->status.code && (store->retired >= 0 || !engine_at_rest(store->engine)))
+        return false;
+    store->taken++;
     if (job->status.code)
         return true;
-    if (store->retired >= 0 || !engine_at_rest(store->engine))
-        return false;
     start_log(store);
-    store->taken++;
     job->generation = store->log.generation;
     if (!forked)
         job->error = snapshot_write(job->draft, store->engine, store->log.start);

@@ -29,7 +29,7 @@ struct store {
     struct log log;
     int retired;                      // the log before, until the next sync; or -1
     uint64_t opened, flushed, synced; // positions, each at the end of a record
-    uint64_t taken, installed;        // snapshots, counted since the start
+    uint64_t taken, installed;        // snapshots, counted since the start, failed ones too
     struct baseline baseline;
     struct sync_job sync;
     struct snapshot_job snapshot;
