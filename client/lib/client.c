@@ -1,0 +1,325 @@
+// A connection: the request being built, and what it holds in each model.
+#include "client.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <sys/random.h>
+
+#include "ops.h"
+#include "pipeline.h"
+#include "producer.h"
+#include "socket.h"
+#include "unpack.h"
+
+enum { DEFAULT_TIMEOUT_MS = 60000, DEFAULT_WINDOW = 32, MAX_WINDOW = 1000, FAREWELL_MS = 1000 };
+enum { SEAL_BYTES = MAX_NAME_BYTES + 64 }; // room for `id`, `producer` and `seq`
+
+struct nextsym {
+    struct pipeline pipeline;
+    char name[sizeof "client-" + 32];
+    struct producer *producers; // newest first
+    unsigned producers_made;
+    struct packer request;
+    struct map fields;
+    bool own_stream;         // the request is on it
+    struct exchange *latest; // whose reply the caller is reading
+    struct status status;
+};
+
+nextsym *client_new(struct transport *transport)
+{
+    uint64_t random[2];
+    nextsym *client = transport ? calloc(1, sizeof *client) : NULL;
+    if (!client || getrandom(random, sizeof random, 0) != sizeof random) {
+        if (transport)
+            transport->close(transport, &(struct status){0});
+        free(client);
+        return NULL;
+    }
+    snprintf(client->name, sizeof client->name, "client-%016" PRIx64 "%016" PRIx64, random[0],
+             random[1]);
+    client->pipeline = (struct pipeline){.transport = transport,
+                                         .owner = client->name,
+                                         .timeout = DEFAULT_TIMEOUT_MS,
+                                         .window = DEFAULT_WINDOW};
+    TAILQ_INIT(&client->pipeline.exchanges);
+    client->fields.packer = &client->request;
+    client->request.failed = true; // until one is begun
+    return client;
+}
+
+nextsym *nextsym_open(const char *endpoint)
+{
+    return client_new(socket_transport_new(endpoint));
+}
+
+void nextsym_set_timeout(nextsym *client, int milliseconds)
+{
+    client->pipeline.timeout = milliseconds;
+}
+
+void nextsym_set_window(nextsym *client, int requests)
+{
+    client->pipeline.window = (size_t)MIN(MAX(requests, 1), MAX_WINDOW);
+}
+
+bool nextsym_set_keys(nextsym *client, const char *secret_file, const char *server_file)
+{
+    return socket_transport_set_keys(client->pipeline.transport, secret_file, server_file,
+                                     &client->status);
+}
+
+const char *nextsym_error(const nextsym *client)
+{
+    return client->status.message;
+}
+
+const char *nextsym_error_code(const nextsym *client)
+{
+    return status_code_name(client->status.code);
+}
+
+const struct status *client_status(const nextsym *client)
+{
+    return &client->status;
+}
+
+const char *client_name(const nextsym *client)
+{
+    return client->name;
+}
+
+struct map *client_request(nextsym *client)
+{
+    return &client->fields;
+}
+
+bool client_resent(const nextsym *client)
+{
+    return client->latest && client->latest->resent;
+}
+
+void nextsym_begin(nextsym *client, const char *op, const char *model)
+{
+    packer_free(&client->request);
+    client->fields = map_begin(&client->request);
+    client->own_stream = false;
+    nextsym_put_string(client, "op", op);
+    nextsym_put_string(client, "model", model);
+}
+
+void nextsym_put_own_stream(nextsym *client)
+{
+    nextsym_put_string(client, "stream", client->name);
+    client->own_stream = true;
+}
+
+static struct producer *add_producer(nextsym *client, struct span model)
+{
+    struct producer *producer = calloc(1, sizeof *producer);
+    if (!producer) {
+        status_set(&client->status, STATUS_NO_MEMORY, "the client has no memory for a request");
+        return NULL;
+    }
+    snprintf(producer->model, sizeof producer->model, "%.*s", SPAN_ARGS(model));
+    snprintf(producer->name, sizeof producer->name, "%s/%u", client->name,
+             ++client->producers_made);
+    producer->next = client->producers;
+    client->producers = producer;
+    return producer;
+}
+
+static struct producer *find_producer(const nextsym *client, struct span model)
+{
+    struct producer *producer = client->producers;
+    while (producer && !span_equal(model, span_of(producer->model)))
+        producer = producer->next;
+    return producer;
+}
+
+// A stale producer of our own is replaced, since nothing is known of where it stands.
+static struct producer *usable_producer(nextsym *client, struct span model)
+{
+    struct producer *producer = find_producer(client, model);
+    if (!producer || (producer->stale && !producer->lasting))
+        return add_producer(client, model);
+    if (!producer->stale)
+        return producer;
+    status_set(&client->status, STATUS_OUT_OF_ORDER,
+               "requests of the producer \"%s\" were given up; resume it first", producer->name);
+    return NULL;
+}
+
+// Checks the request, and finds the producer that is to number it, if any.
+static bool classify(nextsym *client, const msgpack_object *request, struct producer **numbering)
+{
+    struct span name = {0}, model = {0};
+    const msgpack_object *op_name = object_get(request, "op"),
+                         *learn = object_get(request, "learn");
+    const msgpack_object *model_name = object_get(request, "model");
+    enum op op = op_name && object_span(op_name, &name) ? op_find(name) : OP_COUNT;
+    size_t most = op < OP_COUNT && op_specs[op].large ? MAX_TRANSFER_BYTES : MAX_REQUEST_BYTES;
+    if (client->request.buffer.size > most - SEAL_BYTES)
+        return FAIL(&client->status, TOO_LARGE,
+                    "the request is over %zu MiB; send its input in pieces, on a stream",
+                    most >> 20);
+    if (object_get(request, "id"))
+        return FAIL(&client->status, BAD_REQUEST, "the library sets `id` itself");
+    if ((op != OP_observe && op != OP_merge) || !model_name || !object_span(model_name, &model))
+        return true;
+    bool numbered =
+        !object_get(request, "producer") && (!learn || nextsym_bool(object_value(learn)));
+    if (!numbered && !client->own_stream)
+        return true;
+    struct producer *producer = usable_producer(client, model);
+    if (!producer)
+        return false;
+    producer->streaming |= client->own_stream;
+    producer->numbered |= numbered;
+    *numbering = numbered ? producer : NULL;
+    return true;
+}
+
+static struct exchange *submit(nextsym *client)
+{
+    struct exchange *exchange = calloc(1, sizeof *exchange);
+    msgpack_zone zone;
+    msgpack_object request;
+    if (!exchange || client->request.failed || !msgpack_zone_init(&zone, 1000)) {
+        status_set(&client->status, STATUS_NO_MEMORY, "no request was begun, or memory ran out");
+        free(exchange);
+        return NULL;
+    }
+    bool ok = unpack_map(packer_span(&client->request), &zone, &request, &client->status) &&
+              classify(client, &request, &exchange->producer);
+    msgpack_zone_destroy(&zone);
+    if (!ok) {
+        free(exchange);
+        return NULL;
+    }
+    exchange->request = client->request;
+    exchange->fields = client->fields;
+    exchange->fields.packer = &exchange->request;
+    exchange->fields_size = exchange->request.buffer.size;
+    client->request = (struct packer){.failed = true};
+    pipeline_add(&client->pipeline, exchange);
+    return exchange;
+}
+
+static const nextsym_value *collect(nextsym *client, struct exchange *exchange)
+{
+    pipeline_remove(&client->pipeline, exchange);
+    exchange_free(client->latest);
+    client->latest = exchange;
+    if (exchange->status.code == STATUS_OK)
+        return object_value(&exchange->reply->map);
+    client->status = exchange->status;
+    return NULL;
+}
+
+bool nextsym_send(nextsym *client)
+{
+    return submit(client);
+}
+
+const nextsym_value *nextsym_call(nextsym *client)
+{
+    struct exchange *exchange = submit(client);
+    return exchange ? collect(client, exchange) : NULL;
+}
+
+const nextsym_value *nextsym_receive(nextsym *client)
+{
+    if (nextsym_pending(client))
+        return collect(client, TAILQ_FIRST(&client->pipeline.exchanges));
+    status_set(&client->status, STATUS_BAD_REQUEST, "no request awaits its reply; send one first");
+    return NULL;
+}
+
+size_t nextsym_pending(const nextsym *client)
+{
+    return client->pipeline.count;
+}
+
+bool nextsym_wait(nextsym *client, int fd, int milliseconds)
+{
+    return pipeline_wait(&client->pipeline, TAILQ_FIRST(&client->pipeline.exchanges), fd,
+                         milliseconds);
+}
+
+void nextsym_cancel(nextsym *client)
+{
+    struct pipeline *pipeline = &client->pipeline;
+    pipeline_abandon(pipeline, &(struct status){.code = STATUS_UNAVAILABLE});
+    for (struct exchange *next, *item = TAILQ_FIRST(&pipeline->exchanges); item; item = next) {
+        next = TAILQ_NEXT(item, link);
+        pipeline_remove(pipeline, item);
+        exchange_free(item);
+    }
+}
+
+const nextsym_value *nextsym_resume(nextsym *client, const char *model, const char *name)
+{
+    if (nextsym_pending(client)) {
+        status_set(&client->status, STATUS_BAD_REQUEST, "receive or cancel what is pending first");
+        return NULL;
+    }
+    nextsym_begin(client, "producer", model);
+    nextsym_put_string(client, "producer", name);
+    const nextsym_value *reply = nextsym_call(client);
+    if (!reply)
+        return NULL;
+    struct producer *producer = find_producer(client, span_of(model));
+    if (!producer || !producer->lasting)
+        producer = add_producer(client, span_of(model));
+    if (!producer)
+        return NULL;
+    snprintf(producer->name, sizeof producer->name, "%s", name);
+    producer->seq = nextsym_int(nextsym_get(reply, "seq"));
+    producer->lasting = true;
+    producer->stale = false;
+    return reply;
+}
+
+static bool release(nextsym *client, const struct producer *producer)
+{
+    bool temporary = producer->numbered && !producer->lasting;
+    if (!temporary && !producer->streaming)
+        return true;
+    nextsym_begin(client, "release", producer->model);
+    nextsym_put_string(client, "stream", producer->streaming ? client->name : NULL);
+    nextsym_put_string(client, "producer", temporary ? producer->name : NULL);
+    // A stream may hold text, but a producer that is left behind only waits to expire.
+    if (!producer->streaming || client->status.code == STATUS_UNAVAILABLE)
+        nextsym_set_timeout(client, FAREWELL_MS);
+    return nextsym_call(client) || !producer->streaming || client->status.code == STATUS_NOT_FOUND;
+}
+
+bool client_close(nextsym *client, struct status *status)
+{
+    if (!client)
+        return true;
+    bool ok = true;
+    while (nextsym_pending(client))
+        ok &= nextsym_receive(client) != NULL;
+    int timeout = client->pipeline.timeout;
+    for (struct producer *next, *producer = client->producers; producer; producer = next) {
+        next = producer->next;
+        ok &= !client->pipeline.reached || release(client, producer);
+        nextsym_set_timeout(client, timeout);
+        free(producer);
+    }
+    *status = client->status;
+    ok &= client->pipeline.transport->close(client->pipeline.transport, status);
+    exchange_free(client->latest);
+    packer_free(&client->request);
+    free(client);
+    return ok;
+}
+
+bool nextsym_close(nextsym *client)
+{
+    struct status status;
+    return client_close(client, &status);
+}

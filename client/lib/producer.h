@@ -1,0 +1,18 @@
+// What a connection holds in one model, and the numbering of its requests to it.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "bounds.h"
+
+struct producer {
+    struct producer *next; // an older one
+    char model[MAX_NAME_BYTES + 1];
+    char name[MAX_NAME_BYTES + 1];
+    int64_t seq;    // the last given out
+    bool lasting;   // the caller named it, and it is never released
+    bool numbered;  // a request has been numbered
+    bool streaming; // the connection's own stream has been used
+    bool stale;     // requests were given up, so `seq` may not be the daemon's
+};
