@@ -1,0 +1,12 @@
+# commands/NAME.c defines `command_NAME`. Any other source of that command goes in commands/NAME/.
+file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/commands commands/*.c)
+list(TRANSFORM commands REPLACE "(.*)\\.c" "X(\\1)")
+list(JOIN commands " " commands)
+file(CONFIGURE OUTPUT command_list.h CONTENT "#define COMMANDS(X) ${commands}\n")
+
+nextsym_part(cli USES ns_client ns_engine ns_store ns_text PkgConfig::JANSSON m)
+target_include_directories(ns_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(nextsym main.c)
+target_link_libraries(nextsym PRIVATE ns_cli)
+install(TARGETS nextsym)

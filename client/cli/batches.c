@@ -1,0 +1,248 @@
+#include "batches.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "local.h"
+#include "unpack.h"
+
+// Labelled input makes a small request of each sequence, and many should share one sync.
+enum { TEXT_WINDOW = 16, LABELLED_WINDOW = 512 };
+
+static bool deliver(struct batches *batches, struct batch batch, const nextsym_value *reply)
+{
+    struct feed *feed = batches->feed;
+    batch.file = batches->input.name;
+    batch.line_base = batches->line_base;
+    batch.after_loss = batches->after_loss;
+    batches->after_loss = false;
+    batches->failed |= feed->reply && !feed->reply(batches->cli, &batch, reply, feed->context);
+    batches->failed |= output_closed(batches->cli->out);
+    return !batches->failed;
+}
+
+static struct batch empty_batch(const struct batches *batches)
+{
+    return (struct batch){.text = {"", 0}, .first_line = batches->line, .last_line = batches->line};
+}
+
+static void hear_chore(void *context, struct span frame)
+{
+    struct batches *batches = context;
+    msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+    byte_array copy = {0}; // with the byte to spare that `nextsym_text` needs
+    bytes_append(&copy, frame);
+    ARRAY_RESERVE(copy, 1);
+    msgpack_object reply;
+    if (zone && unpack_map(bytes_span(&copy), zone, &reply, &(struct status){0}))
+        deliver(batches, empty_batch(batches), object_value(&reply));
+    output_flush(batches->cli->out);
+    msgpack_zone_free(zone);
+    ARRAY_FREE(copy);
+}
+
+void batches_init(struct batches *batches, struct cli *cli, struct feed *feed)
+{
+    *batches = (struct batches){.cli = cli, .feed = feed, .line = 1, .open_line = 1};
+    batches->window = feed->labelled ? LABELLED_WINDOW : TEXT_WINDOW;
+    if (cli->throw_away)
+        batches->window = 1; // nothing to overlap with, so stay in the cache
+    batches->ring = mem_new(batches->window, sizeof *batches->ring);
+    nextsym_set_window(cli->client, (int)batches->window);
+    if (feed->training || !option_find(&cli->options, "stream"))
+        snprintf(batches->stream, sizeof batches->stream, "%s/%u", client_name(cli->client),
+                 ++cli->streams_made);
+    if (cli->local)
+        local_on_chore(cli->local, hear_chore, batches);
+}
+
+static void put_spans(struct map *request, const char *key, const struct span *spans, size_t count)
+{
+    struct packer *packer = map_key(request, key);
+    pack_array(packer, count);
+    for (size_t i = 0; i < count; i++)
+        pack_symbol(packer, spans[i]);
+}
+
+static bool send_request(struct batches *batches, const struct batch *batch)
+{
+    struct cli *cli = batches->cli;
+    const struct feed *feed = batches->feed;
+    if (!model_open(cli))
+        return false;
+    if (feed->training)
+        nextsym_begin(cli->client, "observe", cli->model);
+    struct map *request = feed->training ? client_request(cli->client) : cli_begin(cli, OP_observe);
+    if (batches->stream[0])
+        nextsym_put_string(cli->client, "stream", batches->stream);
+    if (batch->closes || (batch->last && !feed->leave_open))
+        nextsym_put_bool(cli->client, "end", true);
+    if (!feed->learn)
+        nextsym_put_bool(cli->client, "learn", false);
+    if (feed->labelled)
+        put_spans(request, "symbols", batch->symbols, batch->pair_count);
+    else
+        pack_bytes(map_key(request, "text"), batch->text);
+    if (feed->labelled && feed->learn)
+        put_spans(request, "labels", batch->labels, batch->pair_count);
+    if (feed->request)
+        feed->request(cli, batch, feed->context);
+    return cli_send(cli);
+}
+
+static bool fill(struct batches *batches, struct sent_batch *sent, struct span text, bool last)
+{
+    sent->text.count = 0;
+    bytes_append(&sent->text, text);
+    text = bytes_span(&sent->text);
+    struct batch *batch = &sent->batch;
+    *batch = (struct batch){
+        .file = batches->input.name, .text = text, .first_line = batches->line, .last = last};
+    batches->line += text_count_lines(text, batches->last_byte);
+    if (text.size)
+        batches->last_byte = text.data[text.size - 1];
+    batch->last_line = batches->line - (batches->last_byte == '\n' || batches->last_byte == '\r');
+    if (!batches->feed->labelled)
+        return true;
+    if (!labelled_parse(text, batch->file, batch->first_line, &sent->pairs, &batches->cli->status))
+        return false;
+    batch->symbols = sent->pairs.symbols.items;
+    batch->labels = sent->pairs.labels.items;
+    batch->pair_count = sent->pairs.symbols.count;
+    batch->closes = sent->pairs.closes;
+    return true;
+}
+
+bool batches_send(struct batches *batches, struct span text, bool last)
+{
+    if (batches->sent - batches->received == batches->window && !batches_receive(batches))
+        return false;
+    struct sent_batch *sent = &batches->ring[batches->sent % batches->window];
+    if (!fill(batches, sent, text, last) || !send_request(batches, &sent->batch))
+        return false;
+    batches->sent++;
+    return true;
+}
+
+static void report_loss(struct batches *batches, uint64_t first, uint64_t last, const char *what)
+{
+    output_note(batches->cli->out,
+                "%s: the daemon was restarted, and the output for lines %" PRIu64 " to %" PRIu64
+                " is %s",
+                batches->input.name, first, MAX(first, last), what);
+    batches->cli->output_lost = batches->after_loss = true;
+}
+
+// Notices a stream that began again, having lost the sequence in progress.
+static void check_continuity(struct batches *batches, const struct batch *batch,
+                             const nextsym_value *reply)
+{
+    struct cli *cli = batches->cli;
+    bool resent = client_resent(cli->client);
+    bool reopened = batches->received > 1 && nextsym_bool(nextsym_get(reply, "opened"));
+    // Without a producer, a daemon that only lost the connection takes the same input twice.
+    bool doubled = resent && !batches->resending && !batches->feed->learn &&
+                   !nextsym_bool(nextsym_get(reply, "opened"));
+    batches->resending = resent;
+    if (reopened)
+        batches->line_base = batch->first_line - 1;
+    if (batches->feed->reply && (doubled || (reopened && batches->open_line < batches->next_line)))
+        report_loss(batches, batches->open_line, batch->first_line, "missing or inexact");
+}
+
+static void show_progress(const struct batches *batches)
+{
+    const struct input *input = &batches->input;
+    char share[16] = "";
+    if (input->size)
+        snprintf(share, sizeof share, "%3.0f%%, ",
+                 100 * (double)input->offset / (double)MAX(input->size, input->offset));
+    output_progress(batches->cli->out, "%s%.1f MB, %" PRIu64 " symbols: %s", share,
+                    (double)input->offset / 1e6, batches->feed->symbols, input->name);
+}
+
+// Puts the file's name before a refusal.
+static bool blame_input(struct batches *batches, const struct batch *batch)
+{
+    struct cli *cli = batches->cli;
+    struct status cause = cli->status;
+    batches->failed = true;
+    nextsym_cancel(cli->client);
+    if (batches->feed->labelled)
+        return CLI_FAIL(cli, "%s: lines %" PRIu64 " to %" PRIu64 ": %s", batch->file,
+                        batch->first_line, batch->last_line, cause.message);
+    return FAIL(&cli->status, BAD_REQUEST, "%s: %s", batch->file, cause.message);
+}
+
+// Notes how far the output is complete, in case the daemon is restarted before the next reply.
+static void advance(struct batches *batches, const struct batch *batch, const nextsym_value *reply)
+{
+    bool whole = batch->text.size && strchr("\r\n", batch->text.data[batch->text.size - 1]);
+    bool ends_sequences = batches->cli->tokens == TOKENS_SYMBOLS && !batches->feed->labelled;
+    if (!batch->text.size)
+        return;
+    if (ends_sequences || batch->closes)
+        batches->open_line = batch->last_line + whole;
+    else if (nextsym_size(nextsym_get(reply, "ends")) || nextsym_size(nextsym_get(reply, "totals")))
+        batches->open_line = batch->first_line;
+    batches->next_line = batch->last_line + 1;
+}
+
+bool batches_receive(struct batches *batches)
+{
+    struct cli *cli = batches->cli;
+    const struct batch *batch = &batches->ring[batches->received++ % batches->window].batch;
+    const nextsym_value *reply = cli_receive(cli);
+    if (!reply)
+        return blame_input(batches, batch);
+    check_continuity(batches, batch, reply);
+    advance(batches, batch, reply);
+    batches->feed->symbols += (uint64_t)nextsym_int(nextsym_get(reply, "accepted"));
+    if (!nextsym_bool(nextsym_get(reply, "duplicate")))
+        deliver(batches, *batch, reply);
+    else if (batches->feed->reply)
+        report_loss(batches, batch->first_line, batch->last_line, "missing; they were learned");
+    if (output_is_terminal(cli->out))
+        output_flush(cli->out);
+    if (!isatty(batches->input.fd))
+        show_progress(batches);
+    return !batches->failed;
+}
+
+static bool release(struct batches *batches, bool ok)
+{
+    struct cli *cli = batches->cli;
+    if (!ok && client_status(cli->client)->code == STATUS_UNAVAILABLE)
+        return false;
+    nextsym_begin(cli->client, "release", cli->model);
+    nextsym_put_string(cli->client, "stream", batches->stream);
+    if (!ok)
+        return nextsym_call(cli->client) && false; // the first failure is the one to report
+    const nextsym_value *reply = cli_call(cli);
+    return reply && deliver(batches, empty_batch(batches), reply);
+}
+
+bool batches_finish(struct batches *batches, bool ok)
+{
+    struct cli *cli = batches->cli;
+    // What came before a fault in the input is still good.
+    while (!batches->failed && batches->received < batches->sent)
+        ok &= batches_receive(batches);
+    nextsym_cancel(cli->client);
+    if (batches->sent && batches->stream[0])
+        ok = release(batches, ok);
+    if (!ok && cli->status.code != STATUS_OK && batches->feed->learn && !cli->throw_away &&
+        batches->next_line)
+        output_note(cli->out, "%s was learned as far as line %" PRIu64, batches->input.name,
+                    batches->next_line - 1);
+    if (cli->local)
+        local_on_chore(cli->local, NULL, NULL);
+    batches->feed->lines += batches->next_line ? batches->next_line - 1 : 0;
+    for (size_t i = 0; i < batches->window; i++) {
+        ARRAY_FREE(batches->ring[i].text);
+        pairs_free(&batches->ring[i].pairs);
+    }
+    free(batches->ring);
+    return ok;
+}

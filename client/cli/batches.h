@@ -1,0 +1,38 @@
+// The requests that carry one file, from their sending to their replies. feed.c cuts the text.
+#pragma once
+
+#include "feed.h"
+#include "input.h"
+#include "labelled.h"
+
+struct sent_batch {
+    struct batch batch;
+    byte_array text;
+    struct pairs pairs;
+};
+
+struct batches {
+    struct cli *cli;
+    struct feed *feed;
+    struct input input;
+    char stream[96]; // empty if the user named one
+    bool failed;     // a reply was a refusal, or the command wants no more
+
+    struct sent_batch *ring;
+    size_t window;
+    uint64_t sent, received;
+    uint64_t line;  // of the next byte to be sent
+    char last_byte; // that was sent
+
+    uint64_t line_base;
+    uint64_t open_line; // no output is owed for lines before it
+    uint64_t next_line; // after the last that was acknowledged, whole or in part; at first 0
+    bool resending, after_loss;
+};
+
+void batches_init(struct batches *batches, struct cli *cli, struct feed *feed);
+// First takes a reply, if the window is full.
+bool batches_send(struct batches *batches, struct span text, bool last);
+bool batches_receive(struct batches *batches);
+// Takes the last replies, releases the stream, and frees. Returns whether all has gone well.
+bool batches_finish(struct batches *batches, bool ok);

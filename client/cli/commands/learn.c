@@ -1,0 +1,37 @@
+#include "feed.h"
+
+static bool run(struct cli *cli)
+{
+    const struct options *options = &cli->options;
+    if (!model_find(cli))
+        return false;
+    struct feed feed = {
+        .learn = true,
+        .labelled = cli->hmm == HMM_KIND_LABELLED,
+        .leave_open = option_given(options, "stream") && !option_flag(options, "end"),
+    };
+    if (!feed_operands(cli, &feed))
+        return false;
+    if (cli->throw_away)
+        output_note(cli->out, "nothing was kept, since no -m named a model");
+    return true;
+}
+
+const struct command command_learn = {
+    .name = "learn",
+    .operands = "[FILE...]",
+    .summary = "Teach a model, which is created if it is missing.",
+    .details = "Success means that all the input is on disk, exactly once, even if the daemon was "
+               "restarted meanwhile. The end of each file ends its sequence.\n\n"
+               "A labelled model reads `symbol<TAB>state` lines, with an empty line after each "
+               "sequence.",
+    .example = "nextsym learn -m prose --tokens words book.txt\n"
+               "tail -f clicks.txt | nextsym learn -m clicks",
+    .reach = REACH_LEARNS,
+    .options = OPTIONS({.name = "stream",
+                        .op = OP_observe,
+                        .help = "Continue this stream's sequence, and leave it open."},
+                       FLAG_OPTION("end", "End the sequence of --stream after all."),
+                       FIELD_OPTION(observe, sync), FIELD_OPTION(observe, accept)),
+    .run = run,
+};

@@ -1,0 +1,72 @@
+#include "cli.h"
+#include "unpack.h"
+
+// Packs each SYMBOL=P.
+static bool put_start(struct cli *cli, const struct choice *start, struct map *request)
+{
+    struct packer *packer = map_key(request, "start");
+    pack_map(packer, start->texts.count);
+    ARRAY_EACH (text, start->texts) {
+        const char *equals = strrchr(*text, '=');
+        char *end = NULL;
+        double p = equals ? strtod(equals + 1, &end) : 0;
+        if (!equals || end == equals + 1 || *end)
+            return CLI_FAIL(cli,
+                            "--start takes a symbol and its probability, as in rain=0.3, not %s",
+                            quote(span_of(*text)).text);
+        pack_symbol(packer, (struct span){*text, (size_t)(equals - *text)});
+        pack_real(packer, p);
+    }
+    return true;
+}
+
+static void print_remainder(struct output *out, const nextsym_value *reply, const char *key,
+                            const char *label)
+{
+    double p = nextsym_real(nextsym_get(reply, key));
+    if (!output_is_terminal(out) || !(p > 0))
+        return;
+    row_style(out, STYLE_DIM);
+    row_text(out, "symbol", span_of(label));
+    row_style(out, STYLE_DIM);
+    row_real(out, "p", p);
+    row_end(out);
+}
+
+static bool run(struct cli *cli)
+{
+    if (!model_check_filled(cli))
+        return false;
+    struct map *request = cli_begin(cli, OP_predict);
+    const struct choice *start = option_find(&cli->options, "start");
+    cli_put_context(cli);
+    const nextsym_value *reply = !start || put_start(cli, start, request) ? cli_call(cli) : NULL;
+    VALUE_EACH(prediction, nextsym_get(reply, "predictions"))
+    {
+        row_style(cli->out, STYLE_BOLD);
+        row_entries(cli->out, prediction);
+        row_end(cli->out);
+    }
+    print_remainder(cli->out, reply, "end", "(the end)");
+    print_remainder(cli->out, reply, "unknown", "(a new symbol)");
+    return reply;
+}
+
+const struct command command_predict = {
+    .name = "predict",
+    .operands = "[SYMBOL...]",
+    .summary = "Rank the symbols that may come next.",
+    .details = "The arguments are the sequence so far, read by the model's tokenizer. Prints "
+               "`symbol<TAB>p`, likeliest first.",
+    .example = "nextsym predict --train book.txt --tokens words one of\n"
+               "nextsym predict -m weather --steps 7 --start sun=0.7 --start rain=0.3",
+    .reach = REACH_READS,
+    .options = OPTIONS(FIELD_OPTION(predict, k), FIELD_OPTION(predict, prefix),
+                       FIELD_OPTION(predict, using), FIELD_OPTION(predict, stream),
+                       FIELD_OPTION(predict, steps),
+                       TEXT_OPTION("start", "SYMBOL=P",
+                                   "Instead of a sequence, the probability of a symbol now, or "
+                                   "under `hmm` of a state. Give one for each."),
+                       FIELD_OPTION(predict, skip_unknown)),
+    .run = run,
+};

@@ -1,0 +1,147 @@
+#include "input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <unistr.h>
+
+enum { READ_BYTES = 64 << 10 };
+
+static bool fail_to_read(const struct input *input, struct status *status)
+{
+    return FAIL(status, BAD_REQUEST, "cannot read %s: %s", input->name, strerror(errno));
+}
+
+bool input_open(struct input *input, const char *path, const char *encoding, struct status *status)
+{
+    bool standard = strcmp(path, "-") == 0;
+    *input = (struct input){.name = standard ? "standard input" : path,
+                            .fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC)};
+    struct stat file;
+    if (input->fd < 0 || fstat(input->fd, &file) != 0)
+        return fail_to_read(input, status);
+    if (S_ISDIR(file.st_mode))
+        return FAIL(status, BAD_REQUEST, "%s is a folder; name the files in it", input->name);
+    if (S_ISREG(file.st_mode))
+        input->size = (uint64_t)file.st_size;
+    if (!encoding)
+        return true;
+    input->converter = iconv_open("UTF-8", encoding);
+    input->converts = (intptr_t)input->converter != -1;
+    return input->converts || FAIL(status, BAD_REQUEST,
+                                   "there is no encoding \"%s\"; `iconv -l` lists them", encoding);
+}
+
+void input_close(struct input *input)
+{
+    if (input->fd >= 0)
+        close(input->fd);
+    if (input->converts)
+        iconv_close(input->converter);
+    ARRAY_FREE(input->text);
+    ARRAY_FREE(input->raw);
+}
+
+bool input_would_block(const struct input *input)
+{
+    return !input->size && poll(&(struct pollfd){input->fd, POLLIN, 0}, 1, 0) <= 0;
+}
+
+static void drop_front(byte_array *bytes, size_t size)
+{
+    bytes->count -= size;
+    mem_move(bytes->items, bytes->items + size, bytes->count);
+}
+
+static bool convert(struct input *input, struct status *status)
+{
+    char *from = input->raw.items;
+    size_t left = input->raw.count, room = 12 * left + 16; // TSCII makes four characters of a byte
+    ARRAY_RESERVE(input->text, room);
+    char *to = input->text.items + input->text.count;
+    bool bad = iconv(input->converter, &from, &left, &to, &room) == (size_t)-1 && errno != EINVAL;
+    if (input->ended)
+        iconv(input->converter, NULL, NULL, &to, &room);
+    input->text.count = (size_t)(to - input->text.items);
+    drop_front(&input->raw, input->raw.count - left);
+    if (bad || (left && input->ended))
+        return FAIL(status, BAD_REQUEST,
+                    "%s: byte %" PRIu64 " is not in that encoding; check --encoding", input->name,
+                    input->offset - left + 1);
+    return true;
+}
+
+bool input_read(struct input *input, struct status *status)
+{
+    byte_array *bytes = input->converts ? &input->raw : &input->text;
+    ARRAY_RESERVE(*bytes, READ_BYTES);
+    ssize_t size = read(input->fd, bytes->items + bytes->count, READ_BYTES);
+    if (size < 0)
+        return errno == EINTR || errno == EAGAIN || fail_to_read(input, status);
+    bytes->count += (size_t)size;
+    input->offset += (uint64_t)size;
+    input->ended = size == 0;
+    return !input->converts || convert(input, status);
+}
+
+void input_drop(struct input *input, size_t size)
+{
+    if (size)
+        drop_front(&input->text, size);
+}
+
+bool input_read_all(const char *path, const char *encoding, byte_array *text, struct status *status)
+{
+    struct input input;
+    bool ok = input_open(&input, path, encoding, status);
+    input.text = *text;
+    while (ok && !input.ended)
+        ok = input_read(&input, status);
+    *text = input.text;
+    input.text = (byte_array){0};
+    input_close(&input);
+    return ok;
+}
+
+struct span text_skip_mark(struct span text)
+{
+    struct span mark = span_of("\xef\xbb\xbf");
+    return span_starts_with(text, mark) ? span_slice(text, mark.size, SIZE_MAX) : text;
+}
+
+static uint8_t ends_line(char before, char byte)
+{
+    return (uint8_t)((byte == '\r') | ((byte == '\n') & (before != '\r')));
+}
+
+uint64_t text_count_lines(struct span text, char before)
+{
+    uint64_t lines = text.size ? ends_line(before, text.data[0]) : 0;
+    // Counting in bytes, a block at a time, lets the compiler use whole vectors.
+    for (size_t at = 1; at < text.size;) {
+        uint8_t count = 0;
+        for (size_t end = MIN(at + 240, text.size); at < end; at++)
+            count += ends_line(text.data[at - 1], text.data[at]);
+        lines += count;
+    }
+    return lines;
+}
+
+bool text_check(struct span text, const char *name, uint64_t first_line, struct status *status)
+{
+    const char *bad =
+        text.size ? (const char *)u8_check((const uint8_t *)text.data, text.size) : NULL;
+    if (!bad && first_line == 1)
+        bad = memchr(text.data, '\0', MIN(text.size, 2)); // UTF-16 with no mark
+    if (!bad)
+        return true;
+    uint64_t line =
+        first_line + text_count_lines(span_slice(text, 0, (size_t)(bad - text.data)), 0);
+    return FAIL(status, BAD_REQUEST,
+                "%s: line %" PRIu64 " is not UTF-8; name its encoding with --encoding, such as "
+                "CP1252 or UTF-16",
+                name, line);
+}

@@ -1,0 +1,17 @@
+// JSON to msgpack and back.
+#pragma once
+
+#include "mem.h"
+#include "nextsym.h"
+#include "pack.h"
+#include "status.h"
+
+// Packs the one JSON object in a file.
+bool json_pack_file(const char *path, const char *encoding, struct packer *packer,
+                    struct status *status);
+
+// Text that is not UTF-8 becomes an array of bytes.
+void json_append_text(byte_array *json, struct span text);
+// It reads back exactly. An infinity becomes null.
+void json_append_real(byte_array *json, double number);
+void json_append_value(byte_array *json, const nextsym_value *value);

@@ -1,0 +1,123 @@
+#include "local.h"
+
+#include <poll.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "engine.h"
+#include "mem.h"
+#include "store.h"
+
+struct local {
+    struct transport transport;
+    struct engine *engine;
+    struct store *store;
+    ARRAY(struct task *) tasks; // done, in order
+    bool given;                 // the reply of the first
+    enum durability due;        // before any more replies go out
+    void (*hear)(void *context, struct span reply);
+    void *context;
+};
+
+// A closed engine is not freed, since the process is about to end and the system is far faster.
+static struct engine *volatile abandoned;
+
+static int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static void run(struct local *local, struct task *task)
+{
+    task_run(task);
+    local->due = MAX(local->due, task_durability(task));
+}
+
+static void local_send(struct transport *transport, struct span frame)
+{
+    struct local *local = (struct local *)transport;
+    struct task *task = task_new(local->engine, frame, now_ms());
+    run(local, task);
+    ARRAY_PUSH(local->tasks, task);
+}
+
+static void drop_tasks(struct local *local)
+{
+    ARRAY_EACH (task, local->tasks)
+        task_free(*task);
+    local->tasks.count = 0;
+    local->given = false;
+}
+
+static enum transport_event idle(struct local *local, int fd, int milliseconds)
+{
+    int64_t to_chore = MIN(MAX(engine_deadline(local->engine) - now_ms(), 0), INT32_MAX);
+    int ready = poll(&(struct pollfd){fd, POLLIN, 0}, 1,
+                     (int)(milliseconds < 0 ? to_chore : MIN(milliseconds, to_chore)));
+    if (ready != 0)
+        return TRANSPORT_WOKEN;
+    for (struct task *task; (task = engine_chore(local->engine, now_ms())); task_free(task)) {
+        run(local, task);
+        if (local->hear)
+            local->hear(local->context, task_reply(task));
+    }
+    return TRANSPORT_QUIET;
+}
+
+static enum transport_event local_receive(struct transport *transport, int fd, int milliseconds,
+                                          struct span *frame, struct status *status)
+{
+    struct local *local = (struct local *)transport;
+    enum durability due = local->due;
+    local->due = DURABILITY_NONE;
+    if (local->store && due != DURABILITY_NONE && !store_commit(local->store, due, status)) {
+        drop_tasks(local);
+        return TRANSPORT_FAILED;
+    }
+    if (local->given) {
+        task_free(local->tasks.items[0]);
+        mem_move(local->tasks.items, local->tasks.items + 1,
+                 --local->tasks.count * sizeof *local->tasks.items);
+        local->given = false;
+    }
+    if (!local->tasks.count)
+        return idle(local, fd, milliseconds);
+    local->given = true;
+    *frame = task_reply(local->tasks.items[0]);
+    return TRANSPORT_REPLY;
+}
+
+static bool local_close(struct transport *transport, struct status *status)
+{
+    struct local *local = (struct local *)transport;
+    drop_tasks(local);
+    bool ok = store_close(local->store, status);
+    abandoned = local->engine;
+    ARRAY_FREE(local->tasks);
+    free(local);
+    return ok;
+}
+
+struct transport *local_open(const char *folder, struct status *status)
+{
+    struct local *local = NEW(struct local);
+    local->transport = (struct transport){local_send, local_receive, local_close, "the engine"};
+    // The limit protects a daemon's other clients, and here there are none.
+    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    local->engine = engine_new(memory, now_ms());
+    local->store = folder ? store_open(folder, local->engine, status) : NULL;
+    if (local->store || !folder)
+        return &local->transport;
+    local_close(&local->transport, status);
+    return NULL;
+}
+
+void local_on_chore(struct transport *transport, void (*hear)(void *context, struct span reply),
+                    void *context)
+{
+    struct local *local = (struct local *)transport;
+    local->hear = hear;
+    local->context = context;
+}

@@ -1,0 +1,263 @@
+#include "options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+
+#include "command.h"
+#include "unpack.h"
+
+// clang-format off
+static const struct shared_option {
+    enum reach reach; // the least that brings it
+    struct option_spec spec;
+} shared_options[] = {
+    {REACH_NAMED, OWN_OPTION("model", NAME, .letter = 'm', .value = "MODEL",
+        .help = "Use this lasting model, in the daemon or in --state.")},
+    {REACH_READS, TEXT_OPTION("train", "FILE",
+        "First learn this file, as into a throw-away model. May be repeated.")},
+    {REACH_READS, TEXT_OPTION("encoding", "NAME",
+        "Convert input from this encoding, such as UTF-16 or CP1252 (see `iconv -l`).")},
+    {REACH_ENGINE, TEXT_OPTION("connect", "ENDPOINT",
+        "The daemon: otherwise $NEXTSYM_ENDPOINT, or else the user's socket.")},
+    {REACH_ENGINE, FLAG_OPTION("system", "Use the system's daemon, which is shared.")},
+    {REACH_ENGINE, TEXT_OPTION("state", "DIR", "Open this state folder, with no daemon.")},
+    {REACH_ENGINE, TEXT_OPTION("certificate", "FILE",
+        "For tcp, this client's certificate: otherwise $NEXTSYM_CERTIFICATE.")},
+    {REACH_ENGINE, TEXT_OPTION("server-key", "FILE",
+        "For tcp, the daemon's public certificate: otherwise $NEXTSYM_SERVER_KEY.")},
+    {REACH_ENGINE, OWN_OPTION("timeout", REAL, .value = "SECONDS", .least = 0.001, .most = 1e6,
+        .help = "How long to wait for a reply, or for a daemon to come back. Default: 60.")},
+    {REACH_ENGINE, FLAG_OPTION("json", "Print JSON Lines.")},
+    {REACH_NOTHING, OWN_OPTION("help", BOOL, .letter = 'h', .help = "Show the help.")},
+};
+// clang-format on
+
+static struct choice *find_choice(const struct options *options, const char *name)
+{
+    ARRAY_EACH (choice, options->choices)
+        if (strcmp(choice->name, name) == 0)
+            return choice;
+    return NULL;
+}
+
+static const char *value_name(enum field_type type)
+{
+    static const char *const names[TYPE_CONTEXT + 1] = {
+        [TYPE_INT] = "N",     [TYPE_REAL] = "X",    [TYPE_CHOICE] = "KIND",
+        [TYPE_NAME] = "NAME", [TYPE_TEXT] = "TEXT", [TYPE_MAP] = "FILE"};
+    return names[type];
+}
+
+static void complete_field(struct choice *choice)
+{
+    struct option_spec *spec = &choice->spec;
+    choice->param = op_param(spec->op, span_of(spec->name));
+    const struct field_spec *field = &field_specs[choice->param->field];
+    spec->type = field->type;
+    spec->least = field->least;
+    spec->most = field->most;
+    if (!spec->help)
+        spec->help = choice->param->help;
+    if (field->name_size == 1)
+        spec->letter = field->name[0];
+}
+
+// The first option of a name hides any later one.
+static void offer(struct options *options, struct option_spec spec, enum option_group group)
+{
+    struct choice choice = {.spec = spec, .group = group};
+    snprintf(choice.name, sizeof choice.name, "%s", spec.name);
+    for (char *gap = choice.name; (gap = strchr(gap, '_'));)
+        *gap = '-';
+    if (spec.op != OP_COUNT)
+        complete_field(&choice);
+    if (!choice.spec.value)
+        choice.spec.value = value_name(choice.spec.type);
+    if (!find_choice(options, choice.name))
+        ARRAY_PUSH(options->choices, choice);
+}
+
+void options_init(struct options *options, const struct command *command)
+{
+    *options = (struct options){0};
+    enum reach reach = command ? command->reach : REACH_LEARNS;
+    for (const struct option_spec *own = command ? command->options : NULL; own && own->name; own++)
+        offer(options, *own, GROUP_OWN);
+    for (size_t i = 0; i < COUNT_OF(shared_options); i++) {
+        const struct shared_option *shared = &shared_options[i];
+        if (reach >= shared->reach ||
+            (command->reads_text && strcmp(shared->spec.name, "encoding") == 0))
+            offer(options, shared->spec, GROUP_COMMON);
+    }
+    for (const struct param *param = op_specs[OP_create].params; param->help; param++) {
+        struct option_spec spec = {.name = field_specs[param->field].name, .op = OP_create};
+        if (param->field == FIELD_hmm)
+            spec.help = "Use the HMM in this JSON file instead, as `parameters` writes it.";
+        if (reach >= REACH_READS)
+            offer(options, spec, GROUP_SETTINGS);
+    }
+}
+
+void options_free(struct options *options)
+{
+    ARRAY_EACH (choice, options->choices)
+        ARRAY_FREE(choice->texts);
+    ARRAY_FREE(options->choices);
+}
+
+bool choice_negatable(const struct choice *choice)
+{
+    return choice->spec.type == TYPE_BOOL && choice->param &&
+           (choice->param->need == NEED_OPTIONAL || choice->param->fallback != 0);
+}
+
+static bool parse_name(struct choice *choice, const char *const *names, const char *text,
+                       struct status *status)
+{
+    char wanted[128] = "";
+    for (size_t i = 0; names[i]; i++) {
+        choice->number = (double)i;
+        if (strcmp(names[i], text) == 0)
+            return true;
+        snprintf(wanted + strlen(wanted), sizeof wanted - strlen(wanted), "%s%s",
+                 i == 0 ? "" : (names[i + 1] ? ", " : " or "), names[i]);
+    }
+    return FAIL(status, BAD_REQUEST, "--%s takes %s, not %s", choice->name, wanted,
+                quote(span_of(text)).text);
+}
+
+static bool parse_number(struct choice *choice, const char *text, struct status *status)
+{
+    const struct option_spec *spec = &choice->spec;
+    char *end = NULL;
+    choice->number = strtod(text, &end);
+    errno = 0;
+    if (spec->type == TYPE_INT)
+        choice->integer =
+            text[0] == '-' ? strtoll(text, &end, 10) : (int64_t)strtoull(text, &end, 10);
+    if (end != text && !*end && !errno && choice->number >= spec->least &&
+        choice->number <= spec->most)
+        return true;
+    return FAIL(status, BAD_REQUEST, "--%s takes a %snumber from %.16g to %.16g, not %s",
+                choice->name, spec->type == TYPE_INT ? "whole " : "", spec->least, spec->most,
+                quote(span_of(text)).text);
+}
+
+static bool assign(struct choice *choice, const char *text, struct status *status)
+{
+    ARRAY_PUSH(choice->texts, text);
+    switch (choice->spec.type) {
+    case TYPE_BOOL:
+        return parse_name(choice, (const char *[]){"false", "true", NULL}, text, status);
+    case TYPE_CHOICE:
+        return parse_name(choice, field_choices(choice->param->field), text, status);
+    case TYPE_INT:
+    case TYPE_REAL:
+        return parse_number(choice, text, status);
+    default:
+        return true;
+    }
+}
+
+// What getopt_long needs. A long option's code is FIRST_CODE + 2 * its index, and 1 more for `no-`.
+enum { FIRST_CODE = 256 };
+struct syntax {
+    struct option *longs;
+    char (*negations)[sizeof "no-" + sizeof((struct choice *)NULL)->name];
+    char letters[128];
+};
+
+static struct syntax syntax_of(const struct options *options)
+{
+    size_t count = options->choices.count;
+    struct syntax syntax = {mem_new(2 * count + 1, sizeof *syntax.longs),
+                            mem_new(count, sizeof *syntax.negations), ":"};
+    struct option *next = syntax.longs;
+    for (size_t i = 0; i < count; i++) {
+        const struct choice *choice = &options->choices.items[i];
+        bool flag = choice->spec.type == TYPE_BOOL;
+        int code = FIRST_CODE + 2 * (int)i;
+        *next++ =
+            (struct option){choice->name, flag ? optional_argument : required_argument, NULL, code};
+        snprintf(syntax.negations[i], sizeof *syntax.negations, "no-%s", choice->name);
+        if (flag)
+            *next++ = (struct option){syntax.negations[i], no_argument, NULL, code + 1};
+        if (choice->spec.letter)
+            snprintf(strchr(syntax.letters, '\0'), 3, "%c%s", choice->spec.letter, flag ? "" : ":");
+    }
+    return syntax;
+}
+
+static bool take_option(struct options *options, int code, char **argv, struct status *status)
+{
+    const char *next = argv[optind], *text = optarg;
+    char letter[] = {'-', (char)optopt, '\0'};
+    if (code == '?' || code == ':')
+        return FAIL(
+            status, BAD_REQUEST, "%s %s; see `nextsym %s --help`",
+            quote(span_of(optopt > 0 && optopt < FIRST_CODE ? letter : argv[optind - 1])).text,
+            code == ':' ? "needs a value" : "is not one of this command's options", argv[0]);
+    struct choice *choice = options->choices.items;
+    if (code >= FIRST_CODE)
+        choice += (code - FIRST_CODE) / 2;
+    while (code < FIRST_CODE && choice->spec.letter != code)
+        choice++;
+    if (code >= FIRST_CODE && (code - FIRST_CODE) % 2)
+        text = "false";
+    else if (!text && choice_negatable(choice) && next &&
+             (strcmp(next, "true") == 0 || strcmp(next, "false") == 0))
+        text = argv[optind++]; // as in `--persist false`
+    choice->given = true;
+    return assign(choice, text ? text : "true", status);
+}
+
+bool options_parse(struct options *options, int argc, char **argv, struct status *status)
+{
+    struct syntax syntax = syntax_of(options);
+    bool ok = true;
+    for (int code;
+         ok && (code = getopt_long(argc, argv, syntax.letters, syntax.longs, NULL)) != -1;)
+        ok = take_option(options, code, argv, status);
+    options->operands = argv + optind;
+    options->operand_count = (size_t)(argc - optind);
+    free(syntax.longs);
+    free(syntax.negations);
+    return ok;
+}
+
+const struct choice *option_find(const struct options *options, const char *name)
+{
+    const struct choice *choice = find_choice(options, name);
+    return choice && choice->texts.count ? choice : NULL;
+}
+
+bool option_given(const struct options *options, const char *name)
+{
+    const struct choice *choice = find_choice(options, name);
+    return choice && choice->given;
+}
+
+const char *option_text(const struct options *options, const char *name)
+{
+    const struct choice *choice = option_find(options, name);
+    return choice ? choice->texts.items[choice->texts.count - 1] : NULL;
+}
+
+double option_number(const struct options *options, const char *name, double fallback)
+{
+    const struct choice *choice = option_find(options, name);
+    return choice ? choice->number : fallback;
+}
+
+bool option_flag(const struct options *options, const char *name)
+{
+    return option_number(options, name, 0) != 0;
+}
+
+void option_default(struct options *options, const char *name, const char *text)
+{
+    struct choice *choice = find_choice(options, name);
+    if (choice && !choice->texts.count)
+        assign(choice, text, &(struct status){0});
+}

@@ -1,0 +1,75 @@
+// A command's options: its own, the fields of its requests, and those that its reach brings.
+#pragma once
+
+#include "mem.h"
+#include "ops.h"
+#include "status.h"
+
+struct command;
+
+struct option_spec {
+    const char *name;
+    enum op op; // whose field it is; OP_COUNT for an option that is not sent
+    enum field_type type;
+    const char *value; // what the help calls it; FILE and DIR are completed as such
+    double least, most;
+    const char *help;
+    char letter;
+};
+
+// A field of an op, which `cli_begin` puts into that op's requests. Its type, range and help come
+// from the command table, and its `_` is spelled `-`.
+#define FIELD_OPTION(op_, field)                                                                   \
+    {                                                                                              \
+        .name = #field, .op = OP_##op_                                                             \
+    }
+#define OWN_OPTION(name_, type_, ...)                                                              \
+    {                                                                                              \
+        .name = (name_), .op = OP_COUNT, .type = TYPE_##type_, __VA_ARGS__                         \
+    }
+#define FLAG_OPTION(name, help_) OWN_OPTION(name, BOOL, .help = (help_))
+#define TEXT_OPTION(name, value_, help_) OWN_OPTION(name, TEXT, .value = (value_), .help = (help_))
+#define INT_OPTION(name, least_, most_, help_)                                                     \
+    OWN_OPTION(name, INT, .least = (least_), .most = (most_), .help = (help_))
+#define REAL_OPTION(name, least_, most_, help_)                                                    \
+    OWN_OPTION(name, REAL, .least = (least_), .most = (most_), .help = (help_))
+#define OPTIONS(...) ((const struct option_spec[]){__VA_ARGS__, {0}})
+
+enum option_group { GROUP_OWN, GROUP_COMMON, GROUP_SETTINGS };
+
+// An option as one command offers it, and what it was given.
+struct choice {
+    struct option_spec spec; // complete
+    char name[32];
+    enum option_group group;
+    const struct param *param; // NULL unless it is a field
+    bool given;                // by the user, rather than by `option_default`
+    ARRAY(const char *) texts; // each time it was given; the last one counts
+    double number;             // 0 or 1 for a flag, or the index of a choice
+    int64_t integer;
+};
+
+struct options {
+    ARRAY(struct choice) choices;
+    char **operands; // ends in NULL
+    size_t operand_count;
+};
+
+// With no command, those that most commands share.
+void options_init(struct options *options, const struct command *command);
+void options_free(struct options *options);
+// `argv[0]` is the command's name.
+bool options_parse(struct options *options, int argc, char **argv, struct status *status);
+// Whether a flag may be on unless it is turned off, so that `--no-NAME` is worth showing.
+bool choice_negatable(const struct choice *choice);
+
+// These take an option's name as it is typed, without dashes in front. One that the command does
+// not offer is never given.
+bool option_given(const struct options *options, const char *name);
+// NULL if it has no value.
+const struct choice *option_find(const struct options *options, const char *name);
+const char *option_text(const struct options *options, const char *name);
+double option_number(const struct options *options, const char *name, double fallback);
+bool option_flag(const struct options *options, const char *name);
+// Gives it a valid value, unless it has one. For a setting, this is heeded only in a new model.
+void option_default(struct options *options, const char *name, const char *text);

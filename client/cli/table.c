@@ -1,0 +1,96 @@
+#include "table.h"
+
+#include <stdio.h>
+#include <uniwidth.h>
+
+// One long symbol should not push the rest of every row off the screen.
+enum { MAX_COLUMN_WIDTH = 48, GAP = 2 };
+
+struct span style_code(enum style style)
+{
+    static const char *const codes[] = {"\033[0m",  "\033[1m",  "\033[2m",  "\033[31m", "\033[32m",
+                                        "\033[33m", "\033[34m", "\033[35m", "\033[36m"};
+    return span_of(codes[style]);
+}
+
+void table_free(struct table *table)
+{
+    ARRAY_FREE(table->text);
+    ARRAY_FREE(table->cells);
+    ARRAY_FREE(table->columns);
+    *table = (struct table){0};
+}
+
+void table_add(struct table *table, const char *key, struct span text, enum style style,
+               bool number)
+{
+    if (table->column == table->columns.count) {
+        struct table_column column = {.width = strlen(key), .number = number};
+        snprintf(column.key, sizeof column.key, "%s", key);
+        ARRAY_PUSH(table->columns, column);
+    }
+    size_t width = (size_t)u8_width((const uint8_t *)text.data, text.size, "UTF-8");
+    struct table_column *column = &table->columns.items[table->column++];
+    column->width = MAX(column->width, MIN(width, MAX_COLUMN_WIDTH));
+    column->number &= number;
+    bytes_append(&table->text, text);
+    ARRAY_PUSH(table->cells, (struct table_cell){text.size, width, style, number, false});
+}
+
+void table_end_row(struct table *table)
+{
+    if (!table->column)
+        ARRAY_PUSH(table->cells, (struct table_cell){0});
+    table->cells.items[table->cells.count - 1].last = true;
+    table->column = 0;
+}
+
+static void append_spaces(byte_array *out, size_t count)
+{
+    while (count--)
+        ARRAY_PUSH(*out, ' ');
+}
+
+static void render_cell(const struct table_column *column, struct table_cell cell, const char *text,
+                        bool colour, byte_array *out)
+{
+    bool styled = colour && cell.style != STYLE_PLAIN, right = column->number && cell.number;
+    size_t slack = column->width - MIN(cell.width, column->width);
+    append_spaces(out, right ? slack : 0);
+    if (styled)
+        bytes_append(out, style_code(cell.style));
+    bytes_append(out, (struct span){text, cell.size});
+    if (styled)
+        bytes_append(out, style_code(STYLE_PLAIN));
+    if (cell.last)
+        ARRAY_PUSH(*out, '\n');
+    else
+        append_spaces(out, (right ? 0 : slack) + GAP);
+}
+
+static void render_head(struct table *table, bool colour, byte_array *out)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct table_column *column = &table->columns.items[i];
+        size_t size = strlen(column->key);
+        struct table_cell cell = {size, size, STYLE_DIM, true, i + 1 == table->columns.count};
+        render_cell(column, cell, column->key, colour, out);
+    }
+    table->headed = true;
+}
+
+void table_render(struct table *table, bool colour, byte_array *out)
+{
+    if (!table->headed && table->columns.count > 1)
+        render_head(table, colour, out);
+    const char *text = bytes_span(&table->text).data;
+    size_t column = 0;
+    ARRAY_EACH (cell, table->cells) {
+        render_cell(table->columns.count ? &table->columns.items[column]
+                                         : &(struct table_column){0},
+                    *cell, text, colour, out);
+        text += cell->size;
+        column = cell->last ? 0 : column + 1;
+    }
+    table->cells.count = table->text.count = 0;
+}

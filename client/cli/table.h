@@ -1,0 +1,38 @@
+// Rows lined up for a terminal. Columns only widen, so rows that come later still fit.
+#pragma once
+
+#include "mem.h"
+#include "output.h"
+
+struct table_cell {
+    size_t size; // of its bytes in `text`
+    size_t width;
+    enum style style;
+    bool number, last; // in its row
+};
+
+struct table_column {
+    char key[32];
+    size_t width;
+    bool number;
+};
+
+// Zeroed, it is empty.
+struct table {
+    byte_array text;
+    ARRAY(struct table_cell) cells;
+    ARRAY(struct table_column) columns;
+    size_t column; // of the next cell
+    bool headed;
+};
+
+void table_free(struct table *table);
+// `text` is escaped already.
+void table_add(struct table *table, const char *key, struct span text, enum style style,
+               bool number);
+void table_end_row(struct table *table);
+// Moves the rows, all of which have ended, to `out`.
+void table_render(struct table *table, bool colour, byte_array *out);
+
+// The terminal's code for it.
+struct span style_code(enum style style);
