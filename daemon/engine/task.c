@@ -4,6 +4,7 @@
 enum {
     ZONE_BYTES = 960, // holds a usual request, and is a size that malloc caches
     PARSE_WORK_PER_BYTE = 16,
+    BYTES_PER_SYMBOL = sizeof(msgpack_object) + sizeof(struct token),
 };
 
 static task_step_fn *const handlers[OP_COUNT] = {
@@ -63,6 +64,10 @@ static enum task_state dispatch(struct task *task)
     enum op op = task->request.op;
     if (task->own_frame && !task->internal && !op_specs[op].large)
         return REFUSE(task, BAD_REQUEST, "`%s` cannot be sent by `upload`", op_specs[op].name);
+    // Unpacked, an array takes many times its size in the frame.
+    const msgpack_object *symbols = task->request.symbols;
+    if (symbols && !task_borrow(task, (size_t)symbols->via.array.size * BYTES_PER_SYMBOL))
+        return TASK_DONE;
     task->detached = !GIVEN(&task->request, model) || op == OP_create || op == OP_import;
     return task_then(task, handlers[op]);
 }

@@ -64,8 +64,6 @@ static enum task_state commit(struct task *task)
 {
     struct fitting *job = task->job;
     struct span outcome = bytes_span(&job->outcome.bytes);
-    if (!task_own(task))
-        return TASK_BLOCKED;
     if (task->model->settings.persist) {
         if (!journal_ready(task))
             return TASK_DONE;
@@ -75,8 +73,8 @@ static enum task_state commit(struct task *task)
         journal_request(task, packer_span(&packer));
         packer_free(&packer);
     }
-    adopt(task->model, outcome, &task->status);
-    return TASK_DONE;
+    task->request.data = outcome;
+    return op_adopt(task);
 }
 
 // Baum-Welch finds the optimum next to its start, so the start comes from the online learner.
