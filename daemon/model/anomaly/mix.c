@@ -27,7 +27,8 @@ struct normal {
 struct mixes {
     struct vocab *tallies; // the bytes of each mix's tallies, under its index in `normals`
     ARRAY(struct normal) normals;
-    double sequences; // that the mixes now held stand for
+    double sequences;    // that the mixes now held stand for
+    double_array having; // how many of those have each event
     uint32_t next_victim;
 };
 
@@ -111,34 +112,50 @@ void mixes_free(struct mixes *mixes)
         return;
     vocab_free(mixes->tallies);
     ARRAY_FREE(mixes->normals);
+    ARRAY_FREE(mixes->having);
     free(mixes);
+}
+
+static void set_count(struct mixes *mixes, size_t index, uint64_t count)
+{
+    double change = (double)count - (double)mixes->normals.items[index].count;
+    mixes->normals.items[index].count = count;
+    mixes->sequences += change;
+    struct mix mix;
+    mix_at(mixes, (uint32_t)index, &mix);
+    for (size_t i = 0; i < mix.kinds; i++) {
+        ARRAY_EXTEND(mixes->having, (size_t)mix.tallies[i].id + 1);
+        mixes->having.items[mix.tallies[i].id] += change;
+    }
+}
+
+static void halve_count(struct mixes *mixes, size_t index)
+{
+    set_count(mixes, index, (mixes->normals.items[index].count + 1) / 2);
 }
 
 // Goes round like a clock's hand, halving the counts that it passes, until it meets a count of 1.
 static void evict(struct mixes *mixes)
 {
-    struct normal *normal;
-    while ((normal = &mixes->normals.items[mixes->next_victim++ % MOST_MIXES])->count > 1) {
-        mixes->sequences -= floor((double)normal->count / 2);
-        normal->count -= normal->count / 2;
-    }
-    mixes->sequences--;
-    vocab_remove(mixes->tallies, (symbol_id)(normal - mixes->normals.items));
+    uint32_t index;
+    while (mixes->normals.items[index = mixes->next_victim++ % MOST_MIXES].count > 1)
+        halve_count(mixes, index);
+    set_count(mixes, index, 0);
+    vocab_remove(mixes->tallies, index);
 }
 
 static void learn_times(struct mixes *mixes, const struct mix *mix, uint64_t count)
 {
     size_t index = vocab_find(mixes->tallies, mix_bytes(mix));
-    mixes->sequences += (double)count;
     if (index != SYMBOL_UNKNOWN) {
-        mixes->normals.items[index].count += count;
+        set_count(mixes, index, mixes->normals.items[index].count + count);
         return;
     }
     if (mixes->normals.count == MOST_MIXES)
         evict(mixes);
     index = vocab_add(mixes->tallies, mix_bytes(mix));
     ARRAY_EXTEND(mixes->normals, index + 1);
-    struct normal fresh = {sketch_of(mix), count, 1};
+    struct normal fresh = {sketch_of(mix), 0, 1};
     ARRAY_EACH (other, mixes->normals) {
         if (other == &mixes->normals.items[index])
             continue;
@@ -147,6 +164,7 @@ static void learn_times(struct mixes *mixes, const struct mix *mix, uint64_t cou
         other->nearest = MIN(other->nearest, distance);
     }
     mixes->normals.items[index] = fresh;
+    set_count(mixes, index, count);
 }
 
 void mixes_learn(struct mixes *mixes, const struct mix *mix)
@@ -168,8 +186,27 @@ static double count_as_far(const struct mixes *mixes, double distance)
     double count = 0;
     ARRAY_EACH (normal, mixes->normals)
         count += normal->count == 1 &&
-                 normal->nearest + MIN(normal->nearest / 2, LEAST_DISTANCE) >= distance;
+                 normal->nearest + MIN(normal->nearest, LEAST_DISTANCE) >= distance;
     return count;
+}
+
+static bool is_fluke(double sequences, double allowed)
+{
+    return sequences > 0 && sequences <= allowed / 2;
+}
+
+// Whether it has an event that was seen too seldom to count as normal. That holds only where the
+// sequences with such events would fit in the budget.
+static bool has_fluke(const struct mixes *mixes, const struct mix *mix, double allowed)
+{
+    bool has = false;
+    for (size_t i = 0; i < mix->kinds; i++)
+        has |= mix->tallies[i].id < mixes->having.count &&
+               is_fluke(mixes->having.items[mix->tallies[i].id], allowed);
+    double flukes = 0;
+    for (size_t id = 0; has && id < mixes->having.count && flukes <= allowed; id++)
+        flukes += is_fluke(mixes->having.items[id], allowed) ? mixes->having.items[id] : 0;
+    return has && flukes <= allowed;
 }
 
 static void find_difference(const struct mix *found, const struct mix *usual,
@@ -199,18 +236,19 @@ struct mix_verdict mixes_judge(const struct mixes *mixes, const struct mix *mix,
         return verdict;
     double allowed = budget * (mixes->sequences + 1), distance = INFINITY;
     double least = fmax(LEAST_DISTANCE, LEAST_DISTANCE_AT_FIRST * (1 - allowed / 2));
+    bool fluke = has_fluke(mixes, mix, allowed);
     struct sketch sketch = sketch_of(mix);
     uint32_t nearest = 0;
-    for (uint32_t i = 0; i < mixes->normals.count && distance > least; i++) {
+    for (uint32_t i = 0; i < mixes->normals.count && (fluke || distance > least); i++) {
         double apart = distance_between(&sketch, &mixes->normals.items[i].sketch);
         nearest = apart < distance ? i : nearest;
         distance = MIN(distance, apart);
     }
-    double as_far = distance > least ? count_as_far(mixes, distance) + 1 : INFINITY;
-    if (as_far > fmax(allowed, 1))
+    double as_far = distance > least ? count_as_far(mixes, distance) : INFINITY;
+    if (as_far > allowed && !fluke)
         return verdict;
     verdict.unusual = true;
-    verdict.bits = log2((mixes->sequences + 1) / as_far);
+    verdict.bits = log2((mixes->sequences + 1) / (fmin(as_far, allowed) + 1));
     struct mix usual;
     mix_at(mixes, nearest, &usual);
     find_difference(mix, &usual, &verdict);
@@ -233,11 +271,8 @@ double mixes_share(const struct mixes *mixes, symbol_id id, uint32_t count)
 
 void mixes_fade(struct mixes *mixes)
 {
-    mixes->sequences = 0;
-    ARRAY_EACH (normal, mixes->normals) {
-        normal->count -= normal->count / 2;
-        mixes->sequences += (double)normal->count;
-    }
+    for (size_t index = 0; index < mixes->normals.count; index++)
+        halve_count(mixes, index);
 }
 
 void mixes_merge(struct mixes *into, const struct mixes *from, struct symbol_map map)
@@ -255,7 +290,8 @@ void mixes_merge(struct mixes *into, const struct mixes *from, struct symbol_map
 
 size_t mixes_bytes(const struct mixes *mixes)
 {
-    return sizeof *mixes + vocab_bytes(mixes->tallies) + ARRAY_BYTES(mixes->normals);
+    return sizeof *mixes + vocab_bytes(mixes->tallies) + ARRAY_BYTES(mixes->normals) +
+           ARRAY_BYTES(mixes->having);
 }
 
 void mixes_save(const struct mixes *mixes, struct writer *writer)
@@ -286,14 +322,14 @@ struct mixes *mixes_load(struct reader *reader, uint32_t symbol_limit)
             symbol_id id = read_below(reader, symbol_limit);
             mix_add(&mix, id, read_below(reader, MIX_EVENTS) + 1);
         }
-        struct normal normal = {sketch_of(&mix), read_uint(reader), 0};
-        normal.nearest = read_double(reader);
+        uint64_t count = read_uint(reader);
+        struct normal normal = {sketch_of(&mix), 0, read_double(reader)};
         if (!reader_require(reader,
-                            mix.kinds && normal.count && normal.count < 1ULL << 53 &&
+                            mix.kinds && count && count < 1ULL << 53 &&
                                 vocab_add(mixes->tallies, mix_bytes(&mix)) == mixes->normals.count))
             break;
         ARRAY_PUSH(mixes->normals, normal);
-        mixes->sequences += (double)normal.count;
+        set_count(mixes, mixes->normals.count - 1, count);
     }
     return mixes;
 }
