@@ -4,8 +4,8 @@
 #define OPTIONAL(name, help) {FIELD_##name, NEED_OPTIONAL, 0, help}
 #define DEFAULT(name, value, help) {FIELD_##name, NEED_DEFAULTED, value, help}
 #define REQUIRED(name, help) {FIELD_##name, NEED_REQUIRED, 0, help}
-#define PARAMS(...) (const struct param[]){__VA_ARGS__, {0}}
-#define NO_PARAMS (const struct param[]){{0}}
+#define PARAMS(...) .params = (const struct param[]){__VA_ARGS__, {0}}
+#define NO_PARAMS .params = (const struct param[]){{0}}
 
 #define MODEL REQUIRED(model, "The model's name.")
 #define INPUT \

@@ -1,5 +1,6 @@
 // `observe`: all is checked and its memory set aside, then it is journalled, and then it is applied
 // in slices, between which other requests run.
+#include "charset.h"
 #include "follow.h"
 #include "ops/feed.h"
 #include "ops/predict.h"
@@ -187,8 +188,10 @@ static size_t slice_size(const struct task *task)
 static bool check_text(struct task *task, const struct stream *stream)
 {
     const struct request *request = &task->request;
-    if (task->model->templates || task->replayed)
+    if (task->replayed)
         return true;
+    if (task->model->templates)
+        return (stream && stream->begun) || charset_check_start(request->text, 1, &task->status);
     struct tokenizer *fresh = stream ? NULL : tokenizer_new(model_tokens(task->model));
     bool last = closes_sequence(request) || (request->symbols && request->symbols->via.array.size);
     bool valid = tokenizer_check(stream ? stream->tokenizer : fresh, (size_t)request->erase,
