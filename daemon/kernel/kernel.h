@@ -90,15 +90,30 @@ struct kernel {
                      double *out);
     // From alpha(-1), in any scale up to about 1, to the last alpha; they may be the same row.
     // False if underflow may have changed the result, or the evidence is impossible. Then `after`
-    // is untouched, and the run has to be made in logarithms: see reference.h.
+    // is untouched, and the run has to be made in logarithms.
     bool (*forward)(const struct kernel_chain *chain, const double *before, struct sweep *sweep,
                     double *after);
     // Takes `posterior` from the last symbol of a sweep with `alphas` to the symbol before its
     // first; or to its first, if it began at the start. `scratch` has a row for each symbol.
     void (*backward)(const struct kernel_chain *chain, const struct sweep *sweep, double *posterior,
                      struct sweep_sums into, double *scratch);
+
+    // The same two in logarithms, where nothing underflows, and a symbol at a time.
+    // Fills `after` with the log belief at a symbol whose evidence is `row`, from that at the
+    // symbol before it, which is NULL at the start. Returns the symbol's log probability.
+    double (*log_forward)(const struct kernel_chain *chain, const double *before, const double *row,
+                          double *after);
+    // Takes `posterior` one symbol back, to where the log belief was `before`. Adds the expected
+    // moves between the two to `transitions`, unless that is NULL.
+    void (*log_backward)(const struct kernel_chain *chain, const double *before, double *posterior,
+                         double *transitions);
+    // Shifts logarithms so that their exponentials sum to 1, and returns the logarithm of what
+    // they summed to. If that is -INFINITY, they stay as they are.
+    double (*log_normalise)(const struct kernel_chain *chain, double *logs);
+
     // Moves the log probabilities of the best path into each state on over evidence in
-    // logarithms. Row t of `back` gets each state's best predecessor, the first among equals.
+    // logarithms. Row t of `back` gets each state's best predecessor, the first among equals;
+    // but any state will do for one that is on none of the paths that are left at the end.
     void (*viterbi)(const struct kernel_chain *chain, struct evidence logs, double *scores,
                     hmm_state *back);
 };

@@ -1,4 +1,5 @@
-#include "reference.h"
+// The scalar reference, against which the vector loops are tested: plain code, all in logarithms.
+#include "kernel.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,8 +21,9 @@ static double weights_of_logs(double *values, size_t count, double *sum)
     return top;
 }
 
-double reference_normalise(double *logs, size_t count)
+static double reference_normalise(const struct kernel_chain *chain, double *logs)
 {
+    size_t count = chain->states;
     double weights[KERNEL_MAX_STRIDE], sum;
     memcpy(weights, logs, count * sizeof *logs);
     double top = weights_of_logs(weights, count, &sum);
@@ -50,21 +52,21 @@ static double log_prior(const struct kernel_chain *chain, const double *before, 
 }
 
 // alpha'(j) = e(j) sum_i alpha(i) A(i, j)  (Rabiner 1989, equation 20)
-double reference_forward(const struct kernel_chain *chain, const double *before, const double *row,
-                         double *after)
+static double reference_forward(const struct kernel_chain *chain, const double *before,
+                                const double *row, double *after)
 {
     for (size_t j = 0; j < chain->stride; j++) {
         after[j] = -INFINITY;
         if (j < chain->states && row[j] > 0)
             after[j] = log(row[j]) + (before ? log_prior(chain, before, j) : chain->log_start[j]);
     }
-    return reference_normalise(after, chain->states);
+    return reference_normalise(chain, after);
 }
 
 // Given the next state, later symbols say no more about this one, so the posterior of state j is
 // shared out among the ways into it: xi(i, j) = gamma'(j) alpha(i) A(i, j) / prior(j).
-void reference_backward(const struct kernel_chain *chain, const double *before, double *posterior,
-                        double *transitions)
+static void reference_backward(const struct kernel_chain *chain, const double *before,
+                               double *posterior, double *transitions)
 {
     double later[KERNEL_MAX_STRIDE], weights[KERNEL_MAX_STRIDE], sum;
     memcpy(later, posterior, chain->states * sizeof *later);
@@ -128,4 +130,7 @@ const struct kernel kernel_reference = {.name = "reference",
                                         .log = reference_log,
                                         .multiply = reference_multiply,
                                         .forward = always_decline,
+                                        .log_forward = reference_forward,
+                                        .log_backward = reference_backward,
+                                        .log_normalise = reference_normalise,
                                         .viterbi = reference_viterbi};

@@ -3,8 +3,6 @@
 #include <float.h>
 #include <math.h>
 
-#include "reference.h"
-
 void belief_logs(struct belief belief, const struct hmm *hmm, double *logs)
 {
     if (belief.form == BELIEF_LOGS) {
@@ -12,7 +10,7 @@ void belief_logs(struct belief belief, const struct hmm *hmm, double *logs)
         return;
     }
     hmm_log_row(hmm, belief.row, logs);
-    reference_normalise(logs, hmm->states);
+    hmm_log_normalise(hmm, logs);
 }
 
 void belief_probabilities(struct belief belief, size_t states, double *probabilities)
@@ -35,7 +33,7 @@ double belief_ending(struct belief belief, const struct hmm *hmm, double *poster
     belief_logs(belief, hmm, logs);
     for (size_t i = 0; i < hmm->states; i++)
         logs[i] += hmm->derived->log_end[i];
-    double log_prob = reference_normalise(logs, hmm->states);
+    double log_prob = hmm_log_normalise(hmm, logs);
     belief_probabilities((struct belief){BELIEF_LOGS, logs}, hmm->states, posterior);
     return log_prob;
 }
@@ -61,7 +59,7 @@ static void recover_last_alpha(struct belief *belief, const struct hmm *hmm,
     hmm_log_row(hmm, sweep->prior, belief->row);
     for (size_t i = 0; i < hmm->states; i++)
         belief->row[i] += emitted[i];
-    reference_normalise(belief->row, hmm->states);
+    hmm_log_normalise(hmm, belief->row);
     belief->form = BELIEF_LOGS;
 }
 
@@ -103,7 +101,8 @@ static bool step_in_logs(struct belief *belief, const struct hmm *hmm, const dou
     bool begun = belief->form != BELIEF_START;
     if (begun)
         belief_logs(*belief, hmm, before);
-    double step = reference_forward(&hmm->derived->chain, begun ? before : NULL, row, after);
+    double step =
+        hmm->derived->kernel->log_forward(&hmm->derived->chain, begun ? before : NULL, row, after);
     if (step == -INFINITY)
         return false;
     memcpy(belief->row, after, hmm->stride * sizeof *after);
@@ -114,23 +113,25 @@ static bool step_in_logs(struct belief *belief, const struct hmm *hmm, const dou
     return true;
 }
 
-// Where the kernel declines a block, it is offered single symbols, which it rescales one by one
-// and so seldom declines: an impossible symbol costs little.
+// Runs grow while the kernel takes them and shrink when it declines, so that an impossible symbol
+// wastes little. Once it declines a single symbol, the next few are likely to need logarithms too.
 size_t belief_advance(struct belief *belief, const struct hmm *hmm, struct evidence evidence,
                       double *probs, double *log_prob)
 {
-    for (size_t t = 0, singly_until = 0, count; t < evidence.length; t += count) {
-        count = t < singly_until ? 1 : MIN(evidence.length - t, KERNEL_BLOCK);
-        struct evidence part = evidence_slice(evidence, hmm->stride, t, count);
-        double *prob = probs ? probs + t : NULL;
-        if (advance_scaled(belief, hmm, part, prob, log_prob))
+    enum { FIRST_RUN = 32, GROWTH = 4, RUN_IN_LOGS = 16 };
+    for (size_t t = 0, run = FIRST_RUN; t < evidence.length;) {
+        size_t rest = evidence.length - t, count = MIN(run, rest);
+        if (advance_scaled(belief, hmm, evidence_slice(evidence, hmm->stride, t, count),
+                           probs ? probs + t : NULL, log_prob)) {
+            t += count;
+            run = MIN(run * GROWTH, KERNEL_BLOCK);
             continue;
-        if (count > 1) {
-            singly_until = t + count;
-            count = 0;
-        } else if (!step_in_logs(belief, hmm, evidence_row(part, hmm->stride, 0), prob, log_prob)) {
-            return t;
         }
+        run = (count + GROWTH - 1) / GROWTH;
+        for (size_t stop = t + MIN(RUN_IN_LOGS, rest); count == 1 && t < stop; t++)
+            if (!step_in_logs(belief, hmm, evidence_row(evidence, hmm->stride, t),
+                              probs ? probs + t : NULL, log_prob))
+                return t;
     }
     return evidence.length;
 }

@@ -97,13 +97,15 @@ void decoder_push(struct decoder *decoder, const struct hmm *hmm, struct evidenc
     struct trellis *trellis = &decoder->trellis;
     double *memory;
     struct evidence logs = evidence_logs(hmm, evidence, &memory);
-    for (size_t t = 0; t < logs.length;) {
+    for (size_t t = 0, run = SIZE_MAX; t < logs.length;) {
         // It stops wherever a decision might have to be forced, so cuts cannot move one.
-        size_t count = MIN(logs.length - t, trellis_stretch(trellis));
+        run = MIN(run, trellis_stretch(trellis));
+        size_t count = MIN(logs.length - t, run);
         count = MIN(count, decoder->max_lag + 1 - trellis->lag);
         size_t taken = trellis_advance(trellis, hmm, evidence_slice(logs, hmm->stride, t, count));
         t += taken;
         decoder->position += taken;
+        run = 2 * taken + 8; // a run that meets an impossible symbol is wasted
         if (taken < count) {
             decoder_recover(decoder, hmm, evidence_row(logs, hmm->stride, t++), out);
             decoder->position++;

@@ -13,10 +13,23 @@ struct hmm_derived {
 // Room for a row of any HMM, as a local variable.
 #define HMM_ROW(name) _Alignas(64) double(name)[KERNEL_MAX_STRIDE]
 
+// Aligned doubles that are not zeroed. The caller frees `*memory`. An aligned allocation would
+// cost more than a short input's decoding.
+static inline double *scratch_new(size_t count, double **memory)
+{
+    *memory = mem_resize(NULL, count + 8, sizeof(double));
+    return *memory + -(uintptr_t)*memory % 64 / sizeof(double);
+}
+
 // Writes the logarithms of one row.
 static inline void hmm_log_row(const struct hmm *hmm, const double *row, double *logs)
 {
     hmm->derived->kernel->log((struct evidence){row, 1, NULL, 1}, hmm->stride, logs);
+}
+
+static inline double hmm_log_normalise(const struct hmm *hmm, double *logs)
+{
+    return hmm->derived->kernel->log_normalise(&hmm->derived->chain, logs);
 }
 
 static inline double row_sum(const double *row, size_t count)

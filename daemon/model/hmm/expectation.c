@@ -1,12 +1,11 @@
-// Forward-backward in blocks. The forward pass keeps only the belief at each block's start, and
-// the backward pass works a block's rows out again from there, so memory is a small fraction of a
-// row for each symbol, and stays in the cache.
+// Forward-backward in blocks. The forward pass keeps the rows of the last blocks only. Of the
+// others it keeps the belief at the start, from which the backward pass works their rows out again,
+// so a long sequence needs a small fraction of a row for each symbol.
 #include "hmm/expectation.h"
 
 #include <math.h>
 
 #include "hmm/belief.h"
-#include "reference.h"
 
 // The forward pass over one block.
 struct block {
@@ -14,15 +13,15 @@ struct block {
     bool in_logs; // the kernel declined, and the rows are log beliefs
 };
 
-// The last two blocks stay at hand, which spares a short stretch the second pass.
-enum { KEPT_BLOCKS = 2 };
+// The most memory for rows: about what the last cache holds.
+enum { KEPT_BYTES = 16 << 20 };
 
 struct smoother {
     uint32_t states, stride;
-    size_t block_length; // that the rows have room for
-    double *rows;        // of the kept blocks, and then the kernel's scratch
-    struct block blocks[KEPT_BLOCKS];
-    double_array checkpoints; // the row of the belief before each block
+    size_t block_length, kept; // that the rows have room for
+    struct block *blocks;      // block n is kept in place n % kept
+    double *memory, *scratch;  // the blocks' rows follow the kernel's scratch
+    double_array checkpoints;  // the row of the belief before each block that is not kept
     ARRAY(enum belief_form) forms;
 };
 
@@ -38,7 +37,8 @@ void smoother_free(struct smoother *smoother)
 {
     if (!smoother)
         return;
-    free(smoother->rows);
+    free(smoother->memory);
+    free(smoother->blocks);
     ARRAY_FREE(smoother->checkpoints);
     ARRAY_FREE(smoother->forms);
     free(smoother);
@@ -52,20 +52,25 @@ static size_t block_size(const struct smoother *smoother)
 
 size_t smoother_bytes(const struct smoother *smoother)
 {
-    return sizeof *smoother + (KEPT_BLOCKS + 1) * block_size(smoother) * sizeof(double) +
+    return sizeof *smoother +
+           (smoother->kept + 1) * (block_size(smoother) * sizeof(double) + sizeof(struct block)) +
            ARRAY_BYTES(smoother->checkpoints) + ARRAY_BYTES(smoother->forms);
 }
 
-static void smoother_reserve(struct smoother *smoother, size_t length)
+static void smoother_reserve(struct smoother *smoother, size_t length, size_t blocks)
 {
-    if (MIN(length, KERNEL_BLOCK) <= smoother->block_length)
+    size_t most = KEPT_BYTES / (sizeof(double) * KERNEL_BLOCK * smoother->stride);
+    if (MIN(length, KERNEL_BLOCK) <= smoother->block_length && MIN(blocks, most) <= smoother->kept)
         return;
-    free(smoother->rows);
-    smoother->block_length = MIN(MAX(length, 2 * smoother->block_length), KERNEL_BLOCK);
-    smoother->rows = mem_new_aligned((KEPT_BLOCKS + 1) * block_size(smoother), sizeof(double));
-    for (size_t i = 0; i < KEPT_BLOCKS; i++) {
+    free(smoother->memory);
+    free(smoother->blocks);
+    smoother->block_length = MIN(MAX(length + length / 8, smoother->block_length), KERNEL_BLOCK);
+    smoother->kept = MIN(MAX(blocks, smoother->kept), most);
+    smoother->blocks = mem_new(smoother->kept, sizeof *smoother->blocks);
+    smoother->scratch = scratch_new((smoother->kept + 1) * block_size(smoother), &smoother->memory);
+    for (size_t i = 0; i < smoother->kept; i++) {
         struct sweep *sweep = &smoother->blocks[i].sweep;
-        sweep->prior = smoother->rows + i * block_size(smoother);
+        sweep->prior = smoother->scratch + (i + 1) * block_size(smoother);
         sweep->alphas = sweep->prior + smoother->stride;
     }
 }
@@ -97,9 +102,9 @@ static double forward_in_logs(struct belief *belief, const struct hmm *hmm, stru
     if (!sweep->from_start)
         belief_logs(*belief, hmm, row);
     for (size_t t = 0; t < sweep->evidence.length; t++, row += hmm->stride)
-        log_prob +=
-            reference_forward(&hmm->derived->chain, t == 0 && sweep->from_start ? NULL : row,
-                              evidence_row(sweep->evidence, hmm->stride, t), row + hmm->stride);
+        log_prob += hmm->derived->kernel->log_forward(
+            &hmm->derived->chain, t == 0 && sweep->from_start ? NULL : row,
+            evidence_row(sweep->evidence, hmm->stride, t), row + hmm->stride);
     memcpy(belief->row, row, hmm->stride * sizeof *row);
     belief->form = BELIEF_LOGS;
     return log_prob;
@@ -107,7 +112,7 @@ static double forward_in_logs(struct belief *belief, const struct hmm *hmm, stru
 
 static double block_forward(const struct pass *pass, size_t number, struct belief *belief)
 {
-    struct block *block = &pass->smoother->blocks[number % KEPT_BLOCKS];
+    struct block *block = &pass->smoother->blocks[number % pass->smoother->kept];
     size_t offset = block_offset(pass, number), length = block_offset(pass, number + 1) - offset;
     block->sweep.evidence =
         evidence_slice(pass->stretch.evidence, pass->hmm->stride, offset, length);
@@ -130,8 +135,8 @@ static void backward_in_logs(const struct hmm *hmm, const struct sweep *sweep, d
             row_add(into.states + (into.index ? into.index[t] : t) * hmm->stride, posterior,
                     hmm->states);
         if (t > 0 || !sweep->from_start)
-            reference_backward(&hmm->derived->chain, sweep->alphas + t * hmm->stride, posterior,
-                               into.transitions);
+            hmm->derived->kernel->log_backward(
+                &hmm->derived->chain, sweep->alphas + t * hmm->stride, posterior, into.transitions);
     }
 }
 
@@ -153,8 +158,8 @@ static void block_backward(const struct pass *pass, size_t number, double *poste
 {
     const struct smoother *smoother = pass->smoother;
     const struct hmm_derived *derived = pass->hmm->derived;
-    const struct block *block = &smoother->blocks[number % KEPT_BLOCKS];
-    if (number + KEPT_BLOCKS < pass->blocks) {
+    const struct block *block = &smoother->blocks[number % smoother->kept];
+    if (number + smoother->kept < pass->blocks) {
         struct belief checkpoint = {smoother->forms.items[number],
                                     smoother->checkpoints.items + number * smoother->stride};
         block_forward(pass, number, &checkpoint);
@@ -163,7 +168,7 @@ static void block_backward(const struct pass *pass, size_t number, double *poste
         backward_in_logs(pass->hmm, &block->sweep, posterior, into);
     else
         derived->kernel->backward(&derived->chain, &block->sweep, posterior, into,
-                                  smoother->rows + KEPT_BLOCKS * block_size(smoother));
+                                  smoother->scratch);
 }
 
 // Returns the log probability of the counted symbols, or -INFINITY if any symbol is impossible.
@@ -173,7 +178,7 @@ static double pass_forward(const struct pass *pass, struct belief *belief, doubl
     smoother->checkpoints.count = smoother->forms.count = 0;
     double log_prob = 0;
     for (size_t number = 0; number < pass->blocks; number++) {
-        if (number + KEPT_BLOCKS < pass->blocks) {
+        if (number + smoother->kept < pass->blocks) {
             ARRAY_APPEND(smoother->checkpoints, belief->row, smoother->stride);
             ARRAY_PUSH(smoother->forms, belief->form);
         }
@@ -193,7 +198,7 @@ double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct 
     size_t counted_blocks = blocks_for(stretch.counted);
     struct pass pass = {smoother, hmm, stretch, counted_blocks,
                         counted_blocks + blocks_for(stretch.evidence.length - stretch.counted)};
-    smoother_reserve(smoother, stretch.evidence.length);
+    smoother_reserve(smoother, stretch.evidence.length, pass.blocks);
 
     HMM_ROW(row);
     HMM_ROW(filtered);

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "hmm/belief.h"
-#include "reference.h"
 
 struct filter {
     uint32_t states;
@@ -50,7 +49,7 @@ static void filter_recover(struct filter *filter, const struct hmm *hmm, const d
             return;
     }
     hmm_log_row(hmm, row, filter->row);
-    reference_normalise(filter->row, hmm->states);
+    hmm_log_normalise(hmm, filter->row);
     filter->belief.form = BELIEF_LOGS;
 }
 

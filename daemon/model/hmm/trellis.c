@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "survivors.h"
+
 // Scores are brought back near 0 at multiples of this length, however the input is cut.
 enum { RECENTRE_INTERVAL = 256 };
 
@@ -9,9 +11,7 @@ struct evidence evidence_logs(const struct hmm *hmm, struct evidence evidence, d
 {
     bool by_row = evidence.index && evidence.row_count < evidence.length;
     size_t rows = by_row ? evidence.row_count : evidence.length;
-    // Aligned by hand, since an aligned allocation costs more than a short input's decoding.
-    *memory = mem_resize(NULL, rows * hmm->stride + 8, sizeof(double));
-    double *logs = *memory + -(uintptr_t)*memory % 64 / sizeof(double);
+    double *logs = scratch_new(rows * hmm->stride, memory);
     hmm->derived->kernel->log(
         by_row ? (struct evidence){evidence.rows, rows, NULL, rows} : evidence, hmm->stride, logs);
     return (struct evidence){logs, rows, by_row ? evidence.index : NULL, evidence.length};
@@ -117,14 +117,28 @@ bool trellis_end(struct trellis *trellis, const struct hmm *hmm)
     return true;
 }
 
-// Writes the first `count` undecided states of the path whose last one is `state`.
+// Writes the first `count` undecided states of the path whose last one is `state`. Each step waits
+// for a load, so a long path is first traced in parts at once, from guesses. The true path then
+// needs following only until it meets each guess, which it soon does.
 static void trace_from(const struct trellis *trellis, size_t state, size_t count, hmm_state *path)
 {
-    const hmm_state *row = trellis->back.items + count * trellis->stride;
+    enum { PARTS = 4, LEAST_PART = 64 };
+    const hmm_state *back = trellis->back.items;
+    size_t stride = trellis->stride, part = count / PARTS < LEAST_PART ? 0 : count / PARTS;
+    size_t guesses[PARTS] = {0};
+    for (size_t t = part; t-- > 0;)
+        for (size_t k = 0; k < PARTS; k++) {
+            path[k * part + t] = (hmm_state)guesses[k];
+            guesses[k] = (back + (k * part + t) * stride)[guesses[k]];
+        }
     for (size_t t = count; t-- > 0;) {
-        path[t] = (hmm_state)state;
-        row -= trellis->stride;
-        state = row[state];
+        if (t < PARTS * part && path[t] == state) {
+            state = guesses[t / part];
+            t -= t % part;
+        } else {
+            path[t] = (hmm_state)state;
+            state = (back + t * stride)[state];
+        }
     }
 }
 
@@ -143,37 +157,16 @@ static void drop_rows(struct trellis *trellis, size_t count)
              trellis->back.count * sizeof(hmm_state));
 }
 
-// Replaces states by their distinct predecessors, and returns how many those are. `seen` is all
-// false before and after.
-static size_t step_back(const hmm_state *back, hmm_state *states, size_t count, bool *seen)
-{
-    size_t distinct = 0;
-    for (size_t i = 0; i < count; i++) {
-        hmm_state before = back[states[i]];
-        states[distinct] = before;
-        distinct += !seen[before];
-        seen[before] = true;
-    }
-    for (size_t i = 0; i < distinct; i++)
-        seen[states[i]] = false;
-    return distinct;
-}
-
 size_t trellis_settle(struct trellis *trellis, hmm_state *path)
 {
-    hmm_state live[KERNEL_MAX_STRIDE];
-    bool seen[KERNEL_MAX_STRIDE];
-    size_t count = 0, settled = trellis->lag;
-    for (size_t i = 0; i < trellis->states; i++) {
-        live[count] = (hmm_state)i;
-        count += trellis->scores[i] > -INFINITY;
-        seen[i] = false;
-    }
-    while (count > 1 && settled > 0)
-        count = step_back(trellis->back.items + --settled * trellis->stride, live, count, seen);
-    if (settled == 0 || count == 0)
+    struct survivors live;
+    size_t settled = trellis->lag;
+    survivors_begin(&live, trellis->scores, trellis->states);
+    while (live.count > 1 && settled > 0)
+        survivors_step_back(&live, trellis->back.items + --settled * trellis->stride);
+    if (settled == 0 || live.count == 0)
         return 0;
-    trace_from(trellis, live[0], settled, path);
+    trace_from(trellis, live.states[0], settled, path);
     drop_rows(trellis, settled);
     return settled;
 }

@@ -94,16 +94,32 @@ static void stretches_that_look_ahead_add_up_to_the_whole(void **unused)
     hmm_case_free(example);
 }
 
+// Most of its blocks are worked out twice, some of them in logarithms.
 static void a_long_sequence_needs_few_bytes_a_symbol(void **unused)
 {
     (void)unused;
-    struct hmm_case example = hmm_case_new(NULL, HMM_DENSE, 16, 400000, 2);
-    struct smoother *smoother = smoother_new(16);
-    struct stretch stretch = {example.evidence, NULL, 400000, true};
-    assert_log_near(
-        smoother_expect(smoother, example.table->chain, stretch, (struct expectation){0}, NULL),
-        hmm_likelihood(example.table->chain, example.evidence, true));
-    assert_true(smoother_bytes(smoother) < 400000);
+    enum { STATES = 16, LENGTH = 400000, RUN = 100 };
+    struct hmm_case example = hmm_case_new(NULL, HMM_DENSE, STATES, LENGTH, 2);
+    double *unknown = example.table->emission + (size_t)CASE_SYMBOLS * STATES;
+    for (size_t i = 0; i < STATES; i++)
+        unknown[i] = 1e-100;
+    for (size_t t = 0; t < RUN; t++)
+        ((uint32_t *)example.evidence.index)[1000 + t] = CASE_SYMBOLS;
+
+    struct smoother *smoother = smoother_new(STATES);
+    struct stretch stretch = {example.evidence, NULL, LENGTH, true};
+    double start[STATES] = {0}, early[STATES] = {0}, emitted[CASE_SYMBOLS + 1][STATES] = {0};
+    assert_log_near(smoother_expect(smoother, example.table->chain, stretch,
+                                    (struct expectation){start, .emission = *emitted}, NULL),
+                    hmm_likelihood(example.table->chain, example.evidence, true));
+    assert_near(row_sum(emitted[CASE_SYMBOLS], STATES), RUN, 1e-9);
+    assert_true(smoother_bytes(smoother) < 20 << 20);
+
+    stretch.counted = stretch.evidence.length = 2000; // by then the chain has forgotten its start
+    smoother_expect(smoother, example.table->chain, stretch, (struct expectation){.start = early},
+                    NULL);
+    for (size_t i = 0; i < STATES; i++)
+        assert_near(start[i], early[i], 1e-9);
     smoother_free(smoother);
     hmm_case_free(example);
 }

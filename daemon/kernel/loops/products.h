@@ -1,4 +1,4 @@
-// Products of rows and matrices, in tiles of columns that fit the registers.
+// Rows as vectors, and their products with matrices, in tiles of columns that fit the registers.
 #pragma once
 
 #include "vector.h"
@@ -6,7 +6,7 @@
 enum {
     MAX_VECTORS = KERNEL_MAX_STRIDE / LANES,
     SMALL_VECTORS = LANES == 8 ? 2 : 4, // rows up to this size stay in registers throughout
-    SUMS = 8,                           // independent sums that keep the multipliers busy
+
 };
 
 // `vectors` make a row; `states` is all of its lanes where that makes it a constant.
@@ -14,6 +14,34 @@ struct shape {
     size_t states, vectors;
     bool small;
 };
+
+#define EACH_VECTOR(v, shape) UNROLL for (size_t v = 0; (v) < (shape).vectors; (v)++)
+
+INLINE struct shape small_shape(size_t vectors)
+{
+    return (struct shape){vectors * LANES, vectors, true};
+}
+
+INLINE struct shape any_shape(const struct kernel_chain *chain)
+{
+    if (chain->stride < LANES)
+        __builtin_unreachable();
+    return (struct shape){chain->states, chain->stride / LANES, false};
+}
+
+INLINE void row_copy(struct shape shape, vec *to, const vec *from)
+{
+    EACH_VECTOR(v, shape)
+    to[v] = from[v];
+}
+
+INLINE double row_sum(struct shape shape, const vec *row)
+{
+    vec sum = row[0];
+    for (size_t v = 1; v < shape.vectors; v++)
+        sum += row[v];
+    return vec_sum(sum);
+}
 
 INLINE vec row_spread(const vec *row, size_t i, struct shape shape)
 {
@@ -36,66 +64,55 @@ INLINE vec row_spread(const vec *row, size_t i, struct shape shape)
             tile(__VA_ARGS__, first, 1);                                                           \
     } while (0)
 
-// A narrow tile splits each sum into parts, which do not wait for each other.
-INLINE void multiply_tile(struct shape shape, const vec *row, const vec *matrix, vec *out,
-                          size_t first, size_t width)
+// Viterbi's algorithm is the forward one with max and + in place of + and *.
+enum semiring { SUM_OF_PRODUCTS, MAX_OF_SUMS };
+
+INLINE vec ring_add(enum semiring ring, vec a, vec b)
 {
-    const size_t parts = width > 4 ? 1 : width > 2 || LANES == 2 ? 2 : 4;
-    vec sums[SUMS];
+    return ring == MAX_OF_SUMS ? (vec)vec_max(a, b) : a + b;
+}
+
+INLINE vec ring_times(enum semiring ring, vec a, vec b)
+{
+    return ring == MAX_OF_SUMS ? vec_add_aside(a, b) : a * b;
+}
+
+// A narrow tile splits each sum into parts, which do not wait for each other.
+INLINE void multiply_tile(struct shape shape, enum semiring ring, const vec *row, const vec *matrix,
+                          vec *out, size_t first, size_t width)
+{
+    const size_t parts = width > 4 ? 1 : LANES == 8 || (LANES == 4 && width <= 2) ? 4 : 2;
+    vec sums[16];
     matrix += first;
     UNROLL
     for (size_t k = 0; k < parts * width; k++)
-        sums[k] = row_spread(row, k / width, shape) * matrix[k / width * shape.vectors + k % width];
+        sums[k] = ring_times(ring, row_spread(row, k / width, shape),
+                             matrix[k / width * shape.vectors + k % width]);
 #pragma GCC unroll 4
     for (size_t i = parts; i < shape.states; i += parts) {
         UNROLL
-        for (size_t k = 0; k < parts * width; k++)
-            sums[k] += row_spread(row, i + k / width, shape) *
-                       matrix[(i + k / width) * shape.vectors + k % width];
-    }
-    UNROLL
-    for (size_t v = 0; v < width; v++) {
-        vec sum = parts > 1 ? sums[v] + sums[width + v] : sums[v];
-        out[first + v] = parts > 2 ? sum + (sums[2 * width + v] + sums[3 * width + v]) : sum;
-    }
-}
-
-// out = row * matrix
-INLINE void multiply(struct shape shape, const vec *row, const double *matrix, vec *out)
-{
-    FOR_TILES(shape, SUMS, multiply_tile, shape, row, (const vec *)matrix, out);
-}
-
-INLINE void maximise_tile(struct shape shape, const vec *row, const vec *matrix, vec *out,
-                          hmm_state *back, size_t first, size_t width)
-{
-    vec best[4], from[4], number = vec_of(WHOLE_BIAS);
-    matrix += first;
-    UNROLL
-    for (size_t v = 0; v < width; v++)
-        best[v] = row_spread(row, 0, shape) + matrix[v], from[v] = number;
-    UNROLL
-    for (size_t i = 1; i < shape.states; i++) {
-        number = (vec)((vec_bits)number + 1);
-        UNROLL
-        for (size_t v = 0; v < width; v++) {
-            vec way = row_spread(row, i, shape) + matrix[i * shape.vectors + v];
-            from[v] = vec_if_above(way, best[v], number, from[v]);
-            best[v] = vec_max(way, best[v]);
+        for (size_t k = 0; k < parts * width; k++) {
+            size_t from = i + k / width;
+            sums[k] = ring_add(ring,
+                               ring_times(ring, row_spread(row, from, shape),
+                                          matrix[from * shape.vectors + k % width]),
+                               sums[k]);
         }
     }
     UNROLL
     for (size_t v = 0; v < width; v++) {
-        out[first + v] = best[v];
-        vec_store_states(from[v], back + (first + v) * LANES);
+        vec sum = parts > 1 ? ring_add(ring, sums[v], sums[width + v]) : sums[v];
+        if (parts > 2)
+            sum = ring_add(ring, sum, ring_add(ring, sums[2 * width + v], sums[3 * width + v]));
+        out[first + v] = sum;
     }
 }
 
-// out(j) = max_i row(i) + matrix(i, j), and back(j) is the first i that gives it.
-INLINE void maximise(struct shape shape, const vec *row, const double *matrix, vec *out,
-                     hmm_state *back)
+// out = row * matrix
+INLINE void multiply(struct shape shape, enum semiring ring, const vec *row, const double *matrix,
+                     vec *out)
 {
-    FOR_TILES(shape, 4, maximise_tile, shape, row, (const vec *)matrix, out, back);
+    FOR_TILES(shape, 8, multiply_tile, shape, ring, row, (const vec *)matrix, out);
 }
 
 // sums(i, j) += weights(i, j) * sum_t left(t, i) * right(t, j)
