@@ -152,7 +152,7 @@ void model_fade(struct model *model)
     if (model->hidden.tagger)
         tagger_fade(model->hidden.tagger, &model->rng);
     if (model->watcher)
-        watcher_fade(model->watcher, &model->rng);
+        watcher_fade(model->watcher);
     if (!model->templates) // which keep their numbers for good
         remove_faded_symbols(model);
     model->since_fade = 0;

@@ -32,7 +32,8 @@ struct strand {
 struct log_source {
     struct log_splitter *splitter;
     struct log_clock clock;
-    int64_t fed; // when text last came
+    int64_t fed;        // when text last came
+    struct terms terms; // on which it came
     struct registry names;
     TAILQ_HEAD(strands, strand) strands; // the one that is longest idle first
     bool latest_closed;
@@ -103,6 +104,7 @@ static struct sighting sighting_of(const struct intake *intake, const struct str
     struct span name = registry_name(&intake->stream->log->names, strand->number);
     return (struct sighting){.sequence = span_slice(name, 1, name.size),
                              .time = strand->time,
+                             .terms = intake->stream->log->terms,
                              .whole = *name.data == BY_KEY || intake->model->templates->end};
 }
 
@@ -222,9 +224,15 @@ void log_source_feed(struct intake *intake, struct span text)
 {
     struct log_source *source = intake->stream->log;
     send_unsent(intake);
-    if (text.size)
-        source->fed = intake->now;
-    for (struct log_event event; log_splitter_next(source->splitter, &text, &event);)
+    if (!text.size)
+        return;
+    source->fed = intake->now;
+    // An event that waits keeps the terms on which it came.
+    struct log_event event;
+    if (log_splitter_waits(source->splitter) && log_splitter_next(source->splitter, &text, &event))
+        take_event(intake, &event);
+    source->terms = terms_of(intake->request);
+    while (log_splitter_next(source->splitter, &text, &event))
         take_event(intake, &event);
     count_bytes(source);
 }
@@ -316,6 +324,8 @@ void log_source_save(const struct log_source *source, struct writer *writer)
     log_splitter_save(source->splitter, writer);
     log_clock_save(&source->clock, writer);
     write_uint(writer, (uint64_t)source->fed);
+    write_uint(writer, source->terms.accept);
+    write_uint(writer, source->terms.all);
     write_uint(writer, source->latest_closed);
     write_uint(writer, registry_count(&source->names));
     const struct strand *strand;
@@ -333,6 +343,8 @@ struct log_source *log_source_load(struct reader *reader, const struct model *mo
     source->splitter = log_splitter_load(reader);
     source->clock = log_clock_load(reader);
     source->fed = read_number(reader);
+    source->terms.accept = read_bool(reader);
+    source->terms.all = read_bool(reader);
     source->latest_closed = read_bool(reader);
     for (uint32_t left = read_below(reader, MOST_SEQUENCES + 1); left; left--) {
         struct span name = read_span(reader);

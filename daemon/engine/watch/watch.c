@@ -30,13 +30,14 @@ struct judge {
     struct sequence *sequence;
     struct watched *watched;
     const struct batch *batch;
+    struct terms terms;
     size_t at;              // the token under judgement
     struct context context; // what came before it
 };
 
 static bool is_trusted(const struct judge *judge)
 {
-    return judge->intake->request->accept || !watcher_warm(judge->watcher);
+    return judge->terms.accept || !watcher_warm(judge->watcher);
 }
 
 // Never 0.
@@ -106,8 +107,7 @@ static enum standing flag(struct judge *judge, uint64_t signature, struct alert 
     watched->flagged = true;
     if (told && !(urgent && alert.reason == REASON_NEW))
         return standing;
-    if (recurrences_report(judge->recurrences, oddity, urgent, intake->request->all,
-                           &alert.repeats))
+    if (recurrences_report(judge->recurrences, oddity, urgent, judge->terms.all, &alert.repeats))
         raise_alert(judge, alert);
     else
         intake->report.collapsed++;
@@ -242,9 +242,7 @@ static void count_symbol(struct judge *judge)
     // Left to itself it would sink into the denormal numbers, which are slow.
     watcher->novelty = watcher->novelty > 1e-9 ? watcher->novelty * (1 - NOVELTY_STEP) : 0;
     // Whoever vouches for input has given the model its idea of what is normal.
-    uint64_t lines = judge->intake->request->accept ? WARM_UP_LINES
-                     : sighting                     ? sighting->event->lines
-                                                    : 1;
+    uint64_t lines = judge->terms.accept ? WARM_UP_LINES : sighting ? sighting->event->lines : 1;
     watcher->lines = MIN(watcher->lines + lines, WARM_UP_LINES);
 }
 
@@ -297,9 +295,15 @@ void watch_batch(struct intake *intake, struct sequence *sequence, const struct 
     if (!sequence->watched)
         sequence->watched = NEW(struct watched);
     struct judge judge = {
-        intake,   watcher,           intake->learn ? watcher->recurrences : watcher->unsaved,
-        sequence, sequence->watched, batch,
-        0,        sequence->context};
+        .intake = intake,
+        .watcher = watcher,
+        .recurrences = intake->learn ? watcher->recurrences : watcher->unsaved,
+        .sequence = sequence,
+        .watched = sequence->watched,
+        .batch = batch,
+        .terms = batch->sighting ? batch->sighting->terms : terms_of(intake->request),
+        .context = sequence->context,
+    };
     for (; judge.at < batch->count; judge.at++) {
         symbol_id id = batch->ids[judge.at];
         struct context next = judge.context;

@@ -20,7 +20,7 @@ void watch_cut(struct intake *intake, struct sequence *sequence);
 // Whether the warm-up is over.
 bool watcher_warm(const struct watcher *watcher);
 
-void watcher_fade(struct watcher *watcher, struct rng *rng);
+void watcher_fade(struct watcher *watcher);
 // The symbols that the map drops leave no trace. The others keep their numbers.
 void watcher_prune(struct watcher *watcher, struct symbol_map map);
 void watched_prune(struct watched *watched, struct symbol_map map);

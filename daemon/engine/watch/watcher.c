@@ -34,9 +34,8 @@ bool watcher_warm(const struct watcher *watcher)
     return watcher->lines >= WARM_UP_LINES;
 }
 
-void watcher_fade(struct watcher *watcher, struct rng *rng)
+void watcher_fade(struct watcher *watcher)
 {
-    (void)rng;
     mixes_fade(watcher->mixes);
 }
 

@@ -9,6 +9,16 @@
 
 enum { WARM_UP_LINES = 1000, MOST_KEPT_TEXT = 4096 };
 
+// The fields of `observe` that bear on judgement.
+struct terms {
+    bool accept, all;
+};
+
+static inline struct terms terms_of(const struct request *request)
+{
+    return (struct terms){request->accept, request->all};
+}
+
 // What a log source knows of the event, or the ending, in a batch of one.
 struct sighting {
     const struct log_event *event; // NULL for an ending
@@ -16,7 +26,8 @@ struct sighting {
     int64_t time;                  // by the log's clock
     bool whole;                    // the sequence is one job, rather than all that a program says
     bool trouble;
-    bool unjudged; // the ending comes from the client, and says nothing about the program
+    struct terms terms; // of the request that brought it, which may be long gone
+    bool unjudged;      // the ending comes from the client, and says nothing about the program
 };
 
 struct watcher {

@@ -43,28 +43,38 @@ static void normalise(byte_array *text)
     free(normal);
 }
 
+struct span line_without_colours(struct span line, byte_array *storage)
+{
+    if (!span_has(line, ESCAPE))
+        return line;
+    storage->count = 0;
+    for (size_t at = 0, size; at < line.size; at += MAX(size, 1))
+        if (!(size = control_sequence_size(span_slice(line, at, line.size))))
+            ARRAY_PUSH(*storage, line.data[at]);
+    return bytes_span(storage);
+}
+
 struct span line_clean(struct span line, byte_array *storage)
 {
     if (is_printable_ascii(line))
         return line;
     storage->count = 0;
-    size_t strays = 0;
-    for (size_t at = 0, size; at < line.size; at += size) {
-        struct span rest = span_slice(line, at, line.size);
-        if ((size = control_sequence_size(rest)))
-            continue;
-        ucs4_t c = 0;
-        int valid = u8_mbtoucr(&c, (const uint8_t *)rest.data, rest.size);
-        size = valid > 0 ? (size_t)valid : 1;
-        if (valid <= 0 || (c < ' ' && c != '\t')) {
+    ARRAY_RESERVE(*storage, line.size);
+    line = line_without_colours(line, storage);
+    // It only shrinks, so it can be written over itself.
+    size_t kept = 0, strays = 0;
+    for (const char *at = line.data, *end = at + line.size; at < end;) {
+        struct character c = character_at(at, end);
+        if (c.code == CODE_STRAY || (c.code < ' ' && c.code != '\t')) {
             strays++;
-            ARRAY_PUSH(*storage, '0');
-
-        } else if (c != BOM) {
-
-            ARRAY_APPEND(*storage, rest.data, size);
+            storage->items[kept++] = '0';
+        } else {
+            for (size_t i = 0; i < c.size && c.code != BOM; i++)
+                storage->items[kept++] = at[i];
         }
+        at += c.size;
     }
+    storage->count = kept;
     if (strays > line.size / 4)
         return span_of("<binary>");
     normalise(storage);

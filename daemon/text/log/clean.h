@@ -3,7 +3,8 @@
 
 #include "mem.h"
 
-// The line without colour codes and byte-order marks, in NFC, with a digit for each stray byte so
-// that the word around it is masked. Mostly binary data gives "<binary>". The result is `line`
-// itself, or is kept in `storage`.
+// These give `line` itself, or keep the result in `storage`.
+struct span line_without_colours(struct span line, byte_array *storage);
+// Also in NFC and without byte-order marks, and with a digit for each stray byte, so that the word
+// around it is masked. Mostly binary data gives "<binary>".
 struct span line_clean(struct span line, byte_array *storage);

@@ -194,6 +194,27 @@ static size_t skip_context(const struct fields *fields, size_t at)
     return at;
 }
 
+// Whether more than the one space of prose parts it from the next field.
+static bool is_column(struct span field, struct span next)
+{
+    return next.data > field.data + field.size + 1 || field.data[field.size] != ' ';
+}
+
+// After Android's one-letter level comes a tag, which may have spaces in it or after it.
+static size_t skip_level(const struct fields *fields, size_t at, struct header *header)
+{
+    const struct span *field = fields->items + at;
+    if (field->size > 1 && field->data[1] != '/')
+        return skip_context(fields, at + 1);
+    size_t tag = field->size == 1;
+    for (size_t last = tag; last <= 3; last++)
+        if (span_ends_with(field[last], ":")) {
+            header->program = range_of(fields, tag_name(field[tag]));
+            return at + last + 1;
+        }
+    return at + tag;
+}
+
 // A level may follow anything but prose: words in lower case with only a space after them.
 static size_t parse_levelled(const struct fields *fields, struct header *header)
 {
@@ -201,21 +222,18 @@ static size_t parse_levelled(const struct fields *fields, struct header *header)
         struct span field = fields->items[at], next = fields->items[at + 1];
         bool stamped = at && is_filler(fields->items[at - 1]);
         enum level level = field_level(field, stamped && at > 1 && !words);
-        if (level && (word_is_capitals(field) || is_bracket(field) || is_upper(*field.data) ||
-                      span_ends_with(field, ":") || field.data[field.size] != ' ')) {
+        if (level && (word_is_capitals(field) || is_bracket(field) || span_ends_with(field, ":") ||
+                      is_column(field, next))) {
             if (words && !word_is_capitals(field) && !is_bracket(field))
                 return 0;
             header->level = level;
-            if (char_at(field, 1) == '/')
-                return at;
-            return field.size == 1 ? take_tag(fields, at + 1, header)
-                                   : skip_context(fields, at + 1);
+            return skip_level(fields, at, header);
         }
         if (is_filler(field))
             continue;
-        bool apart = field.data[field.size] != ' ' || char_at(next, 0) == '-' || is_bracket(next);
+        bool apart = is_column(field, next) || char_at(next, 0) == '-' || is_bracket(next);
         if (!at || !(word_is_capitals(field) || is_logger(field) || apart) ||
-            word_is_state(letters_within(field)) || ++words > 4)
+            word_is_state(letters_within(field)) || ++words > 6)
             return 0;
     }
     return 0;
@@ -235,8 +253,10 @@ static size_t parse_stamped(const struct fields *fields, struct header *header)
         return take_tag(fields, at, header);
     if (word_is_state(letters_within(field[0])))
         return at;
-    for (size_t i = 1; i < 3 && at + i + 1 < fields->count && is_filler(field[i]); i++)
-        if (span_equal(field[i], span_of("-")) || (i == 1 && field[i].data[field[i].size] == '|')) {
+    for (size_t i = 1;
+         i < 4 && at + i + 1 < fields->count && (is_filler(field[i]) || is_logger(field[i])); i++)
+        if (span_equal(field[i], span_of("-")) ||
+            (i == 1 && is_filler(field[i]) && field[i].data[field[i].size] == '|')) {
             header->program = range_of(fields, field[0]);
             return at + i + 1;
         }

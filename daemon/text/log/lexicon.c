@@ -46,7 +46,8 @@ enum level word_level(struct span word)
         return LEVEL_INFO;
     if (word_in(word, " warn warning wrn "))
         return LEVEL_WARNING;
-    if (word_in(word, " error err fatal severe crit critical alert emerg emergency panic ftl "))
+    if (word_in(word,
+                " error err fatal severe crit critical alert emerg emergency panic ftl failure "))
         return LEVEL_ERROR;
     return LEVEL_NONE;
 }
@@ -68,7 +69,8 @@ bool word_is_calendar(struct span word)
 
 bool word_is_unit(struct span word)
 {
-    return word_in(word, " b kb mb gb tb kib mib gib tib ns us ms s sec secs min mins h ");
+    return word_in(word, " b kb mb gb tb kib mib gib tib ns us ms s sec secs min mins h "
+                         "byte bytes second seconds minute minutes hour hours ");
 }
 
 bool word_is_http_method(struct span word)

@@ -23,10 +23,15 @@ static bool is_alphanumeric(char c)
 
 size_t mask_word_end(struct span text, size_t at)
 {
-    size_t end = at, kept = at;
-    for (char c; is_alphanumeric(c = char_at(text, end)) || is_one_of(c, "-./_\\@$~"); end++)
+    size_t kept = at;
+    for (size_t end = at; end < text.size; end++) {
+        char c = text.data[end];
         if (is_alphanumeric(c) || c == '/')
             kept = end + 1;
+        else if (!is_one_of(c, kept > at ? "-._\\@$~+" : "-._\\@$~") ||
+                 (c == '.' && char_at(text, end + 1) == '.'))
+            break;
+    }
     return kept;
 }
 
@@ -101,9 +106,11 @@ static size_t value_end(const struct masker *masker, size_t at, size_t end)
         return is_one_of(char_at(after, 0), "?%") && is_alphanumeric(char_at(after, 1))
                    ? end_before(text, end, " \t\"'")
                    : end;
-    bool value = word.size > LONGEST_WORD || (word.size >= 8 && is_hex(word)) ||
+    bool follows = masker->mask_end && char_at(after, 0) != '=';
+    bool value = word.size > LONGEST_WORD ||
+                 (is_hex(word) && word.size >= (follows ? 4 : 8) && !word_is_state(word)) ||
                  is_host(word, after) || is_address_part(masker, word, after) ||
-                 is_date_part(masker, word, after) || (masker->mask_end && word_is_unit(word));
+                 is_date_part(masker, word, after) || (follows && word_is_unit(word));
     return value ? end : 0;
 }
 
@@ -136,6 +143,8 @@ static void put_other(struct masker *masker, char c)
 {
     byte_array *shape = masker->shape;
     masker->code_due &= is_one_of(c, " \t=:[(\"'#");
+    if (c == '.' && span_ends_with(bytes_span(shape), "..."))
+        return;
     if ((unsigned char)c > ' ' && c != 0x7f)
         ARRAY_PUSH(*shape, c);
     else if (shape->count && shape->items[shape->count - 1] != ' ')
@@ -165,8 +174,17 @@ static void put_code(struct masker *masker, size_t at)
     put_word(masker, code.size ? code : span_of(MASK));
 }
 
+// What follows the status in an access log is the size, the referrer and the browser, which vary.
+static size_t put_request_end(struct masker *masker, size_t quote)
+{
+    put_other(masker, '"');
+    masker->code_due = true;
+    if (span_starts_with(span_slice(masker->text, quote, 3), span_of("\" 0")))
+        masker->text.size = quote + 3;
+    return quote + 1;
+}
+
 // After the method of a web request: its target, perhaps its protocol and a quote, and its status.
-// The rest of an access log's line is the size, the referrer and the browser, which all vary.
 static size_t put_request(struct masker *masker, size_t at)
 {
     struct span text = masker->text, target = span_slice(text, at, text.size);
@@ -176,15 +194,40 @@ static size_t put_request(struct masker *masker, size_t at)
     put_other(masker, ' ');
     put_mask(masker);
     at = end_before(text, at + 1, " \"");
-    struct span rest = span_slice(text, at, text.size);
-    size_t quote = span_starts_with(rest, span_of(" 0\"")) ? 3 : char_at(rest, 0) == '"';
     masker->code_due = true;
-    if (!quote)
+    if (span_starts_with(span_slice(text, at, 3), span_of(" 0\"")))
+        at += 2;
+    return char_at(text, at) == '"' ? put_request_end(masker, at) : at;
+}
+
+// An access log's request that is not HTTP, such as a handshake on the wrong port.
+static size_t put_junk_request(struct masker *masker, size_t at)
+{
+    struct span text = masker->text;
+    size_t quote = end_before(text, at + 1, "\"");
+    if (char_at(text, at) != '"' ||
+        !span_starts_with(span_slice(text, quote, 5), span_of("\" 0 0")) ||
+        word_is_http_method(span_slice(text, at + 1, mask_word_end(text, at + 1) - at - 1)))
         return at;
     put_other(masker, '"');
-    if (span_starts_with(span_slice(rest, quote, 2), span_of(" 0")))
-        masker->text.size = at + quote + 2;
-    return at + quote;
+    put_mask(masker);
+    return put_request_end(masker, quote);
+}
+
+// dpkg writes an action, "package:architecture" and versions. Returns where the package starts, or
+// else the end of the text.
+static size_t package_start(struct span text, size_t at)
+{
+    size_t end = end_before(text, at, " ");
+    struct span action = span_slice(text, at, end - at);
+    if (span_equal(action, span_of("status")))
+        end = end_before(text, end + 1, " ");
+    else if (!word_in(action, " install upgrade configure trigproc remove purge disappear "))
+        return text.size;
+    size_t version = end_before(text, end + 1, " ") + 1;
+    bool found = span_has(span_slice(text, end, version - end), ':') &&
+                 is_one_of(char_at(text, version), "0<");
+    return found ? end + 1 : text.size;
 }
 
 static size_t put_next(struct masker *masker, size_t at)
@@ -211,9 +254,14 @@ static size_t put_next(struct masker *masker, size_t at)
 
 struct codes mask_message(const struct skeleton *skeleton, size_t from, byte_array *shape)
 {
-    struct masker masker = {skeleton, {skeleton->text, skeleton->size}, .shape = shape};
+    struct span text = {skeleton->text, skeleton->size};
+    size_t package = package_start(text, from);
+    struct masker masker = {skeleton, {text.data, package}, .shape = shape};
+    from = put_junk_request(&masker, from);
     while (from < masker.text.size && masker.words < MOST_WORDS && shape->count < MOST_SHAPE_BYTES)
         from = put_next(&masker, from);
+    if (package < text.size)
+        put_mask(&masker);
     while (shape->count && shape->items[shape->count - 1] == ' ')
         shape->count--;
     if (!shape->count)

@@ -147,12 +147,12 @@ static void read_structured(struct log_parser *parser, const struct log_event *e
 static void read_plain(struct log_parser *parser, const struct log_event *event, bool learn,
                        struct log_record *record)
 {
-    skeleton_make(&parser->skeleton, event->head);
+    record->stamp = stamp_find(event->head);
+    skeleton_make(&parser->skeleton, span_slice(event->head, record->stamp.columns_size, SIZE_MAX));
     struct header header = find_template(parser, NULL, event->exception, learn, &record->template);
     record->host = skeleton_source(&parser->skeleton, header.host);
     record->program = skeleton_source(&parser->skeleton, header.program);
     record->key = span_of("");
-    record->stamp = stamp_find(event->head);
     record->trouble = false;
 }
 

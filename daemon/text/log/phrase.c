@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "characters.h"
 #include "lexicon.h"
 #include "mask.h"
 
@@ -16,6 +17,8 @@ static bool is_name(struct span word)
 
 static enum role role_of(struct span word, struct span previous, struct span gap, char next)
 {
+    if (span_equal(word, span_of(MASK)))
+        return ROLE_MASK;
     bool assigned =
         gap.size && gap.size <= 3 && span_has(gap, '=') && !span_equal(gap, span_of("= "));
     bool labelled = assigned || (char_at(gap, 0) == ':' && gap.size <= 3);
@@ -50,12 +53,26 @@ static void add_word(struct phrase *phrase, struct span shape, struct word word)
         word = (struct word){.from = last->from, .to = word.to, .role = MAX(last->role, word.role)};
         phrase->count--;
     }
+    // "1 file" and "2 files" are the same.
+    bool plural = last && last->role == ROLE_MASK && shape.data[word.to - 1] == 's';
     if (word.role != ROLE_MASK)
-        word.hash = (uint32_t)XXH3_64bits(shape.data + word.from, word.to - word.from);
+        word.hash =
+            (uint32_t)XXH3_64bits(shape.data + word.from, (size_t)(word.to - word.from - plural));
     if (word.role == ROLE_FIXED)
         phrase->family =
             XXH3_64bits_withSeed(&(uint8_t){(uint8_t)phrase->count}, 1, phrase->family + word.hash);
     phrase->words[phrase->count++] = word;
+}
+
+// A field's value in quotes is one word, unless it says what happened.
+static size_t word_end(struct span shape, size_t at, struct span previous)
+{
+    struct span rest = span_slice(shape, at, shape.size);
+    const char *quote = memchr(rest.data, '"', rest.size);
+    if (quote && span_ends_with(span_slice(shape, 0, at), "=\"") &&
+        !word_precedes_state(previous) && !word_is_trouble(previous))
+        return (size_t)(quote - shape.data);
+    return span_starts_with(rest, span_of(MASK)) ? at + strlen(MASK) : mask_word_end(shape, at);
 }
 
 void phrase_parse(struct phrase *phrase, struct span shape)
@@ -66,18 +83,16 @@ void phrase_parse(struct phrase *phrase, struct span shape)
     struct span previous = {shape.data, 0};
     for (size_t at = 0, end; at < shape.size && phrase->count < PHRASE_WORDS;
          at = MAX(end, at + 1)) {
-        bool mask = span_starts_with(span_slice(shape, at, shape.size), span_of(MASK));
-        end = mask ? at + strlen(MASK) : mask_word_end(shape, at);
+        end = word_end(shape, at, previous);
         if (end == at)
             continue;
         struct span word = span_slice(shape, at, end - at);
-        const char *gap = previous.data + previous.size;
         enum role role =
-            mask ? ROLE_MASK
-                 : role_of(word, previous, (struct span){gap, (size_t)(word.data - gap)},
-                           char_at(shape, end));
+            role_of(word, previous, span_between(previous.data + previous.size, word.data),
+                    char_at(shape, end));
         phrase->trouble |= role == ROLE_FIXED && word_is_trouble(word);
-        if (at == 0 && word_level(word)) // it must be the same, but is no evidence of likeness
+        if (at == 0 && word_is_capitals(word) &&
+            word_level(word)) // it must be the same, but is no evidence of likeness
             phrase->family = word_level(word);
         else
             add_word(phrase, shape, (struct word){0, (uint16_t)at, (uint16_t)end, role});

@@ -9,7 +9,7 @@ typedef int8_t flags16 __attribute__((vector_size(16)));
 
 // A bit for each of 64 bytes.
 struct classes {
-    uint64_t word, digit;
+    uint64_t word, digit, dot;
 };
 
 static inline uint64_t bits_of(flags16 flags)
@@ -39,6 +39,7 @@ static inline struct classes classify(const char *block)
         memcpy(&bytes, block + at, sizeof bytes);
         flags16 word = within(bytes | 0x20, 'a', 'z') | within(bytes, '-', '9') | (bytes == '_');
         classes.word |= bits_of(word) << at;
+        classes.dot |= bits_of(bytes == '.') << at;
         classes.digit |= bits_of(within(bytes, '0', '9')) << at;
     }
     return classes;
@@ -66,8 +67,12 @@ void skeleton_make(struct skeleton *skeleton, struct span line)
     memcpy(skeleton->line, line.data, size);
     memset(skeleton->line + size, ' ', 64);
     bool carry = false;
+    uint64_t dot_before = 0;
     for (size_t base = 0; base <= size; base += 64) {
         struct classes classes = classify(skeleton->line + base);
+        // A row of dots parts words, as in "errors....3".
+        classes.word &= ~(classes.dot & (classes.dot << 1 | dot_before));
+        dot_before = classes.dot >> 63;
         // Adding a digit's bit to its word's run of ones carries to the byte after the word.
         uint64_t sum, gaps = ~classes.word;
         bool overflow = __builtin_add_overflow(classes.word, classes.digit, &sum);

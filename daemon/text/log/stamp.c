@@ -2,7 +2,7 @@
 
 #include "lexicon.h"
 
-enum { SEARCHED_BYTES = 96, DAY = 86400 * 1000, MOST_BEHIND = 1000 };
+enum { SEARCHED_BYTES = 96, MOST_COLUMNS = 6, DAY = 86400 * 1000, MOST_BEHIND = 1000 };
 
 // Over 100,000 years, and far from overflow.
 #define LATEST_TIME ((int64_t)1 << 52)
@@ -52,8 +52,8 @@ static int64_t day_before(struct span text, size_t end)
 
 static struct stamp time_of_day(int64_t day, int64_t hour, int64_t minute, int64_t milliseconds)
 {
-    return (struct stamp){hour < 24 && minute < 60 && day < 32,
-                          day * DAY + (hour * 60 + minute) * 60000 + milliseconds};
+    return (struct stamp){.found = hour < 24 && minute < 60 && day < 32,
+                          .milliseconds = day * DAY + (hour * 60 + minute) * 60000 + milliseconds};
 }
 
 static struct stamp clock_around(struct span text, size_t colon)
@@ -78,14 +78,31 @@ static struct stamp leading_number(struct span text)
     if (digits == 10 ||
         (digits && digits < 10 && *text.data == '[' && char_at(text, at + digits) == '.' &&
          digits_at(text, at + digits + 1) == 6))
-        return (struct stamp){true,
-                              number_at(text, at, digits) * 1000 + fraction_at(text, at + digits)};
+        return (struct stamp){.found = true,
+                              .milliseconds = number_at(text, at, digits) * 1000 +
+                                              fraction_at(text, at + digits)};
     if (digits == 13 || digits == 16 || digits == 19)
-        return (struct stamp){true, number_at(text, at, 13)};
+        return (struct stamp){.found = true, .milliseconds = number_at(text, at, 13)};
     if ((digits != 6 && digits != 8) || digits_at(text, at += digits + 1) != 6)
         return (struct stamp){0};
     return time_of_day(number_at(text, at - 3, 2), number_at(text, at, 2),
                        number_at(text, at + 2, 2), number_at(text, at + 4, 2) * 1000);
+}
+
+// Logs that are tables: a record's number, a few names, and then the time.
+static struct stamp number_in_columns(struct span text)
+{
+    if (!is_digit(char_at(text, 0)))
+        return (struct stamp){0};
+    for (size_t at = 1, columns = 0; at < text.size && columns < MOST_COLUMNS; at++) {
+        if (text.data[at] != ' ')
+            continue;
+        columns++;
+        if (digits_at(text, at + 1) == 10 && text.data[at + 1] == '1' &&
+            char_at(text, at + 11) == ' ')
+            return (struct stamp){true, number_at(text, at + 1, 10) * 1000, at + 1};
+    }
+    return (struct stamp){0};
 }
 
 struct stamp stamp_find(struct span text)
@@ -95,7 +112,7 @@ struct stamp stamp_find(struct span text)
     for (const char *at = text.data, *end = at + text.size;
          !stamp.found && (at = memchr(at, ':', (size_t)(end - at))); at++)
         stamp = clock_around(text, (size_t)(at - text.data));
-    return stamp;
+    return stamp.found ? stamp : number_in_columns(text);
 }
 
 // Negative for a line that is out of order.
@@ -153,7 +170,7 @@ static int64_t read_time(struct reader *reader)
 
 struct log_clock log_clock_load(struct reader *reader)
 {
-    struct log_clock clock;
+    struct log_clock clock = {0};
     clock.time = read_time(reader);
     clock.wall = read_time(reader);
     clock.latest.found = read_bool(reader);

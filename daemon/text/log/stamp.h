@@ -7,6 +7,7 @@
 struct stamp {
     bool found;
     int64_t milliseconds; // from some midnight
+    size_t columns_size;  // of the plain columns before it, if it is a count of seconds among them
 };
 
 // Near the start of `text`: a time of day, "yymmdd hhmmss", or a count of seconds or smaller units

@@ -1,0 +1,150 @@
+#include <inttypes.h>
+
+#include "watch/alerts.h"
+#include "watch/phases.h"
+
+// A daemon keeps the alerts of its timers for the stream's next reply, so an idle command asks.
+// Only a request gives an event's state, so under --phases the first ask comes before the timer.
+enum { POLL_MILLISECONDS = 1000, FIRST_POLL_MILLISECONDS = 100 };
+
+struct watching {
+    bool warm, with_phases;
+    int64_t alerts, collapsed;
+    int64_t latest; // the `number` of the last alert
+    struct phases phases;
+    struct feed feed;
+};
+
+static void add_fields(struct cli *cli, const struct batch *batch, void *context)
+{
+    struct watching *watching = context;
+    bool poll = !batch->text.size && !batch->last;
+    if (poll)
+        nextsym_put_bool(cli->client, "sync", false);
+    if (watching->with_phases) {
+        nextsym_put_bool(cli->client, "decode", true);
+        nextsym_put_bool(cli->client, "numbers", true);
+        nextsym_put_bool(cli->client, "flush", poll || batch->last);
+        watching->feed.idle_ms = poll ? POLL_MILLISECONDS : FIRST_POLL_MILLISECONDS;
+    }
+}
+
+static bool print_reply(struct cli *cli, const struct batch *batch, const nextsym_value *reply,
+                        void *context)
+{
+    struct watching *watching = context;
+    if (!watching->warm && nextsym_bool(nextsym_get(reply, "warm"))) {
+        watching->warm = true;
+        output_note(cli->out, "warmed up");
+    }
+    if (watching->with_phases)
+        phases_add(&watching->phases, batch);
+    VALUE_EACH(alert, nextsym_get(reply, "alerts"))
+    {
+        uint64_t line = batch->line_base + (uint64_t)nextsym_int(nextsym_get(alert, "line"));
+        int64_t number = nextsym_int(nextsym_get(alert, "number"));
+        // An engine in this process tells of a timer's alerts at once, and again in the next reply.
+        if (cli->local && number <= watching->latest)
+            continue;
+        watching->latest = number;
+        watching->alerts++;
+        phases_print(&watching->phases, cli->out, batch, reply, line);
+        alert_print(cli->out, alert, cli->options.operand_count > 1 ? batch->file : NULL,
+                    (int64_t)line);
+    }
+    phases_print(&watching->phases, cli->out, batch, reply, UINT64_MAX);
+    watching->collapsed += nextsym_int(nextsym_get(reply, "collapsed"));
+    return true;
+}
+
+static bool check_model(struct cli *cli, struct watching *watching)
+{
+    bool frozen = option_flag(&cli->options, "frozen");
+    if (frozen && option_flag(&cli->options, "accept"))
+        return CLI_FAIL(cli, "--accept learns the input, and --frozen learns nothing: give one");
+    if (!model_find(cli))
+        return false;
+    if (watching->with_phases && (cli->tokens != TOKENS_LOG || cli->hmm == HMM_KIND_NONE))
+        return CLI_FAIL(
+            cli, "--phases needs a `log` model with an HMM; for others, see `nextsym decode`");
+    if (cli->model_exists) {
+        cli_begin(cli, OP_info);
+        const nextsym_value *info = cli_call(cli);
+        if (!info)
+            return false;
+        if (!nextsym_bool(nextsym_get(info, "watch")))
+            return CLI_FAIL(
+                cli,
+                "the model \"%s\" was created without --watch, so it raises no alerts; use another",
+                cli->model);
+        watching->warm = nextsym_bool(nextsym_get(info, "warm"));
+    }
+    return watching->warm || !frozen ||
+           CLI_FAIL(cli, "--frozen needs something normal to compare with: give --train FILE, or "
+                         "-m with a model that has warmed up");
+}
+
+static void print_summary(struct cli *cli, const struct watching *watching)
+{
+    const struct feed *feed = &watching->feed;
+    const char *plural = feed->lines == 1 ? "" : "s";
+    if (option_flag(&cli->options, "accept"))
+        output_note(cli->out, "%" PRIu64 " line%s accepted as normal", feed->lines, plural);
+    else if (!watching->warm)
+        output_note(cli->out, "%" PRIu64 " line%s, too few to warm up; give more, or --train FILE",
+                    feed->lines, plural);
+    else
+        output_note(cli->out,
+                    "%" PRIu64 " line%s, %" PRId64 " alert%s, %" PRId64 " more collapsed%s",
+                    feed->lines, plural, watching->alerts, watching->alerts == 1 ? "" : "s",
+                    watching->collapsed, watching->collapsed ? " (--all shows them)" : "");
+}
+
+static bool run(struct cli *cli)
+{
+    struct watching watching = {.with_phases = option_flag(&cli->options, "phases")};
+    cli->uses_hmm = watching.with_phases;
+    option_default(&cli->options, "tokens", "log");
+    option_default(&cli->options, "watch", "true");
+    if (!check_model(cli, &watching))
+        return false;
+    if (!watching.warm && !option_flag(&cli->options, "accept"))
+        output_note(cli->out, "warming up on the first 1,000 %s",
+                    cli->tokens == TOKENS_LOG ? "lines" : "symbols");
+    watching.feed = (struct feed){
+        .learn = !option_flag(&cli->options, "frozen"),
+        .whole_lines = watching.with_phases,
+        // The end of input cuts a sequence off, unless it is the end of a line that is one.
+        .leave_open = cli->tokens != TOKENS_SYMBOLS,
+        .idle_ms = cli->tokens == TOKENS_LOG && !cli->local ? POLL_MILLISECONDS : 0,
+        .request = add_fields,
+        .reply = print_reply,
+        .context = &watching,
+    };
+    bool ok = feed_operands(cli, &watching.feed);
+    if (ok || cli->signal)
+        print_summary(cli, &watching);
+    ARRAY_FREE(watching.phases.text);
+    return ok;
+}
+
+const struct command command_watch = {
+    .name = "watch",
+    .operands = "[FILE...]",
+    .summary = "Print the lines of a log that are surprising, and why.",
+    .details =
+        "It learns what is normal as it reads, and raises alerts after 1,000 lines or --train. The "
+        "reasons are a new template, a surprising transition, an unusual mix of events and an "
+        "early "
+        "end. A pipe gets `line<TAB>reason<TAB>bits<TAB>text<TAB>expected<TAB>p`.\n\n"
+        "Each program on each host is a sequence, unless --key or --key-field names others. What "
+        "is flagged is not learned until it keeps coming, or is given again with --accept.",
+    .example = "journalctl -f -n 50000 | nextsym watch\n"
+               "nextsym watch --key 'request=(\\w+)' --train monday.log --frozen tuesday.log",
+    .reach = REACH_LEARNS,
+    .reads_text = true,
+    .options = OPTIONS(FIELD_OPTION(observe, all), FIELD_OPTION(observe, accept),
+                       FLAG_OPTION("frozen", "Learn nothing from the input."),
+                       FLAG_OPTION("phases", "Print every event, with the HMM's state beside it.")),
+    .run = run,
+};
