@@ -114,9 +114,9 @@ void tokenizer_flush(struct tokenizer *tokenizer, struct token_list *out)
 
 void tokenizer_continue(struct tokenizer *tokenizer)
 {
-    tokenizer->scanner.open = true;
-    if (tokenizer->scanner.sentence == SENTENCE_EMPTY)
+    if (!tokenizer->scanner.open)
         tokenizer->scanner.sentence = SENTENCE_INSIDE;
+    tokenizer->scanner.open = true;
 }
 
 size_t tokenizer_erase(struct tokenizer *tokenizer, size_t characters)
