@@ -22,7 +22,8 @@ void learner_cut(struct learner *learner, struct track *track);
 // The current answer: proper from before the first symbol, and valid until the next change.
 // The chain has `end` once a sequence has ended.
 const struct hmm *learner_chain(struct learner *learner);
-// Fills a row with P(symbol | state). Any number not learned gets the row of an unknown symbol.
+// Fills P(symbol | state), a double for each state. A symbol is known as soon as any track has had
+// it; any other number gets the row of an unknown symbol.
 void learner_emission(struct learner *learner, symbol_id id, double *row);
 // The same as one table, with zeros for numbers not learned. Kept until the next change.
 const struct hmm_table *learner_table(struct learner *learner);
@@ -38,7 +39,7 @@ void learner_adopt(struct learner *learner, const struct hmm_table *table, struc
 // Renumbers the symbols. Those dropped leave no trace, so their numbers may be used again.
 void learner_renumber(struct learner *learner, struct symbol_map map);
 void track_renumber(struct track *track, struct symbol_map map);
-// Wipes every buffer that holds symbols in their order, and keeps the statistics.
+// Wipes the symbols that it holds in their order, and keeps the statistics. Cut the tracks first.
 void learner_purge(struct learner *learner);
 
 // These take constant time.

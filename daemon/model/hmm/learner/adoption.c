@@ -33,6 +33,18 @@ static void count_moves(struct sums *sums, const struct hmm *chain, const double
         sums_extra(sums, ROW_STARTS)[i] = MAX(sequences, 1) * chain->start[i];
 }
 
+static void count_emitted(struct sums *sums, const struct hmm_table *table, struct symbol_map map,
+                          const double *visits)
+{
+    double counts[MAX_LEARNED_STATES];
+    for (symbol_id k = 0; k < table->symbols; k++) {
+        for (uint32_t i = 0; i < sums->states; i++)
+            counts[i] = visits[i] * table->emission[(size_t)k * sums->stride + i];
+        if (symbol_mapped(map, k) != SYMBOL_UNKNOWN)
+            sums_add_symbol(sums, map.to[k], counts);
+    }
+}
+
 struct candidate *candidate_from_table(const struct hmm_table *table, struct symbol_map map,
                                        uint64_t evidence)
 {
@@ -42,19 +54,11 @@ struct candidate *candidate_from_table(const struct hmm_table *table, struct sym
     for (uint32_t i = 0; i < chain->states; i++)
         visits[i] *= (double)MIN(evidence, UINT32_MAX);
 
-    struct candidate *candidate = NEW(struct candidate);
-    struct sums *sums = &candidate->lasting;
-    sums_init(sums, chain->states);
-    count_moves(sums, chain, visits);
-    for (symbol_id k = 0; k < table->symbols; k++) {
-        if (symbol_mapped(map, k) == SYMBOL_UNKNOWN)
-            continue;
-        float *row = sums_reach(sums, map.to[k]);
-        for (uint32_t i = 0; i < chain->states; i++)
-            row[i] += (float)(visits[i] * table->emission[(size_t)k * chain->stride + i]);
-    }
-    sums_retotal(sums);
-    sums_init_copy(&candidate->recent, sums);
+    struct candidate *candidate = candidate_new(chain->states);
+    count_moves(&candidate->recent, chain, visits);
+    count_moves(&candidate->lasting, chain, visits);
+    count_emitted(&candidate->recent, table, map, visits);
+    count_emitted(&candidate->lasting, table, map, visits);
     candidate->age = evidence;
     return candidate;
 }

@@ -1,79 +1,8 @@
 #include "hmm/learner/candidate.h"
+#include <math.h>
 
-#include "hmm/expectation.h"
-
-// Pseudo-counts of the answer, shared among the states: for each symbol, and for each state left.
-#define SYMBOL_PRIOR 0.5
-#define MOVE_PRIOR 0.5
-// The shares of the lasting sums and of pure noise in what the E-step goes by. Without the noise,
-// a probability near 0 would take too long to grow again.
-#define LASTING_SHARE 0.05
-#define NOISE_SHARE 0.001
-
-struct desk {
-    struct smoother *smoother;
-    struct hmm *chain;
-    double *midway, *scales, *moves;
-    double *emission, *emitted; // a row for each distinct symbol of a batch
-    uint32_t rows;
-};
-
-struct desk *desk_new(struct setting setting)
-{
-    struct desk *desk = NEW(struct desk);
-    desk->smoother = smoother_new(setting.states);
-    desk->chain = hmm_new(setting.states, setting.has_end);
-    desk->midway = hmm_rows_new(setting.states, 1);
-    desk->scales = hmm_rows_new(setting.states, 1);
-    desk->moves = hmm_rows_new(setting.states, setting.states + EXTRA_ROWS);
-    return desk;
-}
-
-void desk_free(struct desk *desk)
-{
-    if (!desk)
-        return;
-    smoother_free(desk->smoother);
-    hmm_free(desk->chain);
-    free(desk->midway);
-    free(desk->scales);
-    free(desk->moves);
-    free(desk->emission);
-    free(desk->emitted);
-    free(desk);
-}
-
-static void desk_lay_out(struct desk *desk, const struct estimate *estimate,
-                         const struct batch *batch)
-{
-    if (batch->distinct > desk->rows) {
-        desk->rows = MIN(2 * batch->distinct, MAX_BATCH);
-        free(desk->emission);
-        free(desk->emitted);
-        desk->emission = hmm_rows_new(desk->chain->states, desk->rows);
-        desk->emitted = hmm_rows_new(desk->chain->states, desk->rows);
-    }
-    estimate_chain(estimate, desk->chain, desk->midway);
-    estimate_scales(estimate, 1, desk->scales);
-    for (size_t k = 0; k < batch->distinct; k++)
-        estimate_emission(estimate, desk->scales, batch->symbols[k],
-                          desk->emission + k * desk->chain->stride);
-}
-
-static double desk_expect(struct desk *desk, const struct batch *batch, struct expectation sums)
-{
-    struct evidence evidence = {desk->emission, batch->distinct, batch->index, 0};
-    double log_prob = 0;
-    for (const struct piece *piece = batch->pieces; piece < batch->pieces + batch->piece_count;
-         piece++) {
-        evidence.length = piece->length;
-        struct stretch stretch = {evidence, piece->starts ? NULL : desk->midway, piece->length,
-                                  piece->ends};
-        log_prob += smoother_expect(desk->smoother, desk->chain, stretch, sums, NULL);
-        evidence.index += piece->length;
-    }
-    return log_prob;
-}
+// The answer's pseudo-counts, shared among the states: for each symbol, and for each row of moves.
+static const double PRIOR_COUNT = 0.5;
 
 struct candidate *candidate_new(uint32_t states)
 {
@@ -81,15 +10,6 @@ struct candidate *candidate_new(uint32_t states)
     sums_init(&candidate->recent, states);
     sums_init(&candidate->lasting, states);
     return candidate;
-}
-
-struct candidate *candidate_copy(const struct candidate *candidate)
-{
-    struct candidate *copy = NEW(struct candidate);
-    sums_init_copy(&copy->recent, &candidate->recent);
-    sums_init_copy(&copy->lasting, &candidate->lasting);
-    copy->age = candidate->age;
-    return copy;
 }
 
 void candidate_free(struct candidate *candidate)
@@ -101,16 +21,22 @@ void candidate_free(struct candidate *candidate)
     free(candidate);
 }
 
-double setting_recent_memory(struct setting setting)
+// About 2,000 for 8 states and 32 symbols. More parameters need more, but every step is then
+// shorter, so it grows slowly, and leaves the tail of a large alphabet to the lasting sums.
+double setting_full_memory(struct setting setting)
 {
-    double memory = MAX(256 * MAX(setting.states, 8), 0.5 * setting.symbols);
-    return MIN(memory, (double)MAX(setting.evidence, 1));
+    return sqrt(8.0 * MAX(setting.states, 8)) * (150 + 20 * sqrt(MIN(setting.symbols, 4096)));
 }
 
-// Replays must not pass for new evidence, and a large alphabet needs a long memory.
+static double recent_memory(struct setting setting)
+{
+    return MIN(setting_full_memory(setting), (double)MAX(setting.evidence, 1));
+}
+
+// A third of the age, within bounds that suit the alphabet. Replays never pass for more evidence.
 static double lasting_memory(const struct candidate *candidate, struct setting setting)
 {
-    double least = MAX(setting_recent_memory(setting), 4 * setting.symbols);
+    double least = MAX(setting_full_memory(setting), 4.0 * setting.symbols);
     double memory = MIN(MAX((double)candidate->age / 3, least), 128 * least);
     return MIN(memory, (double)MAX(setting.evidence, 1));
 }
@@ -121,18 +47,21 @@ struct estimate candidate_answer(const struct candidate *candidate, struct setti
         .recent = &candidate->recent,
         .lasting = &candidate->lasting,
         .lasting_weight = 1 / candidate->lasting.unit,
-        .move_prior = MOVE_PRIOR / setting.states,
-        .symbol_prior = SYMBOL_PRIOR / setting.states,
+        .move_prior = PRIOR_COUNT / setting.states,
+        .symbol_prior = PRIOR_COUNT / setting.states,
         .symbols = MAX(setting.symbols, 1),
     };
 }
 
-// Mostly the recent sums, with a little of the answer for what they have not seen.
+// The recent sums, with a share of the answer for what they have not seen, and a share of uniform
+// noise, without which a probability near 0 would take too long to grow again. Both shares rise as
+// the recent counts get sparser.
 static struct estimate working_estimate(const struct candidate *candidate, struct setting setting)
 {
     struct estimate estimate = candidate_answer(candidate, setting);
-    double share = LASTING_SHARE / (sums_mass(&candidate->lasting) + 1);
-    double noise = NOISE_SHARE / setting.states;
+    double sparsity = MIN(setting.symbols / setting_full_memory(setting), 1);
+    double share = (0.05 + 0.3 * sparsity) / (sums_mass(&candidate->lasting) + 1);
+    double noise = (0.0002 + 0.04 * sparsity) / setting.states;
     estimate.recent_weight = 1 / (sums_mass(&candidate->recent) + 1) / candidate->recent.unit;
     estimate.lasting_weight *= share;
     estimate.move_prior = estimate.move_prior * share + noise / setting.states;
@@ -144,30 +73,17 @@ double candidate_study(struct candidate *candidate, const struct batch *batch,
                        struct setting setting, struct desk *desk)
 {
     struct estimate estimate = working_estimate(candidate, setting);
-    desk_lay_out(desk, &estimate, batch);
-    size_t stride = desk->chain->stride;
-    double *extra = desk->moves + setting.states * stride;
-    memset(desk->moves, 0, (setting.states + EXTRA_ROWS) * stride * sizeof(double));
-    memset(desk->emitted, 0, batch->distinct * stride * sizeof(double));
-    struct expectation sums = {.start = extra + ROW_STARTS * stride,
-                               .transition = desk->moves,
-                               .end = extra + ROW_ENDS * stride,
-                               .emission = desk->emitted};
-    double log_prob = desk_expect(desk, batch, sums);
-
+    struct findings findings = desk_expect(desk, &estimate, batch);
     candidate->age += batch->length;
-    struct findings findings = {batch, desk->moves, desk->emitted};
-    sums_add(&candidate->recent, findings, setting_recent_memory(setting));
+    sums_add(&candidate->recent, findings, recent_memory(setting));
     sums_add(&candidate->lasting, findings, lasting_memory(candidate, setting));
-    return log_prob;
+    return findings.log_prob;
 }
 
-double candidate_judge(const struct candidate *candidate, const struct batch *batch,
-                       struct setting setting, struct desk *desk)
+void candidate_renumber(struct candidate *candidate, struct symbol_map map)
 {
-    struct estimate estimate = candidate_answer(candidate, setting);
-    desk_lay_out(desk, &estimate, batch);
-    return desk_expect(desk, batch, (struct expectation){0});
+    sums_renumber(&candidate->recent, map);
+    sums_renumber(&candidate->lasting, map);
 }
 
 size_t candidate_bytes(const struct candidate *candidate)

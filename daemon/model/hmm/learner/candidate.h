@@ -3,7 +3,7 @@
 // findings over a memory that grows with age: they give the answer, and remember rare symbols.
 #pragma once
 
-#include "hmm/learner/estimate.h"
+#include "hmm/learner/desk.h"
 
 struct candidate {
     struct sums recent, lasting;
@@ -14,30 +14,20 @@ struct candidate {
 struct setting {
     uint32_t states, symbols;
     uint64_t evidence;
-    bool has_end;
 };
 
-// Working memory for one setting's `states` and `has_end`. It holds nothing between batches.
-struct desk;
-
-struct desk *desk_new(struct setting setting);
-void desk_free(struct desk *desk);
-
 struct candidate *candidate_new(uint32_t states);
-struct candidate *candidate_copy(const struct candidate *candidate);
 void candidate_free(struct candidate *candidate);
 
-// How many symbols the recent sums remember, once they are past their first steps.
-double setting_recent_memory(struct setting setting);
+// How many symbols the recent sums remember, once there are that many.
+double setting_full_memory(struct setting setting);
 
 // Learns a batch, and returns the log probability that the E-step gave it.
 double candidate_study(struct candidate *candidate, const struct batch *batch,
                        struct setting setting, struct desk *desk);
-// The log probability that the answer gives a batch.
-double candidate_judge(const struct candidate *candidate, const struct batch *batch,
-                       struct setting setting, struct desk *desk);
 struct estimate candidate_answer(const struct candidate *candidate, struct setting setting);
 
+void candidate_renumber(struct candidate *candidate, struct symbol_map map);
 size_t candidate_bytes(const struct candidate *candidate);
 void candidate_save(const struct candidate *candidate, struct writer *writer);
 struct candidate *candidate_load(struct reader *reader, uint32_t states, uint32_t symbol_limit);

@@ -2,12 +2,15 @@
 #include "hmm/learner/state.h"
 #include "hmm/learner/track.h"
 
+enum { MOST_REPLAYS = 64, REPLAY_BUDGET = 65536, CHEAP_STATES = 16 };
+
 // While the history holds everything, each new symbol earns replays of old ones: many at first,
 // and fewer as the evidence grows or as more states make them dearer.
 static double replays_earned(const struct learner *learner, size_t symbols)
 {
-    double rate = MIN(64, 131072 / (double)(learner->evidence + 1));
-    double dearness = MAX((double)learner->states * learner->states / 256, 1);
+    double rate = MIN(MOST_REPLAYS, REPLAY_BUDGET / ((double)learner->evidence + 1));
+    double dearness =
+        MAX((double)learner->states * learner->states / CHEAP_STATES / CHEAP_STATES, 1);
     return learner->history.partial ? 0 : (double)symbols * rate / dearness;
 }
 
@@ -15,16 +18,15 @@ static void study(struct learner *learner, const struct batch *batch, struct des
 {
     if (!batch->length)
         return;
-    struct setting setting = learner_setting(learner);
     if (!*desk)
-        *desk = desk_new(setting);
-    search_study(&learner->search, batch, setting, *desk);
+        *desk = desk_new(learner->states, learner->has_end);
+    search_study(&learner->search, batch, learner_setting(learner), *desk);
 }
 
 // A young learner does not wait for a whole window.
 static void catch_up(struct learner *learner, struct desk **desk)
 {
-    enum { LEAST_COST = 16 };
+    enum { LEAST_COST = 16 }; // of a batch, in symbols
     struct batch batch;
     while (history_unread(&learner->history) >= MIN(learner->evidence / 16 + 1, WINDOW)) {
         history_read(&learner->history, &batch);
@@ -97,7 +99,7 @@ void learner_observe(struct learner *learner, struct track *track, const symbol_
             take_symbol(learner, track, ids[i], &desk);
     desk_free(desk);
     if (!track->held.count)
-        track_empty(track);
+        ARRAY_FREE(track->held);
 }
 
 void learner_cut(struct learner *learner, struct track *track)
@@ -105,5 +107,5 @@ void learner_cut(struct learner *learner, struct track *track)
     struct desk *desk = NULL;
     close_track(learner, track, false, &desk);
     desk_free(desk);
-    track_empty(track);
+    ARRAY_FREE(track->held);
 }

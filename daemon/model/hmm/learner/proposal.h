@@ -1,15 +1,23 @@
 // Rivals for a leader that may be stuck in a poor optimum.
+//
+// Only a rival's recent sums are shaken at random, to part its new states. Its lasting sums are
+// shared out evenly, so that no noise lingers in the rare symbols.
 #pragma once
 
 #include "hmm/learner/candidate.h"
 #include "rng.h"
 
-// The leader's symbol frequencies, dealt out at random to new states.
-struct candidate *propose_restart(const struct candidate *leader, struct rng *rng);
-// The leader with two similar states merged and another split. It needs three states. States are
-// compared on the symbols of `sample`.
-struct candidate *propose_split(const struct candidate *leader, const struct batch *sample,
-                                struct rng *rng);
-// Renumbers the rival's states so that each takes the name of the leader's that is most like it.
-void proposal_take_names(struct candidate *rival, const struct candidate *leader,
-                         const struct batch *sample);
+// Either all counts are dealt out again, or state `freed` is merged into `kept` and then takes
+// half of `split`.
+struct proposal {
+    bool restarts;
+    bool sticky; // the new states begin by mostly following themselves
+    uint32_t kept, freed, split;
+};
+
+// Makes a little more of a rival that began as a new candidate, and returns whether it is whole.
+bool proposal_build(const struct proposal *proposal, struct candidate *rival,
+                    const struct candidate *leader, struct rng *rng);
+
+void proposal_save(const struct proposal *proposal, struct writer *writer);
+struct proposal proposal_load(struct reader *reader, uint32_t states);

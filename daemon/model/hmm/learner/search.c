@@ -1,6 +1,16 @@
 #include "hmm/learner/search.h"
 
-#include "hmm/learner/proposal.h"
+#include "bounds.h"
+#include "hmm/learner/likeness.h"
+
+// A trial lasts so many recent memories, or so many passes over all there is, and the rival is
+// judged on its last part.
+static const double TRIAL_MEMORIES = 8, TRIAL_PASSES = 14, SETTLING_SHARE = 0.6;
+// To win, a rival must lead by a nat, and by so many more for each symbol.
+static const double MARGIN = 0.001;
+// The test for a change looks at one batch in so many, and overlooks so many nats a symbol.
+enum { WATCH_ONE_IN = 8 };
+static const double WATCH_SLACK = 0.01, ALARM_NATS = 100;
 
 void search_init(struct search *search, uint32_t states, uint64_t seed)
 {
@@ -10,129 +20,190 @@ void search_init(struct search *search, uint32_t states, uint64_t seed)
 void search_release(struct search *search)
 {
     candidate_free(search->leader);
-    candidate_free(search->rival);
+    candidate_free(search->trial.rival);
 }
 
 static double trial_length(struct setting setting)
 {
-    return MIN(
-        8 * setting_recent_memory((struct setting){setting.states, setting.symbols, UINT64_MAX, 0}),
-        20 * (double)setting.evidence);
+    return MIN(TRIAL_MEMORIES * setting_full_memory(setting),
+               TRIAL_PASSES * (double)setting.evidence);
 }
 
-// The longer the leader stands, the less time goes to rivals.
+// The longer the leader stands, the less time goes to rivals. A round splits each state thrice.
 static double rest_length(const struct search *search, struct setting setting)
 {
-    return trial_length(setting) *
-           (double)MIN(search->failures / (4 * (uint64_t)setting.states), 7);
+    uint64_t rounds = search->failures / ((uint64_t)3 * MAX(setting.states, 4));
+    return trial_length(setting) * (double)MIN(rounds * rounds, 15);
 }
 
-static void begin_trial(struct search *search, const struct batch *sample, struct setting setting)
+// Restarts suit a young leader. Otherwise each state is split in turn.
+static struct proposal propose(struct search *search, const struct batch *sample,
+                               struct setting setting)
 {
-    bool young = setting.evidence < 32768;
-    bool restart = setting.states < 3 || rng_uniform(&search->rng) < (young ? .4 : .1);
-    search->rival = restart ? propose_restart(search->leader, &search->rng)
-                            : propose_split(search->leader, sample, &search->rng);
-    search->clock = search->judged = 0;
-    search->lead = 0;
+    bool young = (double)setting.evidence < 4 * setting_full_memory(setting);
+    struct proposal proposal = {.sticky = rng_uniform(&search->rng) < 0.7};
+    proposal.restarts = setting.states < 3 || rng_uniform(&search->rng) < (young ? 0.5 : 0.1);
+    if (proposal.restarts)
+        return proposal;
+    struct pair pair = likeness_choose_pair(&search->leader->lasting, sample, &search->rng);
+    do
+        search->turn = (search->turn + 1) % setting.states;
+    while (search->turn == pair.second);
+    proposal.kept = pair.first;
+    proposal.freed = pair.second;
+    proposal.split = search->turn;
+    return proposal;
 }
 
-static void dismiss_rival(struct search *search)
+static void end_trial(struct search *search)
 {
-    candidate_free(search->rival);
-    search->rival = NULL;
-    search->clock = 0;
+    candidate_free(search->trial.rival);
+    search->trial = (struct trial){0};
+}
+
+// The states may mean something else now, and rivals have a new chance.
+static void begin_epoch(struct search *search)
+{
+    search->failures = 0;
+    search->staleness = 0;
+    search->epoch++;
 }
 
 void search_promote(struct search *search, struct candidate *leader)
 {
-    dismiss_rival(search);
+    end_trial(search);
     candidate_free(search->leader);
     search->leader = leader;
-    search->failures = 0;
-    search->staleness = 0;
-    search->epoch++;
+    begin_epoch(search);
 }
 
-static void end_trial(struct search *search, const struct batch *sample)
+static void pass_verdict(struct search *search, const struct batch *sample)
 {
-    struct candidate *rival = search->rival;
-    if (search->lead > 0.002 * (double)search->judged + 1) {
-        search->rival = NULL;
-        proposal_take_names(rival, search->leader, sample);
-        search_promote(search, rival);
-    } else {
-        dismiss_rival(search);
+    struct trial *trial = &search->trial;
+    if (trial->lead < 1 + MARGIN * (double)trial->judged) {
+        end_trial(search);
         search->failures++;
+        return;
     }
+    struct candidate *winner = trial->rival;
+    uint32_t sources[MAX_LEARNED_STATES];
+    likeness_match(&search->leader->lasting, &winner->lasting, sample, sources);
+    sums_permute(&winner->recent, sources);
+    sums_permute(&winner->lasting, sources);
+    trial->rival = NULL;
+    search_promote(search, winner);
 }
 
-// Page's cumulative sum test: the lasting sums should predict better than the recent ones. If they
-// keep doing worse, the source has changed, and they start again.
-static void watch_for_change(struct search *search, double shortfall)
+// `to_beat` is the log probability that the leader gave the batch.
+static void try_rival(struct search *search, const struct batch *batch, double to_beat,
+                      struct setting setting, struct desk *desk)
 {
-    search->staleness = MAX(search->staleness + shortfall, 0);
-    if (search->staleness < 100)
+    struct trial *trial = &search->trial;
+    double lead = candidate_study(trial->rival, batch, setting, desk) - to_beat;
+    trial->clock += batch->length;
+    if ((double)trial->clock > SETTLING_SHARE * trial->length) {
+        trial->judged += batch->length;
+        trial->lead += lead;
+    }
+    if ((double)trial->clock > trial->length)
+        pass_verdict(search, batch);
+}
+
+static void prepare_rival(struct search *search, const struct batch *batch, struct setting setting)
+{
+    struct trial *trial = &search->trial;
+    trial->clock += batch->length;
+    if ((double)trial->clock <= rest_length(search, setting))
         return;
-    search->leader->age = 0;
-    search->staleness = 0;
-    search->failures = 0;
-    search->epoch++;
+    if (!trial->rival) {
+        trial->rival = candidate_new(setting.states);
+        trial->proposal = propose(search, batch, setting);
+    }
+    trial->built = proposal_build(&trial->proposal, trial->rival, search->leader, &search->rng);
+    if (!trial->built)
+        return;
+    trial->clock = 0;
+    trial->length = trial_length(setting);
+}
+
+// Page's cumulative sum test: the lasting sums should predict better
+// than the recent ones. If they keep doing worse, the source has changed, and they start again.
+static double study_and_watch(struct search *search, const struct batch *batch,
+                              struct setting setting, struct desk *desk)
+{
+    if (rng_below(&search->rng, WATCH_ONE_IN))
+        return candidate_study(search->leader, batch, setting, desk);
+    struct estimate answer = candidate_answer(search->leader, setting);
+    double lasting = desk_score(desk, &answer, batch);
+    double recent = candidate_study(search->leader, batch, setting, desk);
+    search->staleness = MAX(search->staleness + recent - lasting - WATCH_SLACK * batch->length, 0);
+    if (search->staleness > ALARM_NATS) {
+        search->leader->age = 0;
+        begin_epoch(search);
+    }
+    return recent;
 }
 
 void search_study(struct search *search, const struct batch *batch, struct setting setting,
                   struct desk *desk)
 {
-    bool checks = rng_below(&search->rng, 8) == 0;
-    double answer = checks ? candidate_judge(search->leader, batch, setting, desk) : 0;
-    double leader = candidate_study(search->leader, batch, setting, desk);
-    if (checks)
-        watch_for_change(search, leader - answer - 0.01 * batch->length);
-
-    search->clock += batch->length;
-    if (!search->rival) {
-        if (setting.states > 1 && (double)search->clock > rest_length(search, setting))
-            begin_trial(search, batch, setting);
-        return;
-    }
-    double rival = candidate_study(search->rival, batch, setting, desk);
-    if ((double)search->clock > trial_length(setting) * .6) {
-        search->lead += rival - leader;
-        search->judged += batch->length;
-    }
-    if ((double)search->clock > trial_length(setting))
-        end_trial(search, batch);
-}
-
-static void renumber_candidate(struct candidate *candidate, struct symbol_map map)
-{
-    sums_renumber(&candidate->recent, map);
-    sums_renumber(&candidate->lasting, map);
+    double log_prob = study_and_watch(search, batch, setting, desk);
+    if (search->trial.built)
+        try_rival(search, batch, log_prob, setting, desk);
+    else if (setting.states > 1)
+        prepare_rival(search, batch, setting);
 }
 
 void search_renumber(struct search *search, struct symbol_map map)
 {
-    renumber_candidate(search->leader, map);
-    if (search->rival)
-        renumber_candidate(search->rival, map);
+    candidate_renumber(search->leader, map);
+    if (search->trial.built)
+        candidate_renumber(search->trial.rival, map);
+    else if (search->trial.rival)
+        end_trial(search);
 }
 
 size_t search_bytes(const struct search *search)
 {
-    return candidate_bytes(search->leader) + (search->rival ? candidate_bytes(search->rival) : 0);
+    const struct candidate *rival = search->trial.rival;
+    return candidate_bytes(search->leader) + (rival ? candidate_bytes(rival) : 0);
+}
+
+static void trial_save(const struct trial *trial, struct writer *writer)
+{
+    write_uint(writer, trial->clock);
+    write_uint(writer, trial->rival != NULL);
+    if (!trial->rival)
+        return;
+    candidate_save(trial->rival, writer);
+    proposal_save(&trial->proposal, writer);
+    write_uint(writer, trial->built);
+    write_double(writer, trial->length);
+    write_uint(writer, trial->judged);
+    write_double(writer, trial->lead);
+}
+
+static void trial_load(struct trial *trial, struct reader *reader, uint32_t states,
+                       uint32_t symbol_limit)
+{
+    trial->clock = read_uint(reader);
+    if (!read_bool(reader))
+        return;
+    trial->rival = candidate_load(reader, states, symbol_limit);
+    trial->proposal = proposal_load(reader, states);
+    trial->built = read_bool(reader);
+    trial->length = read_double(reader);
+    trial->judged = read_uint(reader);
+    trial->lead = read_double(reader);
 }
 
 void search_save(const struct search *search, struct writer *writer)
 {
     candidate_save(search->leader, writer);
-    write_uint(writer, search->rival != NULL);
-    if (search->rival)
-        candidate_save(search->rival, writer);
+    trial_save(&search->trial, writer);
     write_uint(writer, search->rng.state);
-    write_uint(writer, search->clock);
+    write_uint(writer, search->turn);
     write_uint(writer, search->failures);
-    write_uint(writer, search->judged);
-    write_double(writer, search->lead);
     write_double(writer, search->staleness);
     write_uint(writer, search->epoch);
 }
@@ -141,13 +212,10 @@ void search_load(struct search *search, struct reader *reader, uint32_t states,
                  uint32_t symbol_limit)
 {
     search->leader = candidate_load(reader, states, symbol_limit);
-    if (read_bool(reader))
-        search->rival = candidate_load(reader, states, symbol_limit);
+    trial_load(&search->trial, reader, states, symbol_limit);
     search->rng.state = read_uint(reader);
-    search->clock = read_uint(reader);
+    search->turn = read_below(reader, states);
     search->failures = read_uint(reader);
-    search->judged = read_uint(reader);
-    search->lead = read_double(reader);
     search->staleness = read_double(reader);
     search->epoch = read_uint(reader);
 }

@@ -1,17 +1,25 @@
 // The leading candidate, and the trials in which one rival after another tries to replace it.
 #pragma once
 
-#include "hmm/learner/candidate.h"
-#include "rng.h"
+#include "hmm/learner/proposal.h"
+
+// A zeroed trial is the rest between two.
+struct trial {
+    struct candidate *rival;
+    struct proposal proposal;
+    bool built;      // the rival is whole, and studies
+    double length;   // in symbols
+    uint64_t clock;  // symbols studied so far
+    uint64_t judged; // those on which the two were compared
+    double lead;     // the rival's on those, in nats
+};
 
 struct search {
     struct candidate *leader;
-    struct candidate *rival; // NULL between trials
+    struct trial trial;
     struct rng rng;
-    uint64_t clock;    // symbols studied since the trial, or the rest, began
+    uint32_t turn;     // the state that was split last
     uint64_t failures; // trials in a row that the leader has won
-    uint64_t judged;   // symbols on which the two were compared
-    double lead;       // the rival's, in nats
     double staleness;  // evidence, in nats, that the leader's answer is out of date
     uint64_t epoch;
 };

@@ -28,8 +28,7 @@ struct learner {
 
 static inline struct setting learner_setting(const struct learner *learner)
 {
-    return (struct setting){learner->states, learner->alphabet.known, learner->evidence,
-                            learner->has_end};
+    return (struct setting){learner->states, learner->alphabet.known, learner->evidence};
 }
 
 // To be called at every change.

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "bounds.h"
+
 // These keep the counts well within the range of a float.
 static const double MAX_UNIT = 1e20, MAX_COUNT = 1e34, NEGLIGIBLE = 1e-20;
 
@@ -16,27 +18,13 @@ void sums_init(struct sums *sums, uint32_t states)
     sums->moves = hmm_rows_new(states, states + EXTRA_ROWS);
 }
 
-void sums_init_copy(struct sums *sums, const struct sums *original)
-{
-    sums_init(sums, original->states);
-    sums->unit = original->unit;
-    memcpy(sums->moves, original->moves, move_count(sums) * sizeof *sums->moves);
-    ARRAY_APPEND(sums->emitted, original->emitted.items, original->emitted.count);
-}
-
 void sums_release(struct sums *sums)
 {
     free(sums->moves);
     ARRAY_FREE(sums->emitted);
 }
 
-float *sums_reach(struct sums *sums, symbol_id id)
-{
-    ARRAY_EXTEND(sums->emitted, ((size_t)id + 1) * sums->states);
-    return sums->emitted.items + (size_t)id * sums->states;
-}
-
-void sums_retotal(struct sums *sums)
+static void sums_retotal(struct sums *sums)
 {
     double *totals = sums_extra(sums, ROW_EMITTED);
     memset(totals, 0, sums->states * sizeof *totals);
@@ -73,11 +61,13 @@ void sums_limit(struct sums *sums, double mass)
 }
 
 // The totals follow the counts as they were rounded, so that probabilities sum to 1.
-static void add_row(size_t states, float *restrict row, double *restrict totals,
-                    const double *restrict found, double unit)
+inline void sums_add_symbol(struct sums *sums, symbol_id id, const double *restrict counts)
 {
-    for (size_t i = 0; i < states; i++) {
-        float count = (float)(row[i] + unit * found[i]);
+    ARRAY_EXTEND(sums->emitted, ((size_t)id + 1) * sums->states);
+    float *restrict row = sums->emitted.items + (size_t)id * sums->states;
+    double *restrict totals = sums_extra(sums, ROW_EMITTED), unit = sums->unit;
+    for (size_t i = 0; i < sums->states; i++) {
+        float count = (float)(row[i] + unit * counts[i]);
         totals[i] += (double)count - row[i];
         row[i] = count;
     }
@@ -90,23 +80,24 @@ void sums_add(struct sums *sums, struct findings findings, double memory)
     for (size_t at = 0; at < (size_t)(sums->states + ROW_EMITTED) * sums->stride; at++)
         sums->moves[at] += sums->unit * findings.moves[at];
     for (size_t k = 0; k < batch->distinct; k++)
-        add_row(sums->states, sums_reach(sums, batch->symbols[k]), sums_extra(sums, ROW_EMITTED),
-                findings.emitted + k * sums->stride, sums->unit);
+        sums_add_symbol(sums, batch->symbols[k], findings.emitted + k * sums->stride);
 }
 
 void sums_permute(struct sums *sums, const uint32_t *sources)
 {
-    struct sums old;
-    sums_init_copy(&old, sums);
+    double *moves = mem_copy(sums->moves, move_count(sums), sizeof *moves);
     for (uint32_t from = 0; from < sums->states + EXTRA_ROWS; from++) {
-        const double *source = sums_moves(&old, from < sums->states ? sources[from] : from);
+        size_t source = from < sums->states ? sources[from] : from;
         for (uint32_t i = 0; i < sums->states; i++)
-            sums_moves(sums, from)[i] = source[sources[i]];
+            sums_moves(sums, from)[i] = moves[source * sums->stride + sources[i]];
     }
-    for (size_t at = 0; at < sums->emitted.count; at += sums->states)
+    free(moves);
+    float counts[MAX_LEARNED_STATES];
+    for (size_t at = 0; at < sums->emitted.count; at += sums->states) {
+        memcpy(counts, sums->emitted.items + at, sums->states * sizeof *counts);
         for (uint32_t i = 0; i < sums->states; i++)
-            sums->emitted.items[at + i] = old.emitted.items[at + sources[i]];
-    sums_release(&old);
+            sums->emitted.items[at + i] = counts[sources[i]];
+    }
 }
 
 void sums_renumber(struct sums *sums, struct symbol_map map)
@@ -116,9 +107,8 @@ void sums_renumber(struct sums *sums, struct symbol_map map)
     for (symbol_id id = 0; id < sums_symbols(&old); id++) {
         if (symbol_mapped(map, id) == SYMBOL_UNKNOWN)
             continue;
-        float *row = sums_reach(sums, map.to[id]);
-        for (uint32_t i = 0; i < sums->states; i++)
-            row[i] += sums_row(&old, id)[i];
+        ARRAY_EXTEND(sums->emitted, ((size_t)map.to[id] + 1) * sums->states);
+        memcpy(sums_row(sums, map.to[id]), sums_row(&old, id), sums->states * sizeof(float));
     }
     ARRAY_FREE(old.emitted);
     sums_retotal(sums);

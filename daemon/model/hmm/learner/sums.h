@@ -21,10 +21,10 @@ struct findings {
     const struct batch *batch;
     double *moves;   // as in `struct sums`
     double *emitted; // a row for each distinct symbol
+    double log_prob;
 };
 
 void sums_init(struct sums *sums, uint32_t states);
-void sums_init_copy(struct sums *sums, const struct sums *original);
 void sums_release(struct sums *sums);
 
 static inline double *sums_moves(const struct sums *sums, uint32_t state)
@@ -42,22 +42,19 @@ static inline symbol_id sums_symbols(const struct sums *sums)
     return (symbol_id)(sums->emitted.count / sums->states);
 }
 
-// A symbol's counts, or NULL if it has none.
+// A symbol's counts, or NULL if it is past the last that has any.
 static inline float *sums_row(const struct sums *sums, symbol_id id)
 {
     size_t offset = (size_t)id * sums->states;
     return offset < sums->emitted.count ? sums->emitted.items + offset : NULL;
 }
 
-// The same, adding zeros if need be.
-float *sums_reach(struct sums *sums, symbol_id id);
-// Brings ROW_EMITTED up to date after rows were written.
-void sums_retotal(struct sums *sums);
-
 // How many symbols the counts are worth.
 double sums_mass(const struct sums *sums);
 // Fades the counts until they are worth at most `mass`, which is positive.
 void sums_limit(struct sums *sums, double mass);
+// Adds to a symbol's count for each state.
+void sums_add_symbol(struct sums *sums, symbol_id id, const double *counts);
 // One step of stepwise EM, after which the counts are worth about `memory` at most.
 void sums_add(struct sums *sums, struct findings findings, double memory);
 

@@ -7,18 +7,11 @@ struct track *track_new(void)
     return NEW(struct track);
 }
 
-void track_empty(struct track *track)
-{
-    if (track->held.items)
-        explicit_bzero(track->held.items, track->held.count * sizeof *track->held.items);
-    ARRAY_FREE(track->held);
-}
-
 void track_free(struct track *track)
 {
     if (!track)
         return;
-    track_empty(track);
+    ARRAY_FREE(track->held);
     free(track);
 }
 
@@ -27,7 +20,6 @@ void track_renumber(struct track *track, struct symbol_map map)
     size_t kept = 0;
     ARRAY_EACH (id, track->held) {
         symbol_id renumbered = symbol_mapped(map, *id);
-        *id = 0;
         if (renumbered != SYMBOL_UNKNOWN)
             track->held.items[kept++] = renumbered;
     }

@@ -7,6 +7,3 @@ struct track {
     id_array held;         // at most a window
     uint64_t handed_up_to; // the history's `written` after its last piece; 0 before the first
 };
-
-// Wipes what it holds, and keeps its place in the sequence.
-void track_empty(struct track *track);
