@@ -78,6 +78,8 @@ static bool send_request(struct batches *batches, const struct batch *batch)
         nextsym_put_string(cli->client, "stream", batches->stream);
     if (batch->closes || (batch->last && !feed->leave_open))
         nextsym_put_bool(cli->client, "end", true);
+    if (feed->training)
+        nextsym_put_bool(cli->client, "accept", true);
     if (!feed->learn)
         nextsym_put_bool(cli->client, "learn", false);
     if (feed->labelled)
@@ -131,7 +133,7 @@ static void report_loss(struct batches *batches, uint64_t first, uint64_t last, 
                 "%s: the daemon was restarted, and the output for lines %" PRIu64 " to %" PRIu64
                 " is %s",
                 batches->input.name, first, MAX(first, last), what);
-    batches->cli->output_lost = batches->after_loss = true;
+    batches->cli->flawed = batches->after_loss = true;
 }
 
 // Notices a stream that began again, having lost the sequence in progress.

@@ -1,7 +1,7 @@
 #include "cli.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <unistd.h>
 
 #include "endpoint.h"
 #include "json.h"
@@ -62,6 +62,8 @@ bool cli_open(struct cli *cli)
         return CLI_FAIL(cli, "give only one of --connect, --system and --state");
     if (!cli->model && (reach == REACH_NAMED || (reach > REACH_NAMED && places)))
         return CLI_FAIL(cli, "name the model with -m; `nextsym list` shows those there are");
+    if (folder && (reach == REACH_ENGINE || reach == REACH_READS) && access(folder, F_OK) != 0)
+        return CLI_FAIL(cli, "there is no state folder %s; `nextsym learn` makes one", folder);
     cli->throw_away = reach >= REACH_READS && !cli->model;
     if (cli->throw_away)
         cli->model = "throw-away";
@@ -83,7 +85,7 @@ bool cli_close(struct cli *cli, bool ok)
     if (!client_close(cli->client, &status) && ok)
         ok = CLI_FAIL(cli, "%s", status.message);
     options_free(&cli->options);
-    return ok && !cli->output_lost;
+    return ok && !cli->flawed;
 }
 
 bool cli_put_choice(struct cli *cli, const struct choice *choice)
@@ -109,7 +111,7 @@ bool cli_put_choice(struct cli *cli, const struct choice *choice)
 struct map *cli_begin(struct cli *cli, enum op op)
 {
     bool has_model = op_param(op, span_of("model"));
-    cli->broken = has_model && op != OP_import && !model_open(cli);
+    cli->broken = has_model && !model_open(cli);
     nextsym_begin(cli->client, op_specs[op].name, has_model ? cli->model : NULL);
     ARRAY_EACH (choice, cli->options.choices)
         if (choice->spec.op == op && choice->texts.count && !cli->broken)

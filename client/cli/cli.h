@@ -27,7 +27,7 @@ struct cli {
     unsigned streams_made;
     bool lines_settled; // a line of one symbol is no sign of the wrong tokenizer
     bool broken;        // a request could not be begun, and `status` says why
-    bool output_lost;   // in a crash of the daemon; the command goes on, and fails at its end
+    bool flawed;        // a fault has been noted; the command goes on, and fails at its end
     int signal;         // that cut the input short; the process ends by it
 };
 

@@ -131,12 +131,17 @@ static bool feed_file(struct cli *cli, const char *path, struct feed *feed)
     return ok;
 }
 
-bool feed_files(struct cli *cli, const char *const *paths, size_t count, struct feed *feed)
+bool paths_check(struct cli *cli, const char *const *paths, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (strcmp(paths[i], "-") != 0 && access(paths[i], R_OK) != 0)
             return CLI_FAIL(cli, "cannot read %s: %s", paths[i], strerror(errno));
-    if (!model_find(cli))
+    return true;
+}
+
+bool feed_files(struct cli *cli, const char *const *paths, size_t count, struct feed *feed)
+{
+    if (!paths_check(cli, paths, count) || !model_find(cli))
         return false;
     for (size_t i = 0; i < count && feed->learn && !cli->throw_away; i++)
         if (!preview_file(cli, paths[i], feed->labelled))

@@ -45,3 +45,5 @@ bool feed_files(struct cli *cli, const char *const *paths, size_t count, struct 
 bool feed_operands(struct cli *cli, struct feed *feed);
 // Those paths; "-" is standard input.
 const char *const *operand_paths(const struct cli *cli, size_t *count);
+// Whether all can be read, so that a slip in the last name is found before the first is used.
+bool paths_check(struct cli *cli, const char *const *paths, size_t count);

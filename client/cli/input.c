@@ -8,6 +8,8 @@
 #include <unistd.h>
 #include <unistr.h>
 
+#include "drop.h"
+
 enum { READ_BYTES = 64 << 10 };
 
 static bool fail_to_read(const struct input *input, struct status *status)
@@ -50,12 +52,6 @@ bool input_would_block(const struct input *input)
     return !input->size && poll(&(struct pollfd){input->fd, POLLIN, 0}, 1, 0) <= 0;
 }
 
-static void drop_front(byte_array *bytes, size_t size)
-{
-    bytes->count -= size;
-    mem_move(bytes->items, bytes->items + size, bytes->count);
-}
-
 static bool convert(struct input *input, struct status *status)
 {
     char *from = input->raw.items;
@@ -66,7 +62,7 @@ static bool convert(struct input *input, struct status *status)
     if (input->ended)
         iconv(input->converter, NULL, NULL, &to, &room);
     input->text.count = (size_t)(to - input->text.items);
-    drop_front(&input->raw, input->raw.count - left);
+    ARRAY_DROP(input->raw, input->raw.count - left);
     if (bad || (left && input->ended))
         return FAIL(status, BAD_REQUEST,
                     "%s: byte %" PRIu64 " is not in that encoding; check --encoding", input->name,
@@ -89,8 +85,7 @@ bool input_read(struct input *input, struct status *status)
 
 void input_drop(struct input *input, size_t size)
 {
-    if (size)
-        drop_front(&input->text, size);
+    ARRAY_DROP(input->text, size);
 }
 
 bool input_read_all(const char *path, const char *encoding, byte_array *text, struct status *status)

@@ -4,8 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "drop.h"
 #include "engine.h"
-#include "mem.h"
 #include "store.h"
 
 struct local {
@@ -78,8 +78,7 @@ static enum transport_event local_receive(struct transport *transport, int fd, i
     }
     if (local->given) {
         task_free(local->tasks.items[0]);
-        mem_move(local->tasks.items, local->tasks.items + 1,
-                 --local->tasks.count * sizeof *local->tasks.items);
+        ARRAY_DROP(local->tasks, 1);
         local->given = false;
     }
     if (!local->tasks.count)

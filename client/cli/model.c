@@ -102,7 +102,10 @@ bool model_find(struct cli *cli)
     if (!seek(cli))
         return false;
     const struct choice *train = option_find(&cli->options, "train");
-    struct feed feed = {.learn = true, .training = true, .labelled = cli->hmm == HMM_KIND_LABELLED};
+    struct feed feed = {.learn = true,
+                        .training = true,
+                        .labelled = cli->hmm == HMM_KIND_LABELLED,
+                        .leave_open = cli->tokens == TOKENS_LOG};
     return !train || feed_files(cli, train->texts.items, train->texts.count, &feed);
 }
 

@@ -137,9 +137,9 @@ static byte_array *cell_begin(struct output *out, const char *key)
     bool first = !out->in_row;
     out->in_row = true;
     if (out->json) {
-        bytes_append(&out->buffer, (struct span){first ? "{\"" : ",\"", 2});
-        bytes_append(&out->buffer, span_of(key));
-        bytes_append(&out->buffer, span_of("\":"));
+        ARRAY_PUSH(out->buffer, first ? '{' : ',');
+        json_append_text(&out->buffer, span_of(key));
+        ARRAY_PUSH(out->buffer, ':');
     } else if (out->terminal) {
         return &out->cell;
     } else if (!first) {
@@ -202,6 +202,22 @@ void row_entries(struct output *out, const nextsym_value *map)
 {
     for (size_t i = 0; i < nextsym_size(map); i++)
         row_value(out, nextsym_text(nextsym_key_at(map, i)), nextsym_at(map, i));
+}
+
+void output_entries(struct output *out, const nextsym_value *reply, const char *except)
+{
+    for (size_t i = 0; i < nextsym_size(reply); i++) {
+        const char *key = nextsym_text(nextsym_key_at(reply, i));
+        if (!strcmp(key, "ok") || !strcmp(key, "id") || (except && !strcmp(key, except)))
+            continue;
+        if (!out->json)
+            row_text(out, "name", span_of(key));
+        row_value(out, out->json ? key : "value", nextsym_at(reply, i));
+        if (!out->json)
+            row_end(out);
+    }
+    if (out->json)
+        row_end(out);
 }
 
 void row_style(struct output *out, enum style style)

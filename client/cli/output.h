@@ -38,6 +38,8 @@ void row_value(struct output *out, const char *key, const nextsym_value *value);
 void row_entries(struct output *out, const nextsym_value *map);
 // For the next cell, on a terminal.
 void row_style(struct output *out, enum style style);
+// A row of a name and a value for each entry of a reply but `except`; in JSON, one object.
+void output_entries(struct output *out, const nextsym_value *reply, const char *except);
 // A row with no cells is an empty line, except in JSON.
 void row_end(struct output *out);
 // Rows after this have other columns.

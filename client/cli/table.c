@@ -1,7 +1,8 @@
 #include "table.h"
 
-#include <stdio.h>
 #include <uniwidth.h>
+
+#include "format.h"
 
 // One long symbol should not push the rest of every row off the screen.
 enum { MAX_COLUMN_WIDTH = 48, GAP = 2 };
@@ -17,19 +18,27 @@ void table_free(struct table *table)
 {
     ARRAY_FREE(table->text);
     ARRAY_FREE(table->cells);
+    ARRAY_EACH (column, table->columns)
+        ARRAY_FREE(column->head);
     ARRAY_FREE(table->columns);
     *table = (struct table){0};
+}
+
+static size_t width_of(struct span text)
+{
+    return (size_t)u8_width((const uint8_t *)text.data, text.size, "UTF-8");
 }
 
 void table_add(struct table *table, const char *key, struct span text, enum style style,
                bool number)
 {
     if (table->column == table->columns.count) {
-        struct table_column column = {.width = strlen(key), .number = number};
-        snprintf(column.key, sizeof column.key, "%s", key);
+        struct table_column column = {.number = number};
+        format_escaped(&column.head, span_of(key), ESCAPE_CELL);
+        column.width = width_of(bytes_span(&column.head));
         ARRAY_PUSH(table->columns, column);
     }
-    size_t width = (size_t)u8_width((const uint8_t *)text.data, text.size, "UTF-8");
+    size_t width = width_of(text);
     struct table_column *column = &table->columns.items[table->column++];
     column->width = MAX(column->width, MIN(width, MAX_COLUMN_WIDTH));
     column->number &= number;
@@ -72,9 +81,10 @@ static void render_head(struct table *table, bool colour, byte_array *out)
 {
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct table_column *column = &table->columns.items[i];
-        size_t size = strlen(column->key);
-        struct table_cell cell = {size, size, STYLE_DIM, true, i + 1 == table->columns.count};
-        render_cell(column, cell, column->key, colour, out);
+        struct span head = bytes_span(&column->head);
+        struct table_cell cell = {head.size, width_of(head), STYLE_DIM, true,
+                                  i + 1 == table->columns.count};
+        render_cell(column, cell, head.data, colour, out);
     }
     table->headed = true;
 }

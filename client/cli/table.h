@@ -12,7 +12,7 @@ struct table_cell {
 };
 
 struct table_column {
-    char key[32];
+    byte_array head;
     size_t width;
     bool number;
 };

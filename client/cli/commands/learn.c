@@ -8,7 +8,9 @@ static bool run(struct cli *cli)
     struct feed feed = {
         .learn = true,
         .labelled = cli->hmm == HMM_KIND_LABELLED,
-        .leave_open = option_given(options, "stream") && !option_flag(options, "end"),
+        // A log's file ends in the midst of its sequences.
+        .leave_open = (option_given(options, "stream") || cli->tokens == TOKENS_LOG) &&
+                      !option_flag(options, "end"),
     };
     if (!feed_operands(cli, &feed))
         return false;
@@ -31,7 +33,7 @@ const struct command command_learn = {
     .options = OPTIONS({.name = "stream",
                         .op = OP_observe,
                         .help = "Continue this stream's sequence, and leave it open."},
-                       FLAG_OPTION("end", "End the sequence of --stream after all."),
+                       FLAG_OPTION("end", "End the sequences of --stream, or of a log, after all."),
                        FIELD_OPTION(observe, sync), FIELD_OPTION(observe, accept)),
     .run = run,
 };

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli.h"
+
+// Symbol by symbol, as states become certain.
+bool decode_live(struct cli *cli, bool learn);
+// A whole sequence at a time.
+bool decode_whole(struct cli *cli);
+// A colour that depends on its name alone.
+enum style state_style(struct span state);

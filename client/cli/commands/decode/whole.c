@@ -1,0 +1,88 @@
+#include "decode.h"
+#include "gather.h"
+#include "unpack.h"
+
+// A map from each state's name to its probability, of parts of the reply.
+static void print_posterior(struct output *out, const nextsym_value *columns,
+                            const nextsym_value *row)
+{
+    msgpack_object_kv entries[MAX_STATES];
+    uint32_t count = (uint32_t)MIN(MIN(nextsym_size(columns), nextsym_size(row)), MAX_STATES);
+    for (uint32_t i = 0; i < count; i++)
+        entries[i] = (msgpack_object_kv){*value_object(nextsym_at(columns, i)),
+                                         *value_object(nextsym_at(row, i))};
+    msgpack_object map = {MSGPACK_OBJECT_MAP, {.map = {count, entries}}};
+    if (output_is_json(out))
+        row_value(out, "posterior", object_value(&map));
+    else
+        row_entries(out, object_value(&map));
+}
+
+static void print_symbols(struct cli *cli, const struct gathered *sequence,
+                          const nextsym_value *reply)
+{
+    const nextsym_value *posterior = nextsym_get(reply, "posterior");
+    struct span items = packer_span(&sequence->items);
+    size_t offset = 0, at = 0;
+    VALUE_EACH(state, nextsym_get(reply, "states"))
+    {
+        msgpack_object symbol = {0};
+        struct span text;
+        msgpack_unpack(items.data, items.size, &offset, NULL, &symbol); // text needs no zone
+        row_text(cli->out, "symbol",
+                 object_span(&symbol, &text) ? text
+                                             : span_of(option_text(&cli->options, "missing")));
+        row_style(cli->out, state_style(value_span(state)));
+        row_value(cli->out, "state", state);
+        if (posterior)
+            print_posterior(cli->out, nextsym_get(reply, "columns"), nextsym_at(posterior, at++));
+        row_end(cli->out);
+    }
+    row_end(cli->out);
+}
+
+static void print_paths(struct output *out, uint64_t line, const nextsym_value *paths)
+{
+    VALUE_EACH(path, paths)
+    {
+        const nextsym_value *states = nextsym_get(path, "states");
+        row_value(out, "log_prob", nextsym_get(path, "log_prob"));
+        if (output_is_json(out)) {
+            row_value(out, "states", states);
+            row_int(out, "line", (int64_t)line);
+        }
+        VALUE_EACH(state, output_is_json(out) ? NULL : states)
+        {
+            row_style(out, state_style(value_span(state)));
+            row_value(out, "", state);
+        }
+        row_end(out);
+    }
+    row_end(out);
+}
+
+static bool decode_sequence(struct cli *cli, const struct gathered *sequence, void *context)
+{
+    (void)context;
+    const nextsym_value *reply = gathered_ask(cli, OP_decode, sequence);
+    if (!reply && cli->status.code == STATUS_IMPOSSIBLE) {
+        output_note(cli->out, "%s", cli->status.message);
+        cli->status.code = STATUS_OK;
+        cli->flawed = true;
+        return true;
+    }
+    const nextsym_value *paths = nextsym_get(reply, "paths");
+    if (paths) {
+        output_new_table(cli->out);
+        print_paths(cli->out, sequence->line, paths);
+        output_new_table(cli->out);
+    }
+    if (reply && (!paths || nextsym_get(reply, "posterior")))
+        print_symbols(cli, sequence, reply);
+    return reply;
+}
+
+bool decode_whole(struct cli *cli)
+{
+    return gather_operands(cli, decode_sequence, NULL);
+}

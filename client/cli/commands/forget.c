@@ -1,0 +1,41 @@
+#include <unistd.h>
+
+#include "cli.h"
+#include "input.h"
+
+static bool forget(struct cli *cli, struct span text)
+{
+    // The line end that `echo` adds is no part of the secret, even as bytes.
+    while (text.size && (text.data[text.size - 1] == '\n' || text.data[text.size - 1] == '\r'))
+        text.size--;
+    pack_bytes(map_key(cli_begin(cli, OP_forget), "text"), text);
+    const nextsym_value *reply = cli_call(cli);
+    if (reply && !nextsym_bool(nextsym_get(reply, "found")))
+        output_note(cli->out, "the model had not learned all of that; check it with `tokenize`");
+    return reply;
+}
+
+static bool run(struct cli *cli)
+{
+    if (!model_open(cli))
+        return false;
+    if (isatty(STDIN_FILENO))
+        output_note(cli->out, "type what to forget, then Ctrl-D");
+    byte_array text = {0};
+    bool ok = input_read_all("-", option_text(&cli->options, "encoding"), &text, &cli->status) &&
+              forget(cli, bytes_span(&text));
+    ARRAY_FREE(text);
+    return ok;
+}
+
+const struct command command_forget = {
+    .name = "forget",
+    .summary = "Remove symbols from a model, and from the disk.",
+    .details = "Each sequence on standard input is a symbol, or a run of them, to forget. They are "
+               "never arguments, which other users and the shell's history can see. Success means "
+               "that no file holds them.",
+    .example = "nextsym forget -m shell < secret.txt",
+    .reach = REACH_NAMED,
+    .reads_text = true,
+    .run = run,
+};

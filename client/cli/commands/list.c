@@ -1,0 +1,21 @@
+#include "cli.h"
+
+static bool run(struct cli *cli)
+{
+    cli_begin(cli, OP_list);
+    const nextsym_value *reply = cli_call(cli);
+    VALUE_EACH(name, nextsym_get(reply, "models"))
+    {
+        row_value(cli->out, "model", name);
+        row_end(cli->out);
+    }
+    return reply;
+}
+
+const struct command command_list = {
+    .name = "list",
+    .summary = "Name the models.",
+    .example = "nextsym list",
+    .reach = REACH_ENGINE,
+    .run = run,
+};

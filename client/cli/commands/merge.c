@@ -1,0 +1,48 @@
+#include "exported.h"
+#include "feed.h"
+
+static bool merge(struct cli *cli, const char *path)
+{
+    const nextsym_value *reply = exported_send(cli, cli->model_exists ? OP_merge : OP_import, path);
+    const char *hmm = nextsym_text(nextsym_get(reply, "hmm"));
+    bool kept = strcmp(hmm, "kept") == 0;
+    if (kept || strcmp(hmm, "replaced") == 0)
+        output_note(cli->out, "%s: the counts were added; HMMs of this kind do not add, so %s",
+                    path,
+                    kept ? "the model's own was kept"
+                         : "the file's, which has more evidence, "
+                           "replaced the model's");
+    cli->model_exists = true;
+    return reply;
+}
+
+static bool run(struct cli *cli)
+{
+    size_t count;
+    const char *const *paths = operand_paths(cli, &count);
+    if (!paths_check(cli, paths, count))
+        return false;
+    if (!model_find(cli) && client_status(cli->client)->code != STATUS_NOT_FOUND)
+        return false;
+    cli->status.code = STATUS_OK;
+    for (size_t i = 0; i < count; i++) {
+        if (merge(cli, paths[i]))
+            continue;
+        if (i)
+            output_note(cli->out, "the files before %s were merged; do not give them again",
+                        paths[i]);
+        return false;
+    }
+    return true;
+}
+
+const struct command command_merge = {
+    .name = "merge",
+    .operands = "[FILE...]",
+    .summary = "Add exported models to a model, which is created if it is missing.",
+    .details = "Counts and labelled HMMs add exactly. Learned HMMs cannot, since their states "
+               "differ, so the one with more evidence stays.",
+    .example = "nextsym merge -m all east.nextsym west.nextsym",
+    .reach = REACH_NAMED,
+    .run = run,
+};
