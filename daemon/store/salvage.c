@@ -11,8 +11,11 @@
 static bool apply(struct engine *engine, enum file_kind kind, struct span record,
                   struct salvage *salvage)
 {
-    if (kind == FILE_SNAPSHOT)
-        return engine_load_part(engine, &(struct reader){.rest = record});
+    if (kind == FILE_SNAPSHOT) {
+        bool loaded = engine_load_part(engine, &(struct reader){.rest = record});
+        salvage->models += loaded;
+        return loaded;
+    }
     struct status reason;
     ++*(engine_replay(engine, record, &reason) ? &salvage->requests : &salvage->lost_requests);
     return true;

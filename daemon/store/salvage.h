@@ -6,6 +6,7 @@
 #include "engine.h"
 
 struct salvage {
+    uint64_t models;          // loaded from the snapshot
     uint64_t requests;        // replayed from the logs
     uint64_t lost_requests;   // whole, but of no use without what was lost
     uint64_t lost_bytes;      // unreadable, or missing from a file's end
