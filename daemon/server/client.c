@@ -15,7 +15,7 @@ struct client {
     STAILQ_HEAD(, exchange) backlog; // replies that the socket would not take
     size_t queued_bytes, waiting_bytes, backlog_bytes;
     atomic_size_t lent_bytes;
-    bool given_up;
+    bool given_up, went_deaf;
     size_t name_size;
     char name[];
 };
@@ -121,8 +121,8 @@ static void send_backlog(struct client *client)
                                                (struct span){client->name, client->name_size});
         if (delivery == DELIVERY_FULL)
             return;
-        // One that sends and leaves is still served; one that left with its backlog full is not.
-        if (delivery == DELIVERY_GONE && is_deaf(client))
+        // One that sends and leaves is still served; one that left a full backlog is not.
+        if (delivery == DELIVERY_GONE && client->went_deaf)
             client_withdraw(client);
         STAILQ_REMOVE_HEAD(&client->backlog, link);
         refund(client, &client->backlog_bytes, size < LARGE_BYTES ? size : 0);
@@ -134,6 +134,7 @@ static void deliver(struct client *client, struct exchange *exchange)
 {
     bool stalled = !STAILQ_EMPTY(&client->backlog);
     add_to_backlog(client, exchange);
+    client->went_deaf = is_deaf(client) || (client->went_deaf && client->queued_bytes);
     if (!stalled)
         send_backlog(client);
 }

@@ -3,7 +3,10 @@
 #include <ctype.h>
 #include <ini.h>
 #include <stdio.h>
-#include <string.h>
+
+#include "span.h"
+
+static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 struct parse {
     FILE *file;
@@ -45,6 +48,8 @@ static char *read_line(char *line, int size, void *context)
             status_set(&parse->fault, STATUS_BAD_REQUEST, "a line holds at most %d bytes", length);
         else if (!comment && (length || !isblank(character)))
             line[length++] = (char)character;
+        if (span_equal((struct span){line, (size_t)length}, span_of(byte_order_mark)))
+            length = 0;
     }
     line[length] = '\0';
     return parse->fault.code ? NULL : line;
