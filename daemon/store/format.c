@@ -35,7 +35,7 @@ bool file_write(int file, struct span bytes, uint64_t offset)
     return true;
 }
 
-bool header_write(int file, enum file_kind kind, struct header header)
+bool file_header_write(int file, enum file_kind kind, struct file_header header)
 {
     char bytes[HEADER_BYTES];
     memcpy(bytes, magic[kind], WORD);
@@ -46,16 +46,17 @@ bool header_write(int file, enum file_kind kind, struct header header)
     return file_write(file, (struct span){bytes, sizeof bytes}, 0);
 }
 
-enum header_state header_parse(struct span file, enum file_kind kind, struct header *header)
+enum header_state file_header_parse(struct span file, enum file_kind kind,
+                                    struct file_header *header)
 {
-    *header = (struct header){0};
+    *header = (struct file_header){0};
     if (file.size < HEADER_BYTES || memcmp(file.data, magic[kind], WORD) != 0)
         return HEADER_DAMAGED;
     if (get_word(file.data + AT_FORMAT) > STORAGE_FORMAT)
         return HEADER_NEWER;
     if (get_word(file.data + AT_CHECKSUM) != XXH3_64bits(file.data, AT_CHECKSUM))
         return HEADER_DAMAGED;
-    *header = (struct header){get_word(file.data + AT_START), get_word(file.data + AT_END)};
+    *header = (struct file_header){get_word(file.data + AT_START), get_word(file.data + AT_END)};
     return HEADER_SOUND;
 }
 
@@ -100,32 +101,32 @@ struct span framer_finish(struct framer *framer)
     return (struct span){framer->frame, FRAME_BYTES};
 }
 
-static void cursor_advance(struct cursor *cursor, size_t size)
+static void records_advance(struct records *records, size_t size)
 {
-    cursor->rest = span_slice(cursor->rest, size, SIZE_MAX);
-    cursor->position += size;
+    records->rest = span_slice(records->rest, size, SIZE_MAX);
+    records->position += size;
 }
 
-bool cursor_next(struct cursor *cursor, struct span *record)
+bool records_next(struct records *records, struct span *record)
 {
-    if (cursor->rest.size < FRAME_BYTES)
+    if (records->rest.size < FRAME_BYTES)
         return false;
-    const char *frame = cursor->rest.data;
+    const char *frame = records->rest.data;
     uint64_t size = get_word(frame) & SIZE_MASK;
-    if (size > cursor->rest.size - FRAME_BYTES ||
-        get_word(frame) != checked_size(size, cursor->position))
+    if (size > records->rest.size - FRAME_BYTES ||
+        get_word(frame) != checked_size(size, records->position))
         return false;
     *record = (struct span){frame + FRAME_BYTES, size};
-    if (get_word(frame + WORD) != (XXH3_64bits(record->data, size) ^ cursor->position))
+    if (get_word(frame + WORD) != (XXH3_64bits(record->data, size) ^ records->position))
         return false;
-    cursor_advance(cursor, FRAME_BYTES + size);
+    records_advance(records, FRAME_BYTES + size);
     return true;
 }
 
-bool cursor_seek(struct cursor *cursor, struct span *record)
+bool records_seek(struct records *records, struct span *record)
 {
-    for (; cursor->rest.size; cursor_advance(cursor, 1))
-        if (cursor_next(cursor, record))
+    for (; records->rest.size; records_advance(records, 1))
+        if (records_next(records, record))
             return true;
     return false;
 }

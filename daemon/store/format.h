@@ -10,7 +10,7 @@
 enum file_kind { FILE_LOG, FILE_SNAPSHOT };
 enum { HEADER_BYTES = 40, FRAME_BYTES = 16 };
 
-struct header {
+struct file_header {
     uint64_t start; // where in the history the log begins, or the snapshot was taken
     uint64_t end;   // the records before this position are known to have reached the disk
 };
@@ -19,8 +19,9 @@ enum header_state { HEADER_SOUND, HEADER_DAMAGED, HEADER_NEWER };
 
 // These two write at an offset, and set errno when they fail.
 bool file_write(int file, struct span bytes, uint64_t offset);
-bool header_write(int file, enum file_kind kind, struct header header);
-enum header_state header_parse(struct span file, enum file_kind kind, struct header *header);
+bool file_header_write(int file, enum file_kind kind, struct file_header header);
+enum header_state file_header_parse(struct span file, enum file_kind kind,
+                                    struct file_header *header);
 
 // Frames records whose bytes come in pieces.
 struct framer {
@@ -36,12 +37,13 @@ void framer_add(struct framer *framer, struct span piece);
 // The bytes that go before the record, valid until the next.
 struct span framer_finish(struct framer *framer);
 
-struct cursor {
+// What is still to be read of a file.
+struct records {
     struct span rest;
     uint64_t position;
 };
 
 // False, without moving, unless a whole record that belongs at this position comes next.
-bool cursor_next(struct cursor *cursor, struct span *record);
+bool records_next(struct records *records, struct span *record);
 // Passes over damage to the next whole record, if there is one.
-bool cursor_seek(struct cursor *cursor, struct span *record);
+bool records_seek(struct records *records, struct span *record);

@@ -11,7 +11,7 @@ int log_create(const struct folder *folder, uint64_t generation, struct status *
     int draft = folder_draft(folder, FILE_LOG, status);
     if (draft < 0)
         return -1;
-    if ((header_write(draft, FILE_LOG, (struct header){0}) ||
+    if ((file_header_write(draft, FILE_LOG, (struct file_header){0}) ||
          folder_fail(folder, "write", file, status)) &&
         folder_publish(folder, draft, file, status))
         return draft;

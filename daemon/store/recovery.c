@@ -7,7 +7,7 @@
 struct segment {
     struct file file;
     struct span bytes;
-    struct header header;
+    struct file_header header;
     uint64_t start, end; // the positions of its whole records
 };
 
@@ -53,9 +53,9 @@ static bool refuse(const struct recovery *recovery, struct file file, const char
 }
 
 static bool check_header(const struct recovery *recovery, struct file file, struct span bytes,
-                         struct header *header)
+                         struct file_header *header)
 {
-    enum header_state state = header_parse(bytes, file.kind, header);
+    enum header_state state = file_header_parse(bytes, file.kind, header);
     if (state == HEADER_NEWER)
         return refuse(recovery, file, "has a newer format, and needs a newer nextsym");
     return state == HEADER_SOUND || refuse(recovery, file, "is damaged");
@@ -63,15 +63,15 @@ static bool check_header(const struct recovery *recovery, struct file file, stru
 
 static bool load_parts(struct recovery *recovery, struct file file, struct span bytes)
 {
-    struct header header;
+    struct file_header header;
     if (!check_header(recovery, file, bytes, &header))
         return false;
-    struct cursor cursor = {span_slice(bytes, HEADER_BYTES, SIZE_MAX), 0};
-    for (struct span part; cursor_next(&cursor, &part);)
+    struct records records = {span_slice(bytes, HEADER_BYTES, SIZE_MAX), 0};
+    for (struct span part; records_next(&records, &part);)
         if (!engine_load_part(recovery->engine, &(struct reader){.rest = part}))
             return refuse(recovery, file, "holds a model that cannot be loaded");
     recovery->position = header.start;
-    return cursor.position == header.end || refuse(recovery, file, "is damaged");
+    return records.position == header.end || refuse(recovery, file, "is damaged");
 }
 
 static bool load_snapshot(struct recovery *recovery, struct file file, struct baseline *baseline)
@@ -92,13 +92,13 @@ static bool replay_log(struct recovery *recovery, struct file file)
     if (!folder_map(recovery->folder, file, &segment->bytes, recovery->status) ||
         !check_header(recovery, file, segment->bytes, &segment->header))
         return false;
-    struct cursor cursor = {span_slice(segment->bytes, HEADER_BYTES, SIZE_MAX), segment->start};
+    struct records records = {span_slice(segment->bytes, HEADER_BYTES, SIZE_MAX), segment->start};
     // The engine's reason may quote symbols, so it is not passed on.
     struct status reason;
-    for (struct span record; cursor_next(&cursor, &record);)
+    for (struct span record; records_next(&records, &record);)
         if (!engine_replay(recovery->engine, record, &reason))
             return refuse(recovery, file, "holds a request that cannot be replayed");
-    segment->end = recovery->position = cursor.position;
+    segment->end = recovery->position = records.position;
     return true;
 }
 
@@ -149,7 +149,7 @@ static bool mend_log(const struct segment *segment, int file)
         return true;
     return file_write(file, span_slice(segment->bytes, synced, size - synced), synced) &&
            ftruncate(file, (off_t)size) == 0 && fdatasync(file) == 0 &&
-           header_write(file, FILE_LOG, (struct header){segment->start, segment->end});
+           file_header_write(file, FILE_LOG, (struct file_header){segment->start, segment->end});
 }
 
 static bool resume(const struct recovery *recovery, struct log *log)

@@ -25,17 +25,17 @@ static bool apply(struct engine *engine, enum file_kind kind, struct span record
 static void read_file(struct engine *engine, enum file_kind kind, struct span bytes,
                       uint64_t *position, struct salvage *salvage)
 {
-    struct header header;
-    header_parse(bytes, kind, &header);
+    struct file_header header;
+    file_header_parse(bytes, kind, &header);
     if (kind == FILE_SNAPSHOT || header.end > header.start)
         *position = header.start;
     uint64_t start = kind == FILE_SNAPSHOT ? 0 : *position, kept = 0;
-    struct cursor cursor = {span_slice(bytes, HEADER_BYTES, SIZE_MAX), start};
-    for (struct span record; cursor_seek(&cursor, &record);)
+    struct records records = {span_slice(bytes, HEADER_BYTES, SIZE_MAX), start};
+    for (struct span record; records_seek(&records, &record);)
         kept += apply(engine, kind, record, salvage) ? FRAME_BYTES + record.size : 0;
-    salvage->lost_bytes += MAX(cursor.position, header.end) - start - kept;
+    salvage->lost_bytes += MAX(records.position, header.end) - start - kept;
     if (kind == FILE_LOG)
-        *position = cursor.position;
+        *position = records.position;
 }
 
 static bool read_files(const struct folder *folder, const file_array *files, struct engine *engine,

@@ -39,7 +39,7 @@ int snapshot_write(int file, const struct engine *engine, uint64_t position)
 {
     struct output output = {.file = file, .framer = framer_new()};
     struct writer writer = {.sink = output_piece, .context = &output};
-    struct header header = {.start = position};
+    struct file_header header = {.start = position};
     framer_begin(&output.framer, 0);
     for (size_t at = 0; !output.error && engine_save_part(engine, &at, &writer);) {
         writer_flush(&writer);
@@ -47,7 +47,7 @@ int snapshot_write(int file, const struct engine *engine, uint64_t position)
         header.end += FRAME_BYTES + output.framer.size;
         framer_begin(&output.framer, header.end);
     }
-    if (!output.error && !header_write(file, FILE_SNAPSHOT, header))
+    if (!output.error && !file_header_write(file, FILE_SNAPSHOT, header))
         output.error = errno;
     ARRAY_FREE(writer.bytes);
     framer_free(&output.framer);

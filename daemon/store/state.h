@@ -8,7 +8,7 @@
 struct sync_job {
     int retired, file;
     uint64_t generation;
-    struct header header;
+    struct file_header header;
     struct status status;
 };
 

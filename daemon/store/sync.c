@@ -46,7 +46,7 @@ void store_sync_work(struct store *store)
         folder_fail(&store->folder, "sync", before, &job->status);
     else if (fdatasync(job->file) != 0)
         folder_fail(&store->folder, "sync", file, &job->status);
-    else if (!header_write(job->file, FILE_LOG, job->header))
+    else if (!file_header_write(job->file, FILE_LOG, job->header))
         folder_fail(&store->folder, "write", file, &job->status);
     if (job->retired >= 0)
         close(job->retired);
