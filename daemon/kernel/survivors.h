@@ -15,9 +15,9 @@ static inline void survivors_begin(struct survivors *live, const double *scores,
 {
     size_t count = 0;
     for (size_t i = 0; i < states; i++) {
-        live->states[count] = (hmm_state)i;
         live->seen[i] = false;
-        count += scores[i] > -INFINITY;
+        if (scores[i] > -INFINITY)
+            live->states[count++] = (hmm_state)i;
     }
     live->count = count;
 }
@@ -28,8 +28,8 @@ static inline void survivors_step_back(struct survivors *live, const hmm_state *
     size_t distinct = 0;
     for (size_t k = 0; k < live->count; k++) {
         hmm_state before = back[live->states[k]];
-        live->states[distinct] = before;
-        distinct += !live->seen[before];
+        live->states[distinct] = before; // kept only if new: a branch would be hard to predict
+        distinct += live->seen[before] ? 0 : 1;
         live->seen[before] = true;
     }
     for (size_t k = 0; k < distinct; k++)

@@ -15,7 +15,8 @@ struct shape {
     bool small;
 };
 
-#define EACH_VECTOR(v, shape) UNROLL for (size_t v = 0; (v) < (shape).vectors; (v)++)
+#define EACH_VECTOR(v, shape)                                                                      \
+    _Pragma("GCC unroll 4") for (size_t v = 0; (v) < (shape).vectors; (v)++)
 
 INLINE struct shape small_shape(size_t vectors)
 {

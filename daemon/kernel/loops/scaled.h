@@ -5,9 +5,9 @@
 
 // Calls `loop(shape, ...)`, with a constant shape where the rows are small.
 #define WITH_SHAPE(chain, loop, ...)                                                               \
-    ((chain)->stride == LANES                   ? loop(small_shape(1), __VA_ARGS__)                \
-     : (chain)->stride == 2 * LANES             ? loop(small_shape(2), __VA_ARGS__)                \
-     : (chain)->stride == SMALL_VECTORS * LANES ? loop(small_shape(SMALL_VECTORS), __VA_ARGS__)    \
+    ((chain)->stride / LANES == 1               ? loop(small_shape(1), __VA_ARGS__)                \
+     : (chain)->stride / LANES == 2             ? loop(small_shape(2), __VA_ARGS__)                \
+     : (chain)->stride / LANES == SMALL_VECTORS ? loop(small_shape(SMALL_VECTORS), __VA_ARGS__)    \
                                                 : loop(any_shape(chain), __VA_ARGS__))
 
 // The exponent of the power of two that brings `sum` near 1. Such a factor changes no digit.

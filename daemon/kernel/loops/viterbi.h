@@ -121,11 +121,11 @@ static void viterbi(const struct kernel_chain *chain, struct evidence logs, doub
                     hmm_state *back)
 {
     size_t stride = chain->stride;
-    if (stride == LANES)
+    if (stride / LANES == 1)
         viterbi_eager(small_shape(1), chain, logs, (vec *)scores, back);
-    else if (stride == 2 * LANES)
+    else if (stride / LANES == 2)
         viterbi_eager(small_shape(2), chain, logs, (vec *)scores, back);
-    else if (stride == SMALL_VECTORS * LANES)
+    else if (stride / LANES == SMALL_VECTORS)
         viterbi_eager(small_shape(SMALL_VECTORS), chain, logs, (vec *)scores, back);
     else
         for (size_t t = 0, count; t < logs.length; t += count) {

@@ -63,7 +63,7 @@ static bool scores_add(const double *scores, const double *logs, const struct hm
 {
     for (size_t i = 0; i < hmm->stride; i++)
         sum[i] = scores[i] + logs[i];
-    return any_path(sum, hmm->states);
+    return any_path(sum, hmm->stride);
 }
 
 static bool trellis_begin(struct trellis *trellis, const struct hmm *hmm, const double *logs)

@@ -15,8 +15,8 @@ static double_array results_of(struct hmm_case example)
     const struct hmm *hmm = example.table->chain;
     struct evidence evidence = example.evidence;
     size_t length = evidence.length, stride = hmm->stride;
-    double_array all = {0};
-    ARRAY_EXTEND(all, 5 + length + (length + hmm->states + CASE_SYMBOLS + 2) * stride);
+    size_t count = 5 + length + (length + hmm->states + CASE_SYMBOLS + 2) * stride;
+    double_array all = {mem_new(count, sizeof(double)), count, count};
     double *probs = all.items + 5, *posterior = probs + length,
            *after = posterior + length * stride;
     struct expectation sums = {.transition = after + stride,
