@@ -1,0 +1,65 @@
+// completion TRAIN TYPED: learns word trigrams from one text, then asks for the top 5 before each
+// key of the other's words. Prints the mean CPU time of a query.
+#include "counts/estimator.h"
+#include "driver.h"
+
+enum { ORDER = 2, SUGGESTIONS = 5 };
+
+// The next word, which is empty at a line's end. One space or line end follows each.
+static struct span word_take(struct span *text)
+{
+    size_t size = 0;
+    while (size < text->size && text->data[size] != ' ' && text->data[size] != '\n')
+        size++;
+    struct span word = {span_take(text, size), size};
+    if (text->size && (size == 0 || *text->data == ' '))
+        span_take(text, 1);
+    return word;
+}
+
+static void learn(struct counts *counts, struct vocab *vocab, struct span text)
+{
+    struct context context = {0};
+    while (text.size) {
+        struct span word = word_take(&text);
+        counts_learn(counts, &context,
+                     &(symbol_id){word.size ? vocab_add(vocab, word) : SYMBOL_END}, 1, NULL);
+    }
+}
+
+// Returns the number of queries.
+static size_t type(struct counts *counts, const struct vocab *vocab, struct span text)
+{
+    struct context context = {0};
+    struct ranking ranking = {.k = SUGGESTIONS};
+    size_t queries = 0;
+    while (text.size) {
+        struct span word = word_take(&text);
+        for (size_t typed = 0; typed < word.size; typed++, queries++) {
+            struct query query = {&context, vocab, .prefix = span_slice(word, 0, typed)};
+            ranking.best.count = 0;
+            ngram_estimator.predict(counts, &query, &ranking);
+            ranking_sort(&ranking);
+        }
+        context_push(&context, &(symbol_id){word.size ? vocab_find(vocab, word) : SYMBOL_END}, 1);
+    }
+    ARRAY_FREE(ranking.best);
+    return queries;
+}
+
+int main(int count, char **arguments)
+{
+    if (count != 3)
+        errx(2, "arguments: TRAIN TYPED");
+    struct counts *counts = counts_new(ORDER);
+    struct vocab *vocab = vocab_new();
+    learn(counts, vocab, file_map(arguments[1]));
+    struct span typed = file_map(arguments[2]);
+    double began = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+    double queries = (double)type(counts, vocab, typed);
+    printf("{\"seconds\": %g, \"ngrams\": %llu}\n",
+           (clock_seconds(CLOCK_THREAD_CPUTIME_ID) - began) / queries,
+           (unsigned long long)counts_ngrams(counts));
+    counts_free(counts);
+    vocab_free(vocab);
+}

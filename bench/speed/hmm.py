@@ -1,0 +1,145 @@
+"""HMMs: the kernels alone, inference through the socket, and online learning."""
+import random
+import statistics
+from array import array
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from .bench import Bench, agree, repeated
+from .servers import Daemon, Message, daemon
+from .table import Row
+
+SIZES = (2, 3, 4, 8, 16, 17, 32, 64, 67, 256)
+ALGORITHMS = {"forward": "Forward", "viterbi": "Viterbi", "step": "Baum-Welch step"}
+TARGETS = {"avx512": 10, "avx2": 7}
+FIT_ITERATIONS = 5
+
+
+class Problem:
+    """A dense random HMM, and one sequence."""
+
+    def __init__(self, states: int, sequence: list[int], symbols: int) -> None:
+        rng = random.Random(states)
+
+        def distribution(size: int) -> list[float]:
+            weights = [rng.expovariate(1) for _ in range(size)]
+            total = sum(weights)
+            return [weight / total for weight in weights]
+
+        self.states, self.symbols, self.sequence = states, symbols, sequence
+        self.start = distribution(states)
+        self.transition = [distribution(states) for _ in range(states)]
+        self.emission = [distribution(symbols) for _ in range(states)]
+
+    @staticmethod
+    def of_length(states: int, length: int) -> "Problem":
+        return Problem(states, random.Random(0).choices(range(32), k=length), 32)
+
+    def save(self, bench: Bench) -> Path:
+        """As drivers/hmm_main.c reads it."""
+        sizes = array("Q", [self.states, self.symbols, len(self.sequence)])
+        rows = (array("d", row) for row in [self.start, *self.transition, *self.emission])
+        return bench.write("problem", b"".join([sizes, *rows, array("I", self.sequence)]))
+
+    def given(self) -> Message:
+        return {"states": list(map(str, range(self.states))),
+                "symbols": list(map(str, range(self.symbols))),
+                "start": self.start, "transition": self.transition, "emission": self.emission}
+
+
+def budget(bench: Bench) -> float:
+    """The seconds for which each subject repeats each algorithm."""
+    return 0.02 if bench.options.quick else 0.2
+
+
+def hmmlearn(bench: Bench, problem: Path) -> Any:
+    """None if it is missing."""
+    python = bench.options.hmmlearn
+    return python and bench.report(python, bench.peers / "time_hmmlearn.py", problem, budget(bench))
+
+
+def kernel_cells(bench: Bench, states: int) -> Iterator[tuple[str, Row]]:
+    """A row for each algorithm and each of our variants, against the faster peer."""
+    length = bench.scaled(max(2000, min(200_000, 30_000_000 // states**2)))
+    problem = Problem.of_length(states, length).save(bench)
+    ghmm = bench.drivers / "hmm_ghmm"
+    reports = {"GHMM": ghmm.exists() and bench.report(ghmm, problem, budget(bench)),
+               "hmmlearn": hmmlearn(bench, problem)}
+    peers = {name: report for name, report in reports.items() if report}
+    runs = [bench.report(bench.drivers / "hmm_nextsym", problem, budget(bench), NEXTSYM_KERNEL=name)
+            for name in TARGETS]
+    for variant, ours in {run["variant"]: run for run in runs}.items():
+        for algorithm, title in ALGORITHMS.items():
+            row = Row(f"{title}, {states} states, {variant}", length / ours[algorithm]["seconds"],
+                      "symbols/s", "GHMM and hmmlearn", times=3)
+            for name, report in peers.items():
+                agree(f"{row.work}: the log probability", ours[algorithm]["log_prob"],
+                      report[algorithm]["log_prob"])
+                if (rate := length / report[algorithm]["seconds"]) > (row.theirs or 0):
+                    row.peer, row.theirs = name, rate
+            yield variant, row
+
+
+def kernels(bench: Bench) -> Iterator[Row]:
+    variants: dict[str, list[Row]] = {}
+    for states in SIZES:
+        for variant, row in kernel_cells(bench, states):
+            variants.setdefault(variant, []).append(row)
+    present = {"GHMM": (bench.drivers / "hmm_ghmm").exists(), "hmmlearn": bench.options.hmmlearn}
+    names = [name if there else f"{name} (missing)" for name, there in present.items()]
+    for variant, cells in variants.items():
+        if bench.options.cells:
+            yield from cells
+        theirs = [cell.theirs for cell in cells if cell.theirs]
+        yield Row(f"Forward, Viterbi and a Baum-Welch step, {SIZES[0]} to {SIZES[-1]} states, "
+                  f"{variant}: geometric mean",
+                  statistics.geometric_mean(cell.ours for cell in cells), "symbols/s",
+                  f"the faster of {' and '.join(names)}" if theirs else " and ".join(present),
+                  statistics.geometric_mean(theirs) if theirs else None, TARGETS.get(variant))
+        if theirs:
+            worst = min(cells, key=lambda cell: cell.ratio or 0)
+            yield replace(worst, work=f"Its worst cell: {worst.work}")
+
+
+def served(server: Daemon, problem: Problem, op: str) -> tuple[float, float]:
+    """The time of a request, or of one step of a fit, and the log probability to check."""
+    fields: Message = {"symbols": problem.sequence}
+    if op == "fit":
+        fields = {"sequences": [problem.sequence], "iterations": FIT_ITERATIONS}
+
+    def once() -> float:
+        server.renew("m", hmm=problem.given())
+        return server.send([dict(fields, op=op, model="m")])["seconds"]
+
+    seconds = server.bench.best(once)
+    server.renew("m", hmm=problem.given())
+    reply = server.call(op, model="m", **fields)
+    if op == "fit":
+        return seconds / FIT_ITERATIONS, reply["log_probs"][1]
+    return seconds, reply["log_prob"]
+
+
+def inference(bench: Bench) -> Iterator[Row]:
+    for states, length in (16, bench.scaled(500_000)), (64, bench.scaled(100_000)):
+        problem = Problem.of_length(states, length)
+        peer = hmmlearn(bench, problem.save(bench))
+        with daemon(bench) as server:
+            for op, algorithm in zip(("score", "decode", "fit"), ALGORITHMS):
+                seconds, log_prob = served(server, problem, op)
+                if peer:
+                    agree(f"the log probability of {op}", log_prob, peer[algorithm]["log_prob"])
+                each = f", each of {FIT_ITERATIONS} steps" if op == "fit" else ""
+                yield Row(f"`{op}` through the socket, {states} states{each}", length / seconds,
+                          "symbols/s", "hmmlearn", peer and length / peer[algorithm]["seconds"], 5)
+
+
+def online(bench: Bench) -> Iterator[Row]:
+    text = repeated(bench.training, bench.scaled(5_000_000))
+    sample = list(text[:bench.scaled(500_000)])
+    peer = hmmlearn(bench, Problem(8, sample, 256).save(bench))
+    with daemon(bench) as server:
+        seconds = bench.best(lambda: server.learn("m", text, tokens="bytes", order=1, states=8))
+    yield Row("Learning byte bigrams and an 8-state HMM, durably", len(text) / seconds, "bytes/s",
+              "one iteration of hmmlearn", peer and len(sample) / peer["step"]["seconds"], 2)
