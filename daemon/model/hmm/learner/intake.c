@@ -9,8 +9,7 @@ enum { MOST_REPLAYS = 64, REPLAY_BUDGET = 65536, CHEAP_STATES = 16 };
 static double replays_earned(const struct learner *learner, size_t symbols)
 {
     double rate = MIN(MOST_REPLAYS, REPLAY_BUDGET / ((double)learner->evidence + 1));
-    double dearness =
-        MAX((double)learner->states * learner->states / CHEAP_STATES / CHEAP_STATES, 1);
+    double dearness = MAX((double)learner->states / CHEAP_STATES, 1);
     return learner->history.partial ? 0 : (double)symbols * rate / dearness;
 }
 

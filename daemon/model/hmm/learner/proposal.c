@@ -1,5 +1,7 @@
 #include "hmm/learner/proposal.h"
 
+#include <math.h>
+
 #include "bounds.h"
 
 enum { COUNTS_PER_STEP = 16384 };
@@ -7,14 +9,14 @@ enum { COUNTS_PER_STEP = 16384 };
 static const double FIRST_MASS = 512;
 static const double STICKINESS = 0.9;
 
-// Positive, and more often small than large. Here and below, without `rng` all shares are equal.
-static double draw_weight(struct rng *rng)
+// Positive, but large for only two or three of the states: near-uniform starts fail.
+static double draw_weight(uint32_t states, struct rng *rng)
 {
-    double uniform = rng ? rng_uniform(rng) : 1;
-    return uniform * uniform * uniform + 0.02;
+    double sharpness = MAX(states, 8) / 8.0;
+    return pow(rng_uniform(rng), 3 * sharpness) + 0.02 / sharpness;
 }
 
-// Shares out again one count for each state, `step` apart.
+// Shares out again one count for each state, `step` apart: evenly without `rng`.
 static void reshare(const struct proposal *proposal, double *counts, size_t step, uint32_t states,
                     struct rng *rng)
 {
@@ -28,7 +30,7 @@ static void reshare(const struct proposal *proposal, double *counts, size_t step
     double total = 0, drawn = 0;
     for (size_t i = 0; i < states; i++) {
         total += counts[i * step];
-        drawn += counts[i * step] = draw_weight(rng);
+        drawn += counts[i * step] = rng ? draw_weight(states, rng) : 1;
     }
     for (size_t i = 0; i < states; i++)
         counts[i * step] *= total / drawn;
