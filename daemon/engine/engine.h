@@ -50,12 +50,10 @@ void task_cancel(struct task *task);
 // Steps and works until it is done. No other task may be unfinished.
 void task_run(struct task *task);
 
-// These four are for a task that is done.
+// These three are for a task that is done.
 enum durability task_durability(const struct task *task);
 // Why it was refused; STATUS_OK if it was not.
 const struct status *task_status(const struct task *task);
-// Replaces the reply with an error, as when the disk has failed.
-void task_fail(struct task *task, const struct status *status);
 // Valid until the task is freed.
 struct span task_reply(const struct task *task);
 

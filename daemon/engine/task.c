@@ -195,12 +195,6 @@ const struct status *task_status(const struct task *task)
     return &task->status;
 }
 
-void task_fail(struct task *task, const struct status *status)
-{
-    task->status = *status;
-    pack_error(task);
-}
-
 struct span task_reply(const struct task *task)
 {
     return packer_span(&task->packer);

@@ -46,6 +46,7 @@ enum field_type {
     X(labels, ARRAY, 0, 0)                                                                         \
     X(erase, INT, 0, MAX_SYMBOL_BYTES)                                                             \
     X(end, BOOL, 0, 0)                                                                             \
+    X(flush, BOOL, 0, 0)                                                                           \
     X(learn, BOOL, 0, 0)                                                                           \
     X(sync, BOOL, 0, 0)                                                                            \
     X(producer, NAME, 1, MAX_NAME_BYTES)                                                           \

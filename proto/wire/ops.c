@@ -74,6 +74,7 @@ const struct op_spec op_specs[OP_COUNT] = {
                             "crash of the daemon."),
         OPTIONAL(predict, "Add this many `predictions` for what follows, as `predict` does."),
         DEFAULT(end, false, "Close the stream's sequence."),
+        DEFAULT(flush, false, "Take the held text as whole, and leave the sequence open."),
         DEFAULT(learn, true, "Learn the input; otherwise move the stream on in memory only."),
         PRODUCER,
         OPTIONAL(checkpoint, "Bytes to commit with the input, which `producer` reads back."),

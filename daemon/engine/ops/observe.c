@@ -51,10 +51,10 @@ static enum task_state finish(struct task *task, struct observation *job)
 {
     const struct request *request = &task->request;
     struct stream *stream = job->intake.stream;
-    if (closes_sequence(request)) {
+    if (closes_sequence(request) || request->flush)
         intake_flush(&job->intake);
+    if (closes_sequence(request))
         intake_close(&job->intake, true);
-    }
     if (task->replayed && stream->paused)
         stream_blank(stream);
     if (task->replayed)
@@ -193,7 +193,8 @@ static bool check_text(struct task *task, const struct stream *stream)
     if (task->model->templates)
         return (stream && stream->begun) || charset_check_start(request->text, 1, &task->status);
     struct tokenizer *fresh = stream ? NULL : tokenizer_new(model_tokens(task->model));
-    bool last = closes_sequence(request) || (request->symbols && request->symbols->via.array.size);
+    bool last = closes_sequence(request) || request->flush ||
+                (request->symbols && request->symbols->via.array.size);
     bool valid = tokenizer_check(stream ? stream->tokenizer : fresh, (size_t)request->erase,
                                  request->text, last, &task->status);
     tokenizer_free(fresh);

@@ -53,6 +53,6 @@ struct cursor cursor_load(struct reader *reader, const struct hidden *hidden)
     uint32_t limit = vocab_limit(hidden->vocab);
     struct cursor cursor = {.context = context_load(reader, limit)};
     if (read_bool(reader) && reader_require(reader, hidden->learner))
-        cursor.track = track_load(reader, hidden_state_count(hidden), limit);
+        cursor.track = track_load(reader, limit);
     return cursor;
 }

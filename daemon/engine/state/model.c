@@ -234,7 +234,6 @@ void model_save(const struct model *model, bool data, struct writer *writer)
     write_uint(writer, model->rng.state);
     write_uint(writer, model->observed);
     write_uint(writer, model->since_fade);
-    write_uint(writer, model->alerts);
     write_uint(writer, model->faded);
     vocab_save(model->vocab, writer);
     counts_save(model->counts, writer);
@@ -250,7 +249,6 @@ static void load_data(struct model *model, struct reader *reader)
     model->rng.state = read_uint(reader);
     model->observed = read_uint(reader);
     model->since_fade = read_uint(reader);
-    model->alerts = read_uint(reader);
     model->faded = read_bool(reader);
     vocab_free(model->vocab);
     model->hidden.vocab = model->vocab = vocab_load(reader);

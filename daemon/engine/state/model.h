@@ -26,15 +26,15 @@ struct model {
     struct templates *templates; // of a `log` model
     struct watcher *watcher;     // of one that watches
     struct rng rng;
-    uint64_t observed, since_fade, alerts;
+    uint64_t observed, since_fade;
     bool faded;
 
     struct registry streams, producers;
     LIST_HEAD(, stream) all_streams; // also those without a name, which last for one request
     size_t client_bytes;             // of the streams and producers
 
-    // The surprise of a sample of what it learns, for `stats`.
-    uint64_t next_sample, sampled_symbols;
+    // For `stats`, since the daemon started: alerts, and the surprise of a sample of its input.
+    uint64_t alerts, next_sample, sampled_symbols;
     double sampled_bits;
 
     // Its place in the engine.

@@ -52,4 +52,4 @@ size_t learner_growth(const struct learner *learner, size_t new_symbols);
 void learner_save(const struct learner *learner, struct writer *writer);
 struct learner *learner_load(struct reader *reader, uint32_t states, uint32_t symbol_limit);
 void track_save(const struct track *track, struct writer *writer);
-struct track *track_load(struct reader *reader, uint32_t states, uint32_t symbol_limit);
+struct track *track_load(struct reader *reader, uint32_t symbol_limit);

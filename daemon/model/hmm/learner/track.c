@@ -39,9 +39,8 @@ void track_save(const struct track *track, struct writer *writer)
         write_uint(writer, *id);
 }
 
-struct track *track_load(struct reader *reader, uint32_t states, uint32_t symbol_limit)
+struct track *track_load(struct reader *reader, uint32_t symbol_limit)
 {
-    (void)states;
     struct track *track = track_new();
     track->handed_up_to = read_uint(reader);
     for (uint32_t left = read_below(reader, WINDOW + 1); left && !reader->failed; left--)
