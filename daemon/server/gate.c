@@ -95,9 +95,11 @@ static bool is_allowed(const struct keys *keys, struct span key)
     return false;
 }
 
+// NULL is the mechanism of an ipc endpoint, which its mode guards. One that is bound after a tcp
+// endpoint comes here too, since a socket's ZAP domain cannot be cleared.
 static void answer(struct gate *gate, zmq_msg_t request[ZAP_FRAMES])
 {
-    bool allowed = span_equal(message_span(&request[ZAP_MECHANISM]), span_of("CURVE")) &&
+    bool allowed = span_equal(message_span(&request[ZAP_MECHANISM]), span_of("NULL")) ||
                    is_allowed(gate->keys, message_span(&request[ZAP_KEY]));
     struct span empty = span_of("");
     struct span reply[] = {span_of("1.0"),

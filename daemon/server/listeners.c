@@ -29,8 +29,8 @@ static bool bind_port(const struct listeners *listeners, struct port *port, cons
                               KEY_CHARACTERS + 1) != 0)
         return FAIL(status, BAD_REQUEST, "cannot use CURVE on %s: %m", endpoint);
     port_set(port, ZMQ_CURVE_SERVER, tcp);
-    zmq_setsockopt(port->socket, ZMQ_ZAP_DOMAIN, tcp ? "nextsym" : NULL,
-                   tcp ? strlen("nextsym") : 0);
+    if (tcp)
+        zmq_setsockopt(port->socket, ZMQ_ZAP_DOMAIN, "nextsym", strlen("nextsym"));
     port_set(port, ZMQ_TCP_KEEPALIVE, tcp ? 1 : -1);
     port_set(port, ZMQ_IPV6, tcp && strchr(endpoint, '['));
     port_set(port, ZMQ_BACKLOG, SOMAXCONN);

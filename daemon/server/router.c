@@ -37,14 +37,14 @@ void router_open(struct router *router, uv_loop_t *loop, void *context, struct k
     uv_timer_init(loop, &router->timer);
 }
 
-static struct client *find_client(struct router *router, struct span name)
+static struct peer *find_peer(struct router *router, struct span name)
 {
-    struct client *client = registry_find(&router->clients, name);
-    if (!client) {
-        client = client_new(&router->commons, name);
-        registry_add(&router->clients, name, client);
+    struct peer *peer = registry_find(&router->peers, name);
+    if (!peer) {
+        peer = peer_new(&router->commons, name);
+        registry_add(&router->peers, name, peer);
     }
-    return client;
+    return peer;
 }
 
 static bool may_read(const struct router *router)
@@ -58,11 +58,11 @@ void router_read(struct router *router)
     struct arrival arrival;
     for (int left = router->readable ? BATCH : 1;
          left && may_read(router) && arrival_receive(&arrival, &router->commons.port); left--) {
-        struct client *client = find_client(router, message_span(&arrival.sender));
-        client_receive(client, &arrival);
+        struct peer *peer = find_peer(router, message_span(&arrival.sender));
+        peer_receive(peer, &arrival);
         arrival_close(&arrival);
-        if (client_crowding(client)) {
-            router->crowding = client;
+        if (peer_crowding(peer)) {
+            router->crowding = peer;
             router->crowded_at = uv_now(router->timer.loop);
         }
     }
@@ -71,26 +71,26 @@ void router_read(struct router *router)
 static void tend_crowding(struct router *router)
 {
     if (uv_now(router->timer.loop) - router->crowded_at >= PATIENCE_MS)
-        client_give_up(router->crowding);
-    if (!client_crowding(router->crowding))
+        peer_give_up(router->crowding);
+    if (!peer_crowding(router->crowding))
         router->crowding = NULL;
 }
 
 // Returns whether any has replies that the socket would not take.
-static bool tend_clients(struct router *router)
+static bool tend_peers(struct router *router)
 {
     bool stalled = false;
-    struct client *client;
-    for (size_t at = 0; (client = registry_next(&router->clients, &at));) {
-        stalled = client_retry(client) || stalled;
-        if (client_idle(client) && client != router->crowding) {
-            registry_remove(&router->clients, (uint32_t)at - 1);
-            client_free(client);
+    struct peer *peer;
+    for (size_t at = 0; (peer = registry_next(&router->peers, &at));) {
+        stalled = peer_retry(peer) || stalled;
+        if (peer_idle(peer) && peer != router->crowding) {
+            registry_remove(&router->peers, (uint32_t)at - 1);
+            peer_free(peer);
         }
     }
     // The gaps left by a past crowd would be walked on every turn.
-    if (router->clients.objects.count > BATCH && !registry_count(&router->clients))
-        registry_free(&router->clients);
+    if (router->peers.objects.count > BATCH && !registry_count(&router->peers))
+        registry_free(&router->peers);
     return stalled;
 }
 
@@ -99,7 +99,7 @@ bool router_tend(struct router *router)
 {
     if (router->crowding)
         tend_crowding(router);
-    bool stalled = tend_clients(router);
+    bool stalled = tend_peers(router);
     if ((stalled || router->crowding) && !uv_is_active((uv_handle_t *)&router->timer))
         uv_timer_start(&router->timer, on_timer, PATIENCE_MS, 0);
     router->readable = port_readable(&router->commons.port);
@@ -109,15 +109,15 @@ bool router_tend(struct router *router)
 void router_stop(struct router *router)
 {
     router->stopping = true;
-    struct client *client;
-    for (size_t at = 0; (client = registry_next(&router->clients, &at));)
-        client_withdraw(client);
+    struct peer *peer;
+    for (size_t at = 0; (peer = registry_next(&router->peers, &at));)
+        peer_withdraw(peer);
 }
 
 void router_free(struct router *router)
 {
-    struct client *client;
-    for (size_t at = 0; (client = registry_next(&router->clients, &at));)
-        client_free(client);
-    registry_free(&router->clients);
+    struct peer *peer;
+    for (size_t at = 0; (peer = registry_next(&router->peers, &at));)
+        peer_free(peer);
+    registry_free(&router->peers);
 }

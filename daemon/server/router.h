@@ -1,14 +1,14 @@
 // The ROUTER socket, which serves REQ and DEALER clients alike.
 #pragma once
 
-#include "client.h"
+#include "peer.h"
 #include "registry.h"
 
 struct router {
     struct commons commons;
-    struct registry clients; // those for which something is held, by their routing id
-    struct client *crowding; // the socket is not read while this one's queue drains
-    uint64_t crowded_at;     // by the loop's clock
+    struct registry peers; // those for which something is held, by their routing id
+    struct peer *crowding; // the socket is not read while this one's queue drains
+    uint64_t crowded_at;   // by the loop's clock
     uv_timer_t timer;
     bool readable, stopping;
 };

@@ -20,21 +20,21 @@ struct arrival {
 bool arrival_receive(struct arrival *arrival, struct port *port);
 void arrival_close(struct arrival *arrival);
 
-struct exchange {
+struct call {
     struct job job;
     struct waiter waiter;
-    STAILQ_ENTRY(exchange) link;
-    struct client *client;
+    STAILQ_ENTRY(call) link;
+    struct peer *peer;
     zmq_msg_t message; // a large request, and later the reply
     size_t envelope_size;
     char bytes[]; // the envelope, then a small request
 };
 
 // Takes the arrival's body as the job's frame.
-struct exchange *exchange_new(struct arrival *arrival, struct client *client);
-void exchange_free(struct exchange *exchange);
+struct call *call_new(struct arrival *arrival, struct peer *peer);
+void call_free(struct call *call);
 // A refusal with the `id` of this request or reply. The caller frees it.
 struct packer refusal_pack(struct span message, const struct status *status);
 
 enum delivery { DELIVERY_SENT, DELIVERY_FULL, DELIVERY_GONE };
-enum delivery exchange_send(struct exchange *exchange, struct port *port, struct span recipient);
+enum delivery call_send(struct call *call, struct port *port, struct span recipient);

@@ -1,8 +1,9 @@
-#include "exchange.h"
+#include "call.h"
 
 #include <errno.h>
 #include <unistd.h>
 
+#include "bounds.h"
 #include "unpack.h"
 
 // A smaller frame shares one of ZeroMQ's buffers, and would keep all of it alive: it is copied.
@@ -42,27 +43,26 @@ void arrival_close(struct arrival *arrival)
     zmq_msg_close(&arrival->body);
 }
 
-struct exchange *exchange_new(struct arrival *arrival, struct client *client)
+struct call *call_new(struct arrival *arrival, struct peer *peer)
 {
     struct span body = message_span(&arrival->body);
     size_t copied = body.size <= SHARED_BYTES ? body.size : 0;
-    struct exchange *exchange =
-        mem_resize(NULL, 1, sizeof *exchange + arrival->envelope_size + copied);
-    *exchange = (struct exchange){.client = client, .envelope_size = arrival->envelope_size};
-    memcpy(exchange->bytes, arrival->envelope, arrival->envelope_size);
-    char *copy = memcpy(exchange->bytes + arrival->envelope_size, body.data, copied);
-    zmq_msg_init(&exchange->message);
+    struct call *call = mem_resize(NULL, 1, sizeof *call + arrival->envelope_size + copied);
+    *call = (struct call){.peer = peer, .envelope_size = arrival->envelope_size};
+    memcpy(call->bytes, arrival->envelope, arrival->envelope_size);
+    char *copy = memcpy(call->bytes + arrival->envelope_size, body.data, copied);
+    zmq_msg_init(&call->message);
     if (copied < body.size)
-        zmq_msg_move(&exchange->message, &arrival->body);
-    exchange->job.frame =
-        copied < body.size ? message_span(&exchange->message) : (struct span){copy, copied};
-    return exchange;
+        zmq_msg_move(&call->message, &arrival->body);
+    call->job.frame =
+        copied < body.size ? message_span(&call->message) : (struct span){copy, copied};
+    return call;
 }
 
-void exchange_free(struct exchange *exchange)
+void call_free(struct call *call)
 {
-    zmq_msg_close(&exchange->message);
-    free(exchange);
+    zmq_msg_close(&call->message);
+    free(call);
 }
 
 struct packer refusal_pack(struct span message, const struct status *status)
@@ -70,8 +70,9 @@ struct packer refusal_pack(struct span message, const struct status *status)
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     msgpack_object map;
     struct status unreadable;
-    const msgpack_object *id =
-        zone && unpack_map(message, zone, &map, &unreadable) ? object_get(&map, "id") : NULL;
+    bool readable = zone && unpack_count(message) <= MAX_REQUEST_BYTES &&
+                    unpack_map(message, zone, &map, &unreadable);
+    const msgpack_object *id = readable ? object_get(&map, "id") : NULL;
     struct packer packer = {0};
     struct map reply = map_begin(&packer);
     if (id)
@@ -85,15 +86,15 @@ struct packer refusal_pack(struct span message, const struct status *status)
 }
 
 // Only a message's first frame can be refused.
-enum delivery exchange_send(struct exchange *exchange, struct port *port, struct span recipient)
+enum delivery call_send(struct call *call, struct port *port, struct span recipient)
 {
     if (!port_send(port, recipient, true))
         return errno == EAGAIN ? DELIVERY_FULL : DELIVERY_GONE;
-    for (size_t at = 0; at < exchange->envelope_size;) {
-        struct span frame = {exchange->bytes + at + 1, (uint8_t)exchange->bytes[at]};
+    for (size_t at = 0; at < call->envelope_size;) {
+        struct span frame = {call->bytes + at + 1, (uint8_t)call->bytes[at]};
         port_send(port, frame, true);
         at += 1 + frame.size;
     }
-    TEMP_FAILURE_RETRY(zmq_msg_send(&exchange->message, port->socket, ZMQ_DONTWAIT));
+    TEMP_FAILURE_RETRY(zmq_msg_send(&call->message, port->socket, ZMQ_DONTWAIT));
     return DELIVERY_SENT;
 }

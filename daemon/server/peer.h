@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "exchange.h"
+#include "call.h"
 
 // What all clients share.
 struct commons {
@@ -16,22 +16,22 @@ struct commons {
     uv_async_t returned;      // wakes the loop when it has
 };
 
-struct client;
+struct peer;
 
-struct client *client_new(struct commons *commons, struct span name);
+struct peer *peer_new(struct commons *commons, struct span name);
 // It must be idle, unless the socket's context has ended.
-void client_free(struct client *client);
+void peer_free(struct peer *peer);
 // Whether nothing is held for it.
-bool client_idle(const struct client *client);
+bool peer_idle(const struct peer *peer);
 
 // Queues the request; or, if the client has too much queued, refuses it; or, if the client also
 // reads no replies, drops it.
-void client_receive(struct client *client, struct arrival *arrival);
+void peer_receive(struct peer *peer, struct arrival *arrival);
 // Whether its next request would be refused, and waiting may change that.
-bool client_crowding(const struct client *client);
+bool peer_crowding(const struct peer *peer);
 // Waiting did not help: it is not to be waited for again until its queue is empty.
-void client_give_up(struct client *client);
+void peer_give_up(struct peer *peer);
 // Sends what the socket would not take before. Returns whether some is still left.
-bool client_retry(struct client *client);
+bool peer_retry(struct peer *peer);
 // Drops the requests that have not begun.
-void client_withdraw(struct client *client);
+void peer_withdraw(struct peer *peer);
