@@ -1,0 +1,40 @@
+"""Ways to look at a running daemon from the outside."""
+import contextlib
+import subprocess
+import time
+from pathlib import Path
+
+from harness import PATIENCE
+
+
+def wait_until(condition):
+    """Gives the first true value of `condition()`."""
+    give_up = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.01)
+    return value
+
+
+def failed_start(arguments, **options):
+    """What a daemon that must not start has to say."""
+    done = subprocess.run(arguments, capture_output=True, text=True, timeout=PATIENCE, **options)
+    assert done.returncode > 0
+    return done.stderr
+
+
+@contextlib.contextmanager
+def traced(service, *options):
+    """Attaches strace to the daemon, its threads and its children for a while."""
+    command = ["strace", "-f", "-o", "/dev/null", "-p", str(service.process.pid), *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as tracer:
+        try:
+            assert b"attached" in tracer.stderr.readline()
+            yield
+        finally:
+            tracer.kill()
+
+
+def resident_bytes(service):
+    status = Path(f"/proc/{service.process.pid}/status").read_text()
+    return int(status.split("VmRSS:")[1].split()[0]) << 10
