@@ -1,0 +1,18 @@
+# Every build compiles the targets, so that they keep up; ./run links them with libFuzzer.
+option(NEXTSYM_FUZZ "Link the fuzzers; needs clang" OFF)
+add_library(fuzzing STATIC fuzzing.c)
+target_link_libraries(fuzzing PUBLIC ns_store)
+add_custom_target(fuzzers)
+
+file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  if(NEXTSYM_FUZZ)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE fuzzing)
+  add_dependencies(fuzzers ${name})
+endforeach()

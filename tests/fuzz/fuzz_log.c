@@ -1,0 +1,15 @@
+// A list of log records, as if their checksums had passed.
+#include "fuzzing.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct subject *subject = subject_new();
+    struct status status;
+    struct span input = {(const char *)data, size}, record;
+    while (piece_next(&input, &record))
+        engine_replay(subject->engine, record, &status);
+    subject_start(subject);
+    subject_check_snapshot(subject);
+    subject_free(subject);
+    return 0;
+}
