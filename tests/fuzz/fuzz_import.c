@@ -3,7 +3,7 @@
 
 #include "fuzzing.h"
 
-static bool send(struct subject *subject, const char *op, struct span model)
+static bool offer(struct subject *subject, const char *op, struct span model)
 {
     struct packer request = {0};
     struct map map = request_begin(&request, op, span_of("m"));
@@ -20,8 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     bytes_append(&model, (struct span){(const char *)&checksum, sizeof checksum});
     struct subject *subject = subject_new();
     subject_start(subject);
-    if (send(subject, "import", bytes_span(&model))) {
-        send(subject, "merge", bytes_span(&model));
+    if (offer(subject, "import", bytes_span(&model))) {
+        offer(subject, "merge", bytes_span(&model));
         subject_exercise(subject);
         subject_check_snapshot(subject);
     }
