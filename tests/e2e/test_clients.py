@@ -70,7 +70,7 @@ def flood(deaf, client):
     return wait_until(lambda: client.stats()["dropped_requests"])
 
 
-def test_past_its_backlog_a_client_is_dropped_unapplied_but_all_applied_is_answered(service, client):
+def test_past_the_backlog_requests_are_dropped_and_all_applied_are_answered(service, client):
     deaf = make_deaf(service)
     flood(deaf, client)
     assert client.info(model="m")["observed"] < 40
@@ -103,7 +103,7 @@ def test_a_client_may_send_and_leave(service, client):
     wait_until(lambda: client.info(model="m")["observed"] == 40)
 
 
-def test_a_greedy_client_behind_a_long_request_is_refused_and_the_daemon_still_stops(service, client):
+def test_a_greedy_client_behind_a_long_fit_is_refused_and_a_stop_ends_the_fit(service, client):
     client.create(model="m", states=64)
     client.observe(model="m", text="a b c d")
     greedy = service.connect()

@@ -8,10 +8,10 @@ import subprocess
 
 import pytest
 import zmq
-from harness import BUILD, NEXTSYMD, PATIENCE, ROOT, run
+from harness import NEXTSYMD, PATIENCE, ROOT, run
 from probes import wait_until
 
-SANITIZED = not re.search(r"^NEXTSYM_SANITIZE:STRING=$", (BUILD / "CMakeCache.txt").read_text(), re.M)
+SANITIZED = b"san_init" in NEXTSYMD.read_bytes()
 
 
 def install_units(source, folder):
@@ -22,8 +22,8 @@ def install_units(source, folder):
     return [folder / "nextsym.service", folder / "nextsym.socket"]
 
 
-def analyze(*arguments, **options):
-    done = subprocess.run(["systemd-analyze", *arguments], capture_output=True, text=True, **options)
+def analyze(*arguments, env=None):
+    done = subprocess.run(["systemd-analyze", *arguments], capture_output=True, text=True, env=env)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -97,7 +97,8 @@ def test_a_request_activates_the_daemon_and_the_sockets_outlive_it(service):
     assert main.exists() and pull.exists() and not own.exists()
 
 
-@pytest.mark.parametrize("family, words", [(socket.AF_UNIX, b"abstract"), (socket.AF_INET, b"CURVE")])
+@pytest.mark.parametrize("family, words", [
+    (socket.AF_UNIX, b"abstract"), (socket.AF_INET, b"CURVE")])
 def test_an_unsafe_socket_from_systemd_is_refused(service, family, words):
     with socket.socket(family) as spare:
         spare.bind(f"\0{service.folder}" if family == socket.AF_UNIX else ("127.0.0.1", 0))
