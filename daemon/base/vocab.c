@@ -7,37 +7,64 @@ struct entry {
     uint64_t offset : 40, size : 23, used : 1;
 };
 
-// Open addressing with linear probing. A zeroed slot is empty.
+// Most words are short enough to be their own key, and are found without reading their text.
+// The key of a longer one is its hash. A zeroed slot is empty.
 struct slot {
-    uint32_t hash, id_plus_one;
+    uint64_t key;
+    uint32_t size, id_plus_one;
 };
 
-struct vocab {
+// Open addressing with linear probing, at most half full.
+struct table {
     struct slot *slots;
-    uint32_t mask;
+    unsigned bits;
+};
+
+enum { FIRST_BITS = 3, MOVES_PER_INSERTION = 16 };
+
+struct vocab {
+    // A new table takes over a little with each insertion, and so without a pause. Until then,
+    // what it lacks may be in the `unmoved` first slots of the old one.
+    struct table table, old;
+    size_t unmoved;
     uint64_t seed;
     ARRAY(struct entry) entries;
     byte_array text;
     size_t wiped_bytes;
     id_array unused;
-    uint32_t single_plus_one[256]; // one-byte strings skip the hash
+    uint32_t single_plus_one[256]; // one-byte strings skip the table
 };
+
+static size_t table_size(struct table table)
+{
+    return table.slots ? (size_t)1 << table.bits : 0;
+}
+
+static struct table table_new(unsigned bits)
+{
+    return (struct table){mem_new((size_t)1 << bits, sizeof(struct slot)), bits};
+}
+
+static struct slot *slots_copy(struct table table)
+{
+    return table.slots ? mem_copy(table.slots, table_size(table), sizeof *table.slots) : NULL;
+}
 
 struct vocab *vocab_new(void)
 {
     struct vocab *vocab = NEW(struct vocab);
-    vocab->mask = 15;
-    vocab->slots = mem_new(vocab->mask + 1, sizeof *vocab->slots);
+    vocab->table = table_new(FIRST_BITS);
     // Address randomisation keeps collisions unpredictable. No result depends on the seed.
-    vocab->seed = (uintptr_t)vocab;
+    vocab->seed = XXH3_64bits(&vocab, sizeof vocab);
     return vocab;
 }
 
 struct vocab *vocab_copy(const struct vocab *vocab)
 {
     struct vocab *copy = NEW(struct vocab);
-    copy->slots = mem_copy(vocab->slots, (size_t)vocab->mask + 1, sizeof *vocab->slots);
-    copy->mask = vocab->mask;
+    copy->table = (struct table){slots_copy(vocab->table), vocab->table.bits};
+    copy->old = (struct table){slots_copy(vocab->old), vocab->old.bits};
+    copy->unmoved = vocab->unmoved;
     copy->seed = vocab->seed;
     copy->wiped_bytes = vocab->wiped_bytes;
     ARRAY_APPEND(copy->entries, vocab->entries.items, vocab->entries.count);
@@ -51,7 +78,8 @@ void vocab_free(struct vocab *vocab)
 {
     if (!vocab)
         return;
-    free(vocab->slots);
+    free(vocab->table.slots);
+    free(vocab->old.slots);
     ARRAY_FREE(vocab->entries);
     ARRAY_FREE(vocab->text);
     ARRAY_FREE(vocab->unused);
@@ -74,47 +102,88 @@ struct span vocab_text(const struct vocab *vocab, symbol_id id)
     return vocab_has(vocab, id) ? entry_text(vocab, id) : span_of("");
 }
 
-static uint32_t hash_of(const struct vocab *vocab, struct span text)
+static inline uint64_t pair_at(const char *data, size_t at)
 {
-    return (uint32_t)XXH3_64bits_withSeed(text.data, text.size, vocab->seed);
+    uint16_t pair;
+    memcpy(&pair, data + at, sizeof pair);
+    return pair;
+}
+
+// Four pairs of bytes, overlapping as needed, cover 2 to 8 bytes without a branch on the size.
+static inline uint64_t key_of(const struct vocab *vocab, struct span text)
+{
+    size_t last = text.size - 2;
+    if (last > 6)
+        return XXH3_64bits_withSeed(text.data, text.size, vocab->seed);
+    return pair_at(text.data, 0) | pair_at(text.data, MIN(last, 2)) << 16 |
+           pair_at(text.data, MIN(last, 4)) << 32 | pair_at(text.data, last) << 48;
+}
+
+static inline struct slot *slot_at(struct table table, size_t at)
+{
+    return &table.slots[at & (((size_t)1 << table.bits) - 1)];
+}
+
+static inline size_t home_of(const struct vocab *vocab, struct table table, uint64_t key)
+{
+    uint64_t hash = (key ^ vocab->seed) * 0x9e3779b97f4a7c15;
+    return (size_t)((hash ^ hash >> 32) * 0xbf58476d1ce4e5b9 >> (64 - table.bits));
 }
 
 // The slot that holds `text`, or the empty one where it belongs.
-static inline struct slot *slot_of(const struct vocab *vocab, struct span text, uint32_t hash)
+static inline struct slot *slot_of(const struct vocab *vocab, struct table table, struct span text,
+                                   uint64_t key)
 {
-    for (uint32_t at = hash;; at++) {
-        struct slot *slot = &vocab->slots[at & vocab->mask];
-        if (!slot->id_plus_one ||
-            (slot->hash == hash && span_equal(entry_text(vocab, slot->id_plus_one - 1), text)))
+    for (size_t at = home_of(vocab, table, key);; at++) {
+        struct slot *slot = slot_at(table, at);
+        if (!slot->id_plus_one || (slot->key == key && slot->size == text.size &&
+                                   (text.size <= sizeof key ||
+                                    span_equal(entry_text(vocab, slot->id_plus_one - 1), text))))
             return slot;
     }
 }
 
+static __attribute__((noinline)) symbol_id find_anywhere(const struct vocab *vocab,
+                                                         struct span text)
+{
+    uint64_t key = key_of(vocab, text);
+    uint32_t id_plus_one = slot_of(vocab, vocab->table, text, key)->id_plus_one;
+    if (!id_plus_one && vocab->old.slots)
+        id_plus_one = slot_of(vocab, vocab->old, text, key)->id_plus_one;
+    return id_plus_one - 1;
+}
+
+// The usual cases, in few instructions. SYMBOL_UNKNOWN here only means that it takes more.
+static inline symbol_id find_quickly(const struct vocab *vocab, struct span text)
+{
+    if (text.size - 2 <= 6)
+        return slot_of(vocab, vocab->table, text, key_of(vocab, text))->id_plus_one - 1;
+    return text.size == 1 ? vocab->single_plus_one[(uint8_t)text.data[0]] - 1 : SYMBOL_UNKNOWN;
+}
+
 symbol_id vocab_find(const struct vocab *vocab, struct span text)
 {
-    if (text.size == 1)
-        return vocab->single_plus_one[(uint8_t)text.data[0]] - 1;
-    return slot_of(vocab, text, hash_of(vocab, text))->id_plus_one - 1;
+    symbol_id id = find_quickly(vocab, text);
+    return id != SYMBOL_UNKNOWN ? id : find_anywhere(vocab, text);
 }
 
 static void place(struct vocab *vocab, struct slot slot)
 {
-    uint32_t at = slot.hash;
-    while (vocab->slots[at & vocab->mask].id_plus_one)
+    size_t at = home_of(vocab, vocab->table, slot.key);
+    while (slot_at(vocab->table, at)->id_plus_one)
         at++;
-    vocab->slots[at & vocab->mask] = slot;
+    *slot_at(vocab->table, at) = slot;
 }
 
-static void double_slots(struct vocab *vocab)
+static void move_old_slots(struct vocab *vocab, size_t most)
 {
-    struct slot *old = vocab->slots;
-    size_t count = (size_t)vocab->mask + 1;
-    vocab->slots = mem_new(2 * count, sizeof *old);
-    vocab->mask = vocab->mask * 2 + 1;
-    for (size_t i = 0; i < count; i++)
-        if (old[i].id_plus_one)
-            place(vocab, old[i]);
-    free(old);
+    for (most = MIN(most, vocab->unmoved); most; most--)
+        if (vocab->old.slots[--vocab->unmoved].id_plus_one)
+            place(vocab, vocab->old.slots[vocab->unmoved]);
+    if (vocab->old.slots && !vocab->unmoved) {
+        free(vocab->old.slots);
+        vocab->old.slots = NULL;
+    }
 }
 
 static void insert(struct vocab *vocab, symbol_id id, struct span text)
@@ -127,14 +196,19 @@ static void insert(struct vocab *vocab, symbol_id id, struct span text)
         vocab->single_plus_one[(uint8_t)text.data[0]] = id + 1;
         return;
     }
-    while (vocab->entries.count > vocab->mask / 2)
-        double_slots(vocab);
-    place(vocab, (struct slot){hash_of(vocab, text), id + 1});
+    while (vocab->entries.count > table_size(vocab->table) / 2) {
+        move_old_slots(vocab, SIZE_MAX);
+        vocab->old = vocab->table;
+        vocab->unmoved = table_size(vocab->old);
+        vocab->table = table_new(vocab->old.bits + 1);
+    }
+    move_old_slots(vocab, MOVES_PER_INSERTION);
+    place(vocab, (struct slot){key_of(vocab, text), (uint32_t)text.size, id + 1});
 }
 
-symbol_id vocab_add(struct vocab *vocab, struct span text)
+static __attribute__((noinline)) symbol_id find_or_insert(struct vocab *vocab, struct span text)
 {
-    symbol_id id = vocab_find(vocab, text);
+    symbol_id id = find_anywhere(vocab, text);
     if (id != SYMBOL_UNKNOWN)
         return id;
     id = vocab->unused.count ? vocab->unused.items[--vocab->unused.count] : vocab_limit(vocab);
@@ -142,15 +216,23 @@ symbol_id vocab_add(struct vocab *vocab, struct span text)
     return id;
 }
 
-// Empties a slot, and places again those after it that may have probed past it.
-static void vacate(struct vocab *vocab, struct slot *slot)
+symbol_id vocab_add(struct vocab *vocab, struct span text)
 {
+    symbol_id id = find_quickly(vocab, text);
+    return id != SYMBOL_UNKNOWN ? id : find_or_insert(vocab, text);
+}
+
+// Empties the slot of `text`, and places again those after it that may have probed past it.
+static void vacate(struct vocab *vocab, struct span text)
+{
+    move_old_slots(vocab, SIZE_MAX);
+    struct slot *slot = slot_of(vocab, vocab->table, text, key_of(vocab, text));
     *slot = (struct slot){0};
-    for (size_t at = (size_t)(slot - vocab->slots) + 1;; at++) {
-        struct slot moved = vocab->slots[at & vocab->mask];
+    for (size_t at = (size_t)(slot - vocab->table.slots) + 1;; at++) {
+        struct slot moved = *slot_at(vocab->table, at);
         if (!moved.id_plus_one)
             return;
-        vocab->slots[at & vocab->mask] = (struct slot){0};
+        *slot_at(vocab->table, at) = (struct slot){0};
         place(vocab, moved);
     }
 }
@@ -177,7 +259,7 @@ void vocab_remove(struct vocab *vocab, symbol_id id)
     if (text.size == 1)
         vocab->single_plus_one[(uint8_t)text.data[0]] = 0;
     else
-        vacate(vocab, slot_of(vocab, text, hash_of(vocab, text)));
+        vacate(vocab, text);
     explicit_bzero(vocab->text.items + vocab->entries.items[id].offset, text.size);
     vocab->entries.items[id] = (struct entry){0};
     ARRAY_PUSH(vocab->unused, id);
@@ -198,7 +280,8 @@ uint32_t vocab_limit(const struct vocab *vocab)
 
 size_t vocab_bytes(const struct vocab *vocab)
 {
-    return sizeof *vocab + ((size_t)vocab->mask + 1) * sizeof *vocab->slots +
+    return sizeof *vocab +
+           (table_size(vocab->table) + table_size(vocab->old)) * sizeof(struct slot) +
            ARRAY_BYTES(vocab->entries) + ARRAY_BYTES(vocab->text) + ARRAY_BYTES(vocab->unused);
 }
 

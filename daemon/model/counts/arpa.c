@@ -10,7 +10,7 @@
 typedef ARRAY(struct context) context_array;
 
 struct arpa {
-    const struct counts *counts;
+    struct counts *counts;
     const struct vocab *vocab;
     struct writer *writer;
     context_array longer; // the contexts of the next level, in the order written

@@ -1,5 +1,9 @@
 #include "tables.h"
 
+// Weights wait, so that a frequent symbol's is raised once for many counts. This bounds the work
+// that is left to the next query.
+enum { MAX_STALE = 8192 };
+
 void context_push(struct context *context, const symbol_id *ids, size_t count)
 {
     size_t fresh = 0;
@@ -17,7 +21,6 @@ struct counts *counts_new(unsigned order)
 {
     struct counts *counts = NEW(struct counts);
     counts->grams.order = order;
-    counts->plain.order = 1;
     return counts;
 }
 
@@ -26,25 +29,48 @@ void counts_free(struct counts *counts)
     if (!counts)
         return;
     trie_clear(&counts->grams);
-    trie_clear(&counts->plain);
     prefixes_clear(&counts->prefixes);
-    ARRAY_FREE(counts->seen);
+    symbol_set_free(&counts->stale);
+    symbol_set_free(&counts->seen);
     free(counts);
 }
 
 void counts_spell(struct counts *counts, const struct vocab *vocab)
 {
     prefixes_clear(&counts->prefixes);
+    symbol_set_free(&counts->stale);
     counts->prefixes.vocab = vocab;
-    const struct row *root = vocab ? counts->grams.root.row : NULL;
-    if (!root)
+    const struct row *root = counts->grams.root.row;
+    for (uint32_t at = 0; vocab && root && at < root->size; at++)
+        if (row_symbol(root, at) != SYMBOL_END)
+            prefixes_raise(&counts->prefixes, row_symbol(root, at), row_count(root, at));
+}
+
+void counts_weigh_prefixes(struct counts *counts)
+{
+    ARRAY_EACH (id, counts->stale.members)
+        prefixes_raise(&counts->prefixes, *id, row_count_of(counts->grams.root.row, *id));
+    symbol_set_clear(&counts->stale);
+}
+
+void counts_note_symbol(struct counts *counts, symbol_id id, bool fresh)
+{
+    counts->vocabulary += fresh;
+    if (!counts->prefixes.vocab)
         return;
-    // In the order of their numbers, so that ties come out the same however the counts arose.
-    for (symbol_id id = 0; id < vocab_limit(vocab); id++) {
-        uint64_t count = row_count_of(root, id);
-        if (count)
-            prefixes_raise(&counts->prefixes, id, count);
-    }
+    if (fresh)
+        prefixes_raise(&counts->prefixes, id, 1);
+    else if (symbol_set_add(&counts->stale, id) && counts->stale.members.count == MAX_STALE)
+        counts_weigh_prefixes(counts);
+}
+
+void counts_unsettle(struct counts *counts)
+{
+    struct walk walk;
+    for (unsigned level = 0; level <= counts->grams.order; level++)
+        for (walk_begin(&walk, &counts->grams, level); walk_next(&walk);)
+            if (link_has_row(*walk.link))
+                digests_drop(&counts->grams.usage, walk.link->row);
 }
 
 static void tally_row(struct tally *tally, const struct row *row)
@@ -56,7 +82,6 @@ static void tally_row(struct tally *tally, const struct row *row)
 
 void counts_settle(struct counts *counts)
 {
-    trie_tidy(&counts->plain);
     struct walk walk;
     struct row spare;
     for (unsigned level = counts->grams.order + 1; level-- > 0;) {
@@ -65,6 +90,12 @@ void counts_settle(struct counts *counts)
             row_tidy(&counts->grams.usage, walk.link);
             tally_row(&counts->tallies[level], row_view(*walk.link, &spare));
         }
+    }
+    const struct row *root = row_view(counts->grams.root, &spare);
+    counts->total = counts->vocabulary = 0;
+    for (uint32_t at = 0; at < root->size; at++) {
+        counts->total += *row_plain(root, at);
+        counts->vocabulary += row_symbol(root, at) != SYMBOL_END;
     }
     counts_spell(counts, counts->prefixes.vocab);
 }
@@ -76,17 +107,18 @@ unsigned counts_order(const struct counts *counts)
 
 uint64_t counts_of(const struct counts *counts, symbol_id id)
 {
-    return counts->plain.root.row ? row_count_of(counts->plain.root.row, id) : 0;
+    const struct row *root = counts->grams.root.row;
+    return root ? row_measure_of(root, MEASURE_PLAIN, id) : 0;
 }
 
 uint64_t counts_total(const struct counts *counts)
 {
-    return counts->plain.root.row ? counts->plain.root.row->total : 0;
+    return counts->total;
 }
 
 uint32_t counts_vocabulary(const struct counts *counts)
 {
-    return counts->plain.root.row ? counts->plain.root.row->size : 0;
+    return counts->vocabulary;
 }
 
 uint64_t counts_ngrams(const struct counts *counts)
@@ -99,19 +131,25 @@ uint64_t counts_ngrams(const struct counts *counts)
 
 size_t counts_bytes(const struct counts *counts)
 {
-    return sizeof *counts + counts->grams.usage.bytes + counts->plain.usage.bytes +
-           prefixes_bytes(&counts->prefixes);
+    return sizeof *counts + counts->grams.usage.bytes + prefixes_bytes(&counts->prefixes);
 }
 
-// A symbol adds at most an entry to each level, and to each root only if it is new.
+// A symbol adds at most an entry to each level, and a level has only so many n-grams to gain.
 size_t counts_growth_within(const struct counts *counts, size_t symbols, size_t new_symbols)
 {
     unsigned order = counts->grams.order;
-    size_t roots = (MIN(symbols, new_symbols) + 1) * 2 * row_entry_cost(true);
-    size_t entries = (order - 1) * row_entry_cost(true) + MIN(order, 2) * row_entry_cost(false);
-    return roots + symbols * entries + row_growth(&counts->grams.usage, symbols * order + 1) +
-           row_growth(&counts->plain.usage, (order > 1 ? symbols : 0) + 1) +
-           prefixes_growth(&counts->prefixes, MIN(symbols, new_symbols));
+    new_symbols = MIN(symbols, new_symbols);
+    size_t bytes = (new_symbols + 1) * row_entry_cost(level_kind(0, order)), rows = 1;
+    double alphabet = (double)(counts->vocabulary + new_symbols + 1), grams = alphabet;
+    for (unsigned level = 1; level <= order; level++) {
+        grams *= alphabet;
+        size_t entries = (size_t)MIN((double)symbols, grams);
+        bytes += entries * row_entry_cost(level_kind(level, order));
+        rows += entries;
+    }
+    size_t opened = MIN(symbols, counts->tallies[order].reached[0]) * row_entry_cost(ROW_BARE);
+    return bytes + opened + row_growth(&counts->grams.usage, rows) +
+           prefixes_growth(&counts->prefixes, new_symbols);
 }
 
 size_t counts_growth(const struct counts *counts, size_t symbols)

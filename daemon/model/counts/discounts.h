@@ -31,8 +31,8 @@ static inline double discounted(const struct discounts *discounts, uint64_t coun
 // All that is taken from a row, which goes to the shorter context.
 static inline double discounts_total(const struct discounts *discounts, const struct row *row)
 {
-    return discounts->of[1] * row->ones + discounts->of[2] * row->twos +
-           discounts->of[3] * (row->size - row->ones - row->twos);
+    const double *of = discounts->of;
+    return of[1] * row->size + (of[2] - of[1]) * row->above_one + (of[3] - of[2]) * row->above_two;
 }
 
 // The probability of a symbol with this count in a row that is not empty, given its probability

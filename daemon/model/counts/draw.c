@@ -1,154 +1,147 @@
-// Exact draws from a mixture raised to a power, by rejection, in time logarithmic in its rows.
+// Exact draws from a mixture raised to a power. Each try is exact if it succeeds, and takes time
+// logarithmic in the rows. Should many fail, all outcomes are weighed.
 #include <math.h>
 
 #include "mixture.h"
 
-enum { MAX_STRETCHES = 33 * (MAX_ORDER + 1) + 1, FIRST_HEAD = 8, TRIES_PER_HEAD = 2 };
+enum { HEAD = 8, SPARE_TRIES = 16 };
 
-// Stretches of 1, 1, 2, 4... entries, each as high as its first. Rows are sorted, so these cover
-// a row with at most twice its mass.
-struct envelope {
+// The outcomes are the symbols of the first part, and the end. A try that fails gives
+// SYMBOL_UNKNOWN.
+struct draw {
     const struct mixture *mixture;
-    double power; // at most 1
-    unsigned count;
-    uint32_t skipped[MAX_ORDER + 1]; // the position of an end that may not be drawn
-    struct stretch {
-        unsigned level;
-        uint32_t first, size; // no size: the end, when it has only the base
-        double height, reach; // `reach` sums the areas up to here
-    } stretches[MAX_STRETCHES];
+    const struct row *symbols;
+    bool may_end;
+    double power;
+    struct rng *rng;
+
+    // For a power above 1: the likeliest outcomes, with running sums in place of their
+    // probabilities. The first starts from `thinning`.
+    struct ranking head;
+    double top, least, thinning;
 };
 
-static double raised(double weight, double power)
+// The end may be in the row too, and must not count twice.
+static symbol_id outcome_at(const struct draw *draw, uint32_t at)
 {
-    return power == 1 ? weight : pow(weight, power);
+    if (at == draw->symbols->size)
+        return SYMBOL_END;
+    symbol_id id = row_symbol(draw->symbols, at);
+    return id == SYMBOL_END ? SYMBOL_UNKNOWN : id;
 }
 
-// The first part takes the base along.
-static double level_weight(const struct mixture *mixture, unsigned level, uint64_t count)
+static double outcome_p(const struct draw *draw, symbol_id id)
 {
-    return part_weight(&mixture->parts[level], count) + (level ? 0 : mixture->base);
+    bool barred = id == SYMBOL_UNKNOWN || (id == SYMBOL_END && !draw->may_end);
+    return barred ? 0 : mixture_p(draw->mixture, id);
 }
 
-static uint32_t position_of(const struct envelope *envelope, unsigned level, uint32_t rank)
+// Draws by the values less the least discount, and then makes up for the greater discounts.
+static symbol_id draw_from_part(const struct part *part, struct rng *rng)
 {
-    return rank + (rank >= envelope->skipped[level]);
+    const struct column *column = &part->column;
+    const double *of = part->discounts.of;
+    double offset = MIN(of[1], MIN(of[2], of[3]));
+    double reach = (double)column_total(column) - offset * column->row->size;
+    for (;;) {
+        uint32_t at = column_locate(column, offset, rng_uniform(rng) * reach);
+        uint64_t value = row_measure(column->row, column->measure, at);
+        if (rng_uniform(rng) * ((double)value - offset) < discounted(&part->discounts, value))
+            return row_symbol(column->row, at);
+    }
 }
 
-static double height_at(const struct envelope *envelope, unsigned level, uint32_t rank)
+// Succeeds with each outcome's own probability.
+static symbol_id try_plain(const struct draw *draw)
 {
-    const struct mixture *mixture = envelope->mixture;
-    uint64_t count = row_count(mixture->parts[level].row, position_of(envelope, level, rank));
-    return raised(level_weight(mixture, level, count), envelope->power);
-}
-
-static void envelope_build(struct envelope *envelope, const struct mixture *mixture, double power)
-{
-    envelope->mixture = mixture;
-    envelope->power = power;
-    struct stretch *next = envelope->stretches;
-    double reach = 0;
+    const struct mixture *mixture = draw->mixture;
+    double target = rng_uniform(draw->rng);
     for (unsigned level = mixture->size; level-- > 0;) {
-        const struct row *row = mixture->parts[level].row;
-        envelope->skipped[level] = mixture->can_end ? ROW_ABSENT : row_find(row, SYMBOL_END);
-        uint32_t ranks = row->size - (envelope->skipped[level] != ROW_ABSENT);
-        for (uint32_t first = 0, size; first < ranks; first += size) {
-            size = MIN(MAX(first, 1), ranks - first);
-            double height = height_at(envelope, level, first);
-            reach += height * size;
-            *next++ = (struct stretch){level, first, size, height, reach};
-        }
+        if (target < mixture->parts[level].mass)
+            return draw_from_part(&mixture->parts[level], draw->rng);
+        target -= mixture->parts[level].mass;
     }
-    if (mixture->can_end && row_find(mixture->parts[0].row, SYMBOL_END) == ROW_ABSENT)
-        *next++ = (struct stretch){.reach = reach + raised(mixture->base, power)};
-    envelope->count = (unsigned)(next - envelope->stretches);
+    // One of the shares of the base is the unknown's: the end's own place in the row, or the last.
+    double at = mixture->base > 0 ? target / mixture->base : INFINITY;
+    return at < draw->symbols->size + 1 ? outcome_at(draw, (uint32_t)at) : SYMBOL_UNKNOWN;
 }
 
-// Draws in proportion to the sum of the parts' raised weights.
-static symbol_id envelope_draw(const struct envelope *envelope, struct rng *rng)
+// Below 1, the power of n p lies under its tangent at 1, which mixes a uniform and a plain draw.
+static symbol_id try_flattened(const struct draw *draw)
 {
-    for (;;) {
-        double target = rng_uniform(rng) * envelope->stretches[envelope->count - 1].reach;
-        unsigned chosen = 0;
-        for (unsigned i = 0; i + 1 < envelope->count; i++)
-            chosen += envelope->stretches[i].reach <= target;
-        const struct stretch *stretch = &envelope->stretches[chosen];
-        if (!stretch->size)
-            return SYMBOL_END;
-        uint32_t rank = stretch->first + rng_below(rng, stretch->size);
-        if (rng_uniform(rng) * stretch->height <= height_at(envelope, stretch->level, rank))
-            return row_symbol(envelope->mixture->parts[stretch->level].row,
-                              position_of(envelope, stretch->level, rank));
-    }
+    uint32_t outcomes = draw->symbols->size + 1;
+    symbol_id id = rng_uniform(draw->rng) < draw->power
+                       ? try_plain(draw)
+                       : outcome_at(draw, rng_below(draw->rng, outcomes));
+    double x = outcome_p(draw, id) * outcomes, tangent = 1 - draw->power + draw->power * x;
+    return x > 0 && rng_uniform(draw->rng) * tangent < pow(x, draw->power) ? id : SYMBOL_UNKNOWN;
 }
 
-// For powers up to 1, a raised sum is at most the sum of its raised terms.
-static symbol_id draw_flattened(const struct envelope *envelope, struct rng *rng)
+// Above 1, with f the least probability in the head, p^power = p min(p, f)^(power - 1) + an excess
+// that only the head has. The first term is a plain draw, thinned.
+static symbol_id try_sharpened(const struct draw *draw)
 {
-    const struct mixture *mixture = envelope->mixture;
-    for (;;) {
-        symbol_id id = envelope_draw(envelope, rng);
-        if (envelope->power == 1 || mixture->size == 1)
-            return id;
-        double terms = 0;
-        for (unsigned level = 0; level < mixture->size; level++) {
-            uint64_t count = row_count_of(mixture->parts[level].row, id);
-            terms +=
-                count || !level ? pow(level_weight(mixture, level, count), envelope->power) : 0;
-        }
-        if (rng_uniform(rng) * terms <= pow(mixture_p(mixture, id), envelope->power))
-            return id;
-    }
+    const struct ranked *best = draw->head.best.items;
+    double target = rng_uniform(draw->rng) * best[draw->head.best.count - 1].p;
+    for (size_t i = 0; target >= draw->thinning && i < draw->head.best.count; i++)
+        if (target < best[i].p)
+            return best[i].id;
+    symbol_id id = try_plain(draw);
+    double kept = pow(outcome_p(draw, id) / draw->least, draw->power - 1);
+    return rng_uniform(draw->rng) < kept ? id : SYMBOL_UNKNOWN;
 }
 
-// The likeliest outcomes, the likeliest first. The user frees `best`.
-static struct ranking head_of(const struct mixture *mixture, struct counts *counts, size_t k)
+static void find_head(struct draw *draw, struct counts *counts, size_t k)
 {
-    struct ranking head = {.k = k};
-    mixture_predict(mixture, counts, &(struct query){0}, &head);
-    ranking_offer(&head, SYMBOL_END, head.end);
-    ranking_sort(&head);
-    return head;
-}
-
-// With f the least probability of the head, p^power = p min(p, f)^(power - 1) + an excess that
-// only the head has. The first term is a plain draw, thinned. SYMBOL_UNKNOWN if all tries fail.
-static symbol_id try_sharpened(const struct envelope *envelope, struct ranking *head, double power,
-                               struct rng *rng)
-{
-    const struct mixture *mixture = envelope->mixture;
-    struct ranked *best = head->best.items;
-    double top = best[0].p, least = best[head->best.count - 1].p;
-    double barred = mixture->can_end || !mixture->base ? 0 : mixture_p(mixture, SYMBOL_END);
-    double thinning = pow(least / top, power - 1), reach = thinning * (1 - mixture->base - barred);
-    double plain = reach;
+    struct ranking *head = &draw->head;
+    head->k = k;
+    mixture_predict(draw->mixture, counts, &(struct query){0}, head);
+    ranking_offer(head, SYMBOL_END, outcome_p(draw, SYMBOL_END));
+    ranking_sort(head);
+    draw->top = head->best.items[0].p;
+    draw->least = head->best.items[head->best.count - 1].p;
+    // With room to spare, the head is all that there is.
+    double reach = draw->thinning =
+        head->best.count < k ? 0 : pow(draw->least / draw->top, draw->power - 1);
     ARRAY_EACH (item, head->best)
-        item->p = reach += item->p * (pow(item->p / top, power - 1) - thinning);
-    for (size_t tries = TRIES_PER_HEAD * head->k; tries; tries--) {
-        double target = rng_uniform(rng) * reach;
-        for (size_t i = 0; target >= plain && i < head->best.count; i++)
-            if (target < best[i].p)
-                return best[i].id;
-        symbol_id id = envelope_draw(envelope, rng);
-        if (rng_uniform(rng) < pow(mixture_p(mixture, id) / least, power - 1))
-            return id;
-    }
-    return SYMBOL_UNKNOWN;
+        item->p = reach += item->p * (pow(item->p / draw->top, draw->power - 1) - draw->thinning);
 }
 
-symbol_id mixture_draw(const struct mixture *mixture, struct counts *counts, double temperature,
-                       struct rng *rng)
+static symbol_id weigh_all(const struct draw *draw)
 {
-    struct envelope envelope;
-    envelope_build(&envelope, mixture, 1 / MAX(temperature, 1));
-    if (temperature >= 1)
-        return draw_flattened(&envelope, rng);
-    symbol_id id = SYMBOL_UNKNOWN;
-    for (size_t k = temperature > 0 ? FIRST_HEAD : 1; id == SYMBOL_UNKNOWN; k *= 4) {
-        struct ranking head = head_of(mixture, counts, k);
-        id = temperature > 0 ? try_sharpened(&envelope, &head, 1 / temperature, rng)
-                             : head.best.items[0].id;
-        ARRAY_FREE(head.best);
+    symbol_id chosen = SYMBOL_END;
+    double sum = 0;
+    for (uint32_t at = 0; at <= draw->symbols->size; at++) {
+        symbol_id id = outcome_at(draw, at);
+        double p = outcome_p(draw, id),
+               weight = p > 0 ? pow(MIN(p / draw->top, 1), draw->power) : 0;
+        sum += weight;
+        chosen = rng_uniform(draw->rng) * sum < weight ? id : chosen;
     }
+    return chosen;
+}
+
+static symbol_id draw_outcome(const struct draw *draw)
+{
+    for (uint32_t tries = draw->symbols->size / 2 + SPARE_TRIES; tries; tries--) {
+        symbol_id id = draw->power == 1  ? try_plain(draw)
+                       : draw->power < 1 ? try_flattened(draw)
+                                         : try_sharpened(draw);
+        if (id != SYMBOL_UNKNOWN && (id != SYMBOL_END || draw->may_end))
+            return id;
+    }
+    return weigh_all(draw);
+}
+
+symbol_id mixture_draw(const struct mixture *mixture, struct counts *counts, bool may_end,
+                       double temperature, struct rng *rng)
+{
+    struct draw draw = {mixture, mixture->parts[0].column.row,
+                        may_end, temperature > 0 ? 1 / temperature : INFINITY,
+                        rng,     .top = 1};
+    if (draw.power > 1)
+        find_head(&draw, counts, isinf(draw.power) ? 1 : HEAD);
+    symbol_id id = isinf(draw.power) ? draw.head.best.items[0].id : draw_outcome(&draw);
+    ARRAY_FREE(draw.head.best);
     return id;
 }

@@ -9,6 +9,25 @@ static bool all_known(const struct counts *counts, const symbol_id *gram, unsign
     return true;
 }
 
+static uint64_t halved(uint64_t count, struct rng *rng)
+{
+    return (count + (rng_next(rng) >> 63)) / 2;
+}
+
+// A pair goes at once if one of its symbols has gone.
+static void halve_plain(struct counts *counts, unsigned level, struct rng *rng)
+{
+    struct walk walk;
+    for (walk_begin(&walk, &counts->grams, level); walk_next(&walk);) {
+        const struct row *row = walk.link->row;
+        for (uint32_t at = 0; row && at < row->size; at++) {
+            walk.gram[level] = row_symbol(row, at);
+            *row_plain(row, at) =
+                all_known(counts, walk.gram, level + 1) ? halved(*row_plain(row, at), rng) : 0;
+        }
+    }
+}
+
 // An n-gram goes at once if one of its symbols has gone.
 static void halve_row(const struct counts *counts, struct walk *walk, struct rng *rng)
 {
@@ -16,7 +35,7 @@ static void halve_row(const struct counts *counts, struct walk *walk, struct rng
     bool known = all_known(counts, walk->gram, walk->level);
     for (uint32_t at = 0; at < row->size; at++) {
         symbol_id id = row_symbol(row, at);
-        uint64_t half = (row_count(row, at) + (rng_next(rng) >> 63)) / 2;
+        uint64_t half = halved(row_count(row, at), rng);
         row_set_count(row, at, half && known && all_known(counts, &id, 1) ? half : 0);
     }
 }
@@ -35,17 +54,16 @@ static void pass_down(const struct walk *walk, bool add)
     }
 }
 
-// An n-gram stays while it is the context of another, and a symbol while it has a frequency.
-static void keep_needed(const struct counts *counts, const struct walk *walk)
+// An n-gram stays while it is the context of another, or has a plain count.
+static void keep_needed(struct row *row)
 {
-    struct row *row = walk->link->row;
     for (uint32_t at = 0; at < row->size; at++)
-        if (!row_count(row, at) &&
-            (row_link(row, at)->bits || (!walk->level && counts_of(counts, row_symbol(row, at)))))
+        if (!row_count(row, at) && ((row->kind & ROW_LINKED && row_link(row, at)->bits) ||
+                                    (row->kind & ROW_PLAIN && *row_plain(row, at))))
             row_set_count(row, at, 1);
 }
 
-// Leaves only what each n-gram learned directly, and halves that in the inner rows.
+// Leaves only what each n-gram learned directly, and halves that in all but the last level.
 static void halve_inner(struct counts *counts, struct rng *rng)
 {
     struct walk walk;
@@ -58,32 +76,29 @@ static void halve_inner(struct counts *counts, struct rng *rng)
     }
 }
 
-static void rebuild_level(struct counts *counts, struct trie *trie, unsigned level, struct rng *rng)
+static void rebuild_level(struct counts *counts, unsigned level, struct rng *rng)
 {
     struct walk walk;
-    for (walk_begin(&walk, trie, level); walk_next(&walk);) {
+    for (walk_begin(&walk, &counts->grams, level); walk_next(&walk);) {
         if (!walk.link->bits)
             continue;
-        if (level == trie->order)
+        if (level == counts->grams.order)
             halve_row(counts, &walk, rng);
-        else
-            keep_needed(counts, &walk);
-        row_tidy(&trie->usage, walk.link);
-        if (level > 0 && trie == &counts->grams)
+        keep_needed(walk.link->row);
+        if (level > 0)
             pass_down(&walk, true);
+        row_tidy(&counts->grams.usage, walk.link);
     }
 }
 
 void counts_fade(struct counts *counts, struct rng *rng)
 {
-    struct walk frequencies;
-    for (walk_begin(&frequencies, &counts->plain, 0); walk_next(&frequencies);)
-        if (frequencies.link->bits)
-            halve_row(counts, &frequencies, rng);
-    rebuild_level(counts, &counts->plain, 1, rng);
+    counts_unsettle(counts);
+    halve_plain(counts, 0, rng);
+    halve_plain(counts, 1, rng);
     halve_inner(counts, rng);
     for (unsigned level = counts->grams.order + 1; level-- > 0;)
-        rebuild_level(counts, &counts->grams, level, rng);
+        rebuild_level(counts, level, rng);
     counts->faded = true;
     counts_settle(counts);
 }

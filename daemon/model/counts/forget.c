@@ -168,9 +168,12 @@ static uint64_t occurrences(const struct forgetting *job, unsigned window)
 static void subtract_plain(struct forgetting *job, const symbol_id *gram, unsigned length,
                            uint64_t times)
 {
-    struct place place = place_of(&job->counts->plain, gram, length);
-    set_count(&job->counts->plain, place, place.count - MIN(place.count, times));
-    if (length == 1 && place.count <= times)
+    struct place place = place_of(&job->counts->grams, gram, length);
+    if (!place.link)
+        return;
+    uint64_t *plain = row_plain(place.link->row, place.at);
+    *plain -= MIN(*plain, times);
+    if (length == 1 && !*plain)
         erase(job, gram, 1);
 }
 
@@ -196,27 +199,10 @@ static void subtract(struct forgetting *job, unsigned window, uint64_t times)
     free(learned);
 }
 
-static void erase_telling_parts(struct forgetting *job, unsigned window)
+static void erase_telling_parts(struct forgetting *job, size_t length, unsigned window)
 {
-    for (size_t at = 0; at + window <= job->length; at++)
+    for (size_t at = 0; at + window <= length; at++)
         erase(job, job->run + at, window);
-}
-
-// A pair that overlaps the run goes unless it is still an n-gram. Any pair goes with its symbols.
-static void erase_pairs(struct forgetting *job)
-{
-    struct counts *counts = job->counts;
-    struct walk walk;
-    struct row spare;
-    for (walk_begin(&walk, &counts->plain, 1); walk_next(&walk);) {
-        bool orphaned = context_is_erased(&walk);
-        for (uint32_t at = 0; at < row_view(*walk.link, &spare)->size; at++) {
-            symbol_id id = walk.gram[1] = row_symbol(row_view(*walk.link, &spare), at);
-            if (orphaned || !counts_of(counts, id) ||
-                (overlaps(job, walk.gram, 2) && !place_of(&counts->grams, walk.gram, 2).count))
-                set_count(&counts->plain, (struct place){walk.link, at, 0}, 0);
-        }
-    }
 }
 
 // Longer parts than the trie holds are left out.
@@ -229,6 +215,20 @@ static struct vocab *parts_of(const struct trie *grams, const symbol_id *run, si
     return parts;
 }
 
+// A short run that was never learned may have been in part: its start stands in for it if that is
+// long, or if nothing ever followed it.
+static size_t length_to_forget(const struct trie *grams, const symbol_id *run, size_t length)
+{
+    unsigned window = (unsigned)MIN(length, grams->order + 1), start = 0;
+    for (size_t at = 0; at + window <= length; at++)
+        if (place_of(grams, run + at, window).count)
+            return length;
+    while (place_of(grams, run, start + 1).count)
+        start++;
+    bool open = start > 1 && !trie_find(grams, run, start)->bits;
+    return open || start >= TELLING_LENGTH ? start : length;
+}
+
 void counts_forget(struct counts *counts, const symbol_id *run, size_t length)
 {
     if (!length)
@@ -236,13 +236,14 @@ void counts_forget(struct counts *counts, const symbol_id *run, size_t length)
     symbol_id *ids = mem_copy(run, length, sizeof *run);
     for (size_t at = 0; at < length; at++)
         ids[at] = ids[at] < SYMBOL_START ? ids[at] : SYMBOL_UNKNOWN;
-    struct forgetting job = {counts, ids, length, parts_of(&counts->grams, ids, length), false};
-    unsigned window = (unsigned)MIN(length, counts->grams.order + 1);
+    size_t learned = length_to_forget(&counts->grams, ids, length);
+    struct forgetting job = {counts, ids, learned, parts_of(&counts->grams, ids, length), false};
+    unsigned window = (unsigned)MIN(learned, counts->grams.order + 1);
+    counts_unsettle(counts);
     subtract(&job, window, occurrences(&job, window));
     if (counts->faded)
-        erase_telling_parts(&job, MIN(window, TELLING_LENGTH));
+        erase_telling_parts(&job, length, (unsigned)MIN(window, TELLING_LENGTH));
     spread(&job);
-    erase_pairs(&job);
     counts_settle(counts);
     vocab_free(job.parts);
     free(ids);

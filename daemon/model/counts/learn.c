@@ -3,47 +3,59 @@
 #include "lookup.h"
 #include "tables.h"
 
-// Below this the rows stay in the processor's cache by themselves.
-enum { WARMED_BYTES = 1 << 20, WARMED_SYMBOLS = 8 };
+// Looking ahead pays once the rows have outgrown the processor's cache.
+enum { LOOK_AHEAD_BYTES = 1 << 20, LOOK_AHEAD_SYMBOLS = 8 };
 
-// Goes from the longest context down, because a row's link lies in the row one level below, and
-// moves when that one changes.
-static inline __attribute__((always_inline)) void learn_grams(struct counts *counts, unsigned order,
-                                                              struct path *path, symbol_id id)
+// Opens a lone row that has the symbol, since its count is about to rise.
+ALWAYS_INLINE uint32_t find_to_count(struct trie *grams, union link *link, symbol_id id)
 {
-    struct trie *grams = &counts->grams;
-    bool counted = true;
-    for (unsigned level = MIN(path->depth, order) + 1; level-- > 0;) {
-        union link *link = path->links[level];
-        struct bump bump = {0};
-        if (counted) {
-            bump = row_increment(&grams->usage, link, level < order, id);
-            tally_increment(&counts->tallies[level], bump.count);
-            if (level == 0 && counts->prefixes.vocab && id != SYMBOL_END)
-                prefixes_raise(&counts->prefixes, id, bump.count);
-        } else {
-            bump.at = row_find(link->row, id);
-        }
-        counted = bump.count == 1;
-        if (level < order)
-            path->links[level + 1] = row_link(link->row, bump.at);
-    }
-    path->depth = id == SYMBOL_END ? 1 : MIN(path->depth + 1, order);
-    if (id == SYMBOL_END)
-        path->links[1] = &grams->start;
+    if (link_has_row(*link))
+        return row_find(link->row, id);
+    return link->bits && link->bits >> 1 == id && row_open(&grams->usage, link) ? 0 : ROW_ABSENT;
 }
 
-static inline void learn_plain(struct trie *plain, bool pairs, struct path *path, symbol_id id)
+// Learns a symbol at one level, given its position if that is known. Returns whether it was new.
+ALWAYS_INLINE bool learn_level(struct counts *counts, unsigned level, unsigned kind,
+                               struct path *path, symbol_id id, uint32_t at, bool counted)
 {
-    if (id == SYMBOL_END) {
-        path->depth = 0;
-        return;
+    struct trie *grams = &counts->grams;
+    union link *link = path->links[level];
+    at = at == ROW_ABSENT ? find_to_count(grams, link, id) : at;
+    bool fresh = at == ROW_ABSENT;
+    if (fresh)
+        at = row_append(&grams->usage, link, kind, id);
+    if (fresh || counted) {
+        tally_increment(&counts->tallies[level],
+                        fresh ? 1 : row_increment(&grams->usage, link, at));
+        if (level == 0 && id != SYMBOL_END)
+            counts_note_symbol(counts, id, fresh);
     }
-    if (pairs && path->depth)
-        row_increment(&plain->usage, path->links[1], false, id);
-    uint32_t at = row_increment(&plain->usage, &plain->root, true, id).at;
-    path->links[1] = row_link(plain->root.row, at);
-    path->depth = 1;
+    if (kind & ROW_PLAIN && id != SYMBOL_END)
+        row_increment_plain(link->row, at);
+    if (kind & ROW_LINKED)
+        path->links[level + 1] = row_link(link->row, at);
+    return fresh;
+}
+
+// Goes from the longest context down, because a row's link lies in the row one level below, and
+// moves when that one grows. `at` has the positions by level, LOOKUP_BATCH apart, or is NULL.
+ALWAYS_INLINE void learn_symbol(struct counts *counts, unsigned order, struct path *path,
+                                symbol_id id, const uint32_t *at)
+{
+    bool counted = true;
+    for (unsigned level = MIN(path->depth, order); level > 1; level--)
+        counted = learn_level(counts, level, level < order ? ROW_LINKED : ROW_BARE, path, id,
+                              at ? at[(size_t)level * LOOKUP_BATCH] : ROW_ABSENT, counted);
+    if (path->depth)
+        counted = learn_level(counts, 1, level_kind(1, order), path, id,
+                              at ? at[LOOKUP_BATCH] : ROW_ABSENT, counted);
+    learn_level(counts, 0, ROW_LINKED | ROW_PLAIN, path, id, at ? at[0] : ROW_ABSENT, counted);
+    path->depth = MIN(path->depth + 1, order);
+    counts->total += id != SYMBOL_END;
+    if (id == SYMBOL_END) {
+        path->depth = 1;
+        path->links[1] = &counts->grams.start;
+    }
 }
 
 static double probability(const struct counts *counts, const struct path *path, symbol_id id)
@@ -58,37 +70,36 @@ static double probability(const struct counts *counts, const struct path *path, 
     return p;
 }
 
-static inline __attribute__((always_inline)) void
-learn_batch(struct counts *counts, unsigned order, struct path *grams, struct path *plain,
-            const symbol_id *ids, size_t count, double *probs)
+ALWAYS_INLINE void learn_batch(struct counts *counts, unsigned order, struct path *path,
+                               const symbol_id *ids, size_t count, double *probs)
 {
-    if (count >= WARMED_SYMBOLS && counts->grams.usage.bytes > WARMED_BYTES) {
-        lookup_warm(&counts->grams, grams, ids, count);
-        lookup_warm(&counts->plain, plain, ids, count);
-    }
+    struct positions positions;
+    bool ahead = count >= LOOK_AHEAD_SYMBOLS && counts->grams.usage.bytes > LOOK_AHEAD_BYTES;
+    if (ahead)
+        lookup_positions(&counts->grams, path, ids, count, &positions);
     for (size_t i = 0; i < count; i++) {
         if (probs)
-            probs[i] = probability(counts, grams, ids[i]);
-        learn_grams(counts, order, grams, ids[i]);
-        learn_plain(&counts->plain, order > 1, plain, ids[i]);
+            probs[i] = probability(counts, path, ids[i]);
+        learn_symbol(counts, order, path, ids[i], ahead ? &positions.at[0][i] : NULL);
     }
 }
 
 void counts_learn(struct counts *counts, struct context *context, const symbol_id *ids,
                   size_t count, double *probs)
 {
-    struct path grams = {0}, plain = {0};
-    trie_context_path(&counts->grams, context, &grams);
-    trie_context_path(&counts->plain, context, &plain);
-    plain.depth = MIN(plain.depth, context->length);
+    struct path path = {0};
+    trie_context_path(&counts->grams, context, &path);
+    unsigned order = counts->grams.order;
     for (size_t done = 0; done < count; done += LOOKUP_BATCH) {
         size_t batch = MIN(count - done, LOOKUP_BATCH);
         double *batch_probs = probs ? probs + done : NULL;
-        if (counts->grams.order == 1) // a constant order unrolls the levels
-            learn_batch(counts, 1, &grams, &plain, ids + done, batch, batch_probs);
+        // A constant order unrolls the levels.
+        if (order == 1)
+            learn_batch(counts, 1, &path, ids + done, batch, batch_probs);
+        else if (order == 2)
+            learn_batch(counts, 2, &path, ids + done, batch, batch_probs);
         else
-            learn_batch(counts, counts->grams.order, &grams, &plain, ids + done, batch,
-                        batch_probs);
+            learn_batch(counts, order, &path, ids + done, batch, batch_probs);
     }
     context_push(context, ids, count);
 }

@@ -1,101 +1,150 @@
+// Tasks are sorted into lists without branching, so that each loop does one predictable thing.
 #include "lookup.h"
 
-// The positions of a batch whose context has a row at one level.
-struct level {
-    size_t count;
-    uint32_t positions[LOOKUP_BATCH + 1];
-    union link links[LOOKUP_BATCH + 1];
+// A symbol of the batch, with its context's row at one level.
+struct task {
+    union link link;
+    uint32_t number;
+    symbol_id id;
 };
 
-static inline void level_add(struct level *level, uint32_t position, union link link)
+// The work on one level. It fills either `probs` or `at`.
+struct pass {
+    const symbol_id *ids; // with one more, whatever its value
+    struct discounts discounts;
+    double *probs;
+    uint32_t *at;
+    struct task *next; // the end of the next level's tasks
+};
+
+ALWAYS_INLINE void task_add(struct pass *pass, uint32_t number, union link link)
 {
     __builtin_prefetch(link.row);
-    level->positions[level->count] = position;
-    level->links[level->count] = link;
-    level->count += link.bits != 0;
+    *pass->next = (struct task){link, number, pass->ids[number]};
+    pass->next += link.bits != 0;
 }
 
-// Fetches first the index slots and then the entries that they name.
-static inline void level_prefetch(const struct level *level, const symbol_id *ids)
+// Returns the link that the symbol leads to, if the row has links.
+ALWAYS_INLINE union link task_finish(struct pass *pass, bool linked, struct task task,
+                                     struct guess guess)
 {
-    uint32_t long_rows[LOOKUP_BATCH + 1];
-    size_t count = 0, kept = 0;
-    for (uint32_t i = 0; i < level->count; i++) {
-        long_rows[count] = i;
-        count += !link_is_lone(level->links[i]);
+    const struct row *row = task.link.row;
+    bool found = row_symbol(row, guess.at) == task.id;
+    if (__builtin_expect(found + guess.final == 0, false)) {
+        uint32_t at = index_search(row, task.id);
+        found = at != ROW_ABSENT;
+        guess.at = found ? at : 0;
+    }
+    uint64_t mask = -(uint64_t)found;
+    if (pass->probs) {
+        double *p = &pass->probs[task.number];
+        *p = interpolate(&pass->discounts, row, row_count(row, guess.at) & mask, *p);
+    } else {
+        pass->at[task.number] = guess.at | ~(uint32_t)mask;
+        __builtin_prefetch(row_entry(row, row->size & ~(uint32_t)mask)); // where a new one goes
+    }
+    return (union link){linked ? row_link(row, guess.at)->bits & mask : 0};
+}
+
+// The root stays in the cache, and is the same for all.
+ALWAYS_INLINE void pass_root(struct pass *pass, const struct trie *trie, uint32_t count)
+{
+    const struct row *root = trie->root.row;
+    for (uint32_t number = 0; number < count; number++) {
+        struct task task = {trie->root, number, pass->ids[number]};
+        struct guess guess =
+            root->index_bits ? guess_long(root, task.id) : guess_short(root, task.id);
+        union link link = task_finish(pass, true, task, guess);
+        task_add(pass, number + 1, task.id == SYMBOL_END ? trie->start : link);
+    }
+}
+
+// Takes out the tasks with lone links, and scores them. Returns how many are left.
+ALWAYS_INLINE size_t pass_lone(struct pass *pass, struct task *tasks, size_t count)
+{
+    struct task lone[LOOKUP_BATCH];
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct task task = tasks[i];
+        tasks[kept] = lone[i - kept] = task;
+        kept += !link_is_lone(task.link);
+    }
+    for (size_t i = 0; pass->probs && i < count - kept; i++) {
+        double *p = &pass->probs[lone[i].number];
+        *p = discounted(&pass->discounts, lone[i].link.bits >> 1 == lone[i].id) +
+             pass->discounts.of[1] * *p;
+    }
+    return kept;
+}
+
+// Fetches the rows' slots, then the entries that those name, and then reads the entries.
+ALWAYS_INLINE void pass_rows(struct pass *pass, bool linked, const struct task *tasks, size_t count)
+{
+    uint32_t longs[LOOKUP_BATCH], shorts[LOOKUP_BATCH], long_count = 0;
+    struct guess guesses[LOOKUP_BATCH];
+    for (uint32_t i = 0; i < count; i++) {
+        longs[long_count] = shorts[i - long_count] = i;
+        long_count += tasks[i].link.row->index_bits != 0;
+    }
+    for (const uint32_t *i = longs; i < longs + long_count; i++)
+        index_prefetch(tasks[*i].link.row, tasks[*i].id);
+    for (const uint32_t *i = shorts; i < shorts + (count - long_count); i++) {
+        guesses[*i] = guess_short(tasks[*i].link.row, tasks[*i].id);
+        __builtin_prefetch(row_entry(tasks[*i].link.row, guesses[*i].at));
+    }
+    for (const uint32_t *i = longs; i < longs + long_count; i++) {
+        guesses[*i] = guess_long(tasks[*i].link.row, tasks[*i].id);
+        __builtin_prefetch(row_entry(tasks[*i].link.row, guesses[*i].at));
     }
     for (size_t i = 0; i < count; i++) {
-        const struct row *row = level->links[long_rows[i]].row;
-        __builtin_prefetch(row_entry(row, row->size - 1));
-        long_rows[kept] = long_rows[i];
-        kept += row_is_indexed(row);
-    }
-    for (size_t i = 0; i < kept; i++) {
-        uint32_t j = long_rows[i];
-        struct probe probe = row_probe(level->links[j].row, ids[level->positions[j]]);
-        __builtin_prefetch(&probe.slots[probe.at]);
-    }
-    for (size_t i = 0; i < kept; i++) {
-        const struct row *row = level->links[long_rows[i]].row;
-        struct probe probe = row_probe(row, ids[level->positions[long_rows[i]]]);
-        __builtin_prefetch(row_entry(row, probe.slots[probe.at] & probe.mask) - 1);
+        union link link = task_finish(pass, linked, tasks[i], guesses[i]);
+        if (linked)
+            task_add(pass, tasks[i].number + 1, link);
     }
 }
 
-// Looks up one level, and gathers in `next`, unless that is NULL, the rows that it leads to.
-static inline __attribute__((always_inline)) void
-level_find(const struct level *level, const symbol_id *ids, union link after_end,
-           struct level *next, const struct discounts *discounts, double *probs)
+ALWAYS_INLINE void look_up(const struct trie *trie, union link *links, const symbol_id *ids,
+                           size_t count, const struct discounts *discounts, double *probs,
+                           struct positions *positions)
 {
-    for (size_t i = 0; i < level->count; i++) {
-        uint32_t position = level->positions[i];
-        struct row spare;
-        const struct row *row = next ? level->links[i].row : row_view(level->links[i], &spare);
-        uint32_t at = row_find(row, ids[position]);
-        if (probs)
-            probs[position] = interpolate(discounts, row, at == ROW_ABSENT ? 0 : row_count(row, at),
-                                          probs[position]);
-        union link link = next && at != ROW_ABSENT ? *row_link(row, at) : (union link){0};
-        if (next)
-            level_add(next, position + 1, ids[position] == SYMBOL_END ? after_end : link);
+    symbol_id padded[LOOKUP_BATCH + 1];
+    memcpy(padded, ids, count * sizeof *ids);
+    padded[count] = SYMBOL_UNKNOWN;
+    struct task lists[2][LOOKUP_BATCH + 1];
+    size_t tasks = 0;
+    for (unsigned level = 0; trie->root.row && level <= trie->order; level++) {
+        struct task *list = lists[level & 1], *next = lists[~level & 1];
+        struct pass pass = {padded, probs ? discounts[level] : (struct discounts){{0}}, probs,
+                            probs ? NULL : positions->at[level], next};
+        if (level == trie->order) {
+            pass_rows(&pass, false, list, pass_lone(&pass, list, tasks));
+            return;
+        }
+        task_add(&pass, 0, links[level + 1]);
+        if (level == 0)
+            pass_root(&pass, trie, (uint32_t)count);
+        else
+            pass_rows(&pass, true, list, tasks);
+        // The context after the last symbol is the next batch's first.
+        bool beyond = pass.next > next && pass.next[-1].number == count;
+        links[level + 1] = beyond ? pass.next[-1].link : (union link){0};
+        tasks = (size_t)(pass.next - next) - beyond;
     }
-}
-
-static inline __attribute__((always_inline)) void
-look_up(const struct trie *trie, union link *links, const symbol_id *ids, size_t count,
-        const struct discounts *discounts, double *probs)
-{
-    struct level levels[2], *level = &levels[0];
-    level->count = 0;
-    for (uint32_t position = 0; position < count; position++)
-        level_add(level, position, trie->root);
-    for (unsigned depth = 0; depth < trie->order; depth++) {
-        struct level *next = &levels[!(depth & 1)];
-        next->count = 0;
-        level_add(next, 0, links[depth + 1]);
-        level_find(level, ids, depth ? (union link){0} : trie->start, next,
-                   probs ? &discounts[depth] : NULL, probs);
-        bool beyond = next->count && next->positions[next->count - 1] == count;
-        links[depth + 1] = beyond ? next->links[--next->count] : (union link){0};
-        level = next;
-        level_prefetch(level, ids);
-    }
-    if (probs)
-        level_find(level, ids, (union link){0}, NULL, &discounts[trie->order], probs);
 }
 
 void lookup_score(const struct trie *trie, union link *links, const symbol_id *ids, size_t count,
                   const struct discounts *discounts, double *probs)
 {
-    look_up(trie, links, ids, count, discounts, probs);
+    look_up(trie, links, ids, count, discounts, probs, NULL);
 }
 
-void lookup_warm(const struct trie *trie, const struct path *path, const symbol_id *ids,
-                 size_t count)
+void lookup_positions(const struct trie *trie, const struct path *path, const symbol_id *ids,
+                      size_t count, struct positions *positions)
 {
     union link links[MAX_ORDER + 1];
     path_links(path, trie->order, links);
-    look_up(trie, links, ids, count, NULL, NULL);
+    memset(positions->at, 0xff, (trie->order + 1) * sizeof *positions->at);
+    look_up(trie, links, ids, count, NULL, NULL, positions);
 }
 
 void path_links(const struct path *path, unsigned order, union link *links)

@@ -16,8 +16,7 @@ static void take_back(struct row *suffix, symbol_id id)
     row_set_count(suffix, at, MAX(row_count(suffix, at), 2) - 1);
 }
 
-static void merge_row(struct trie *into, const struct walk *walk, struct symbol_map map,
-                      bool continuations)
+static void merge_row(struct trie *into, const struct walk *walk, struct symbol_map map)
 {
     symbol_id context[MAX_ORDER + 1] = {0};
     for (unsigned i = 0; i < walk->level; i++) {
@@ -26,33 +25,26 @@ static void merge_row(struct trie *into, const struct walk *walk, struct symbol_
             return;
     }
     union link *link = trie_find(into, context, walk->level);
-    const union link *suffix =
-        continuations && walk->level ? trie_find(into, context + 1, walk->level - 1) : NULL;
+    const union link *suffix = walk->level ? trie_find(into, context + 1, walk->level - 1) : NULL;
     struct row spare;
     const struct row *row = row_view(*walk->link, &spare);
     for (uint32_t at = 0; at < row->size; at++) {
         symbol_id id = row_symbol(row, at);
+        uint64_t plain = row->kind & ROW_PLAIN ? *row_plain(row, at) : 0;
         if (map_symbol(map, &id) &&
-            row_add(&into->usage, link, walk->level < into->order, id, row_count(row, at)) &&
-            suffix)
+            row_add(&into->usage, link, row->kind, id, row_count(row, at), plain) && suffix)
             take_back(suffix->row, id);
     }
 }
 
-static void merge_trie(struct trie *into, const struct trie *from, struct symbol_map map,
-                       bool continuations)
-{
-    struct walk walk;
-    for (unsigned level = 0; level <= from->order; level++)
-        for (walk_begin(&walk, from, level); walk_next(&walk);)
-            if (walk.link->bits)
-                merge_row(into, &walk, map, continuations);
-}
-
 void counts_merge(struct counts *into, const struct counts *from, struct symbol_map map)
 {
-    merge_trie(&into->grams, &from->grams, map, true);
-    merge_trie(&into->plain, &from->plain, map, false);
+    counts_unsettle(into);
+    struct walk walk;
+    for (unsigned level = 0; level <= from->grams.order; level++)
+        for (walk_begin(&walk, &from->grams, level); walk_next(&walk);)
+            if (walk.link->bits)
+                merge_row(&into->grams, &walk, map);
     into->faded |= from->faded;
     counts_settle(into);
 }

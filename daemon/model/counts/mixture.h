@@ -1,14 +1,15 @@
-// The next symbol's distribution under either estimator, as a weighted sum of sorted rows.
+// The next symbol's distribution under either estimator, as a weighted sum of rows.
 #pragma once
 
 #include "counts/estimator.h"
 #include "counts/tables.h"
 
-// Gives each symbol of its row `scale` times its discounted count.
+// Gives each symbol of its column `scale` times its discounted value.
 struct part {
-    const struct row *row;
-    double scale;
+    struct column column;
     struct discounts discounts;
+    double scale;
+    double mass; // in all
 };
 
 // Each part's symbols are among those of the part before it. It must not be copied or outlive a
@@ -16,17 +17,16 @@ struct part {
 struct mixture {
     unsigned size;
     struct part parts[MAX_ORDER + 1];
-    double base;  // what each symbol of the first part, the end and the unknown get besides
-    bool can_end; // if not, SYMBOL_END in a row stands for nothing
+    double base; // what each symbol of the first part, the end and the unknown get besides
     struct row spare;
 };
 
 // `ngram` after a context with these rows.
-void mixture_of_path(struct mixture *mixture, const struct counts *counts, const struct path *path);
+void mixture_of_path(struct mixture *mixture, struct counts *counts, const struct path *path);
 
-static inline double part_weight(const struct part *part, uint64_t count)
+static inline double part_weight(const struct part *part, uint64_t value)
 {
-    return part->scale * discounted(&part->discounts, count);
+    return part->scale * discounted(&part->discounts, value);
 }
 
 // The probability of a symbol, or of the unknown if there is a base and no row has the symbol.
@@ -34,21 +34,17 @@ static inline double mixture_p(const struct mixture *mixture, symbol_id id)
 {
     double p = mixture->base;
     for (const struct part *part = mixture->parts; part < mixture->parts + mixture->size; part++) {
-        uint32_t at = row_find(part->row, id);
-        if (at == ROW_ABSENT)
+        uint64_t value = row_measure_of(part->column.row, part->column.measure, id);
+        if (!value)
             break;
-        p += part_weight(part, row_count(part->row, at));
+        p += part_weight(part, value);
     }
     return p;
 }
 
-static inline double mixture_end(const struct mixture *mixture)
-{
-    return mixture->can_end ? mixture_p(mixture, SYMBOL_END) : 0;
-}
-
-// As `predict` and `draw` of an estimator.
+// As `predict` of an estimator.
 void mixture_predict(const struct mixture *mixture, struct counts *counts,
                      const struct query *query, struct ranking *ranking);
-symbol_id mixture_draw(const struct mixture *mixture, struct counts *counts, double temperature,
-                       struct rng *rng);
+// As `draw` of an estimator. Takes a mixture with a part.
+symbol_id mixture_draw(const struct mixture *mixture, struct counts *counts, bool may_end,
+                       double temperature, struct rng *rng);

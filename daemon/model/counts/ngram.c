@@ -2,7 +2,7 @@
 #include "lookup.h"
 #include "mixture.h"
 
-void mixture_of_path(struct mixture *mixture, const struct counts *counts, const struct path *path)
+void mixture_of_path(struct mixture *mixture, struct counts *counts, const struct path *path)
 {
     mixture->size = 0;
     while (mixture->size <= path->depth && path->links[mixture->size]->bits)
@@ -10,16 +10,18 @@ void mixture_of_path(struct mixture *mixture, const struct counts *counts, const
     double left = 1;
     for (unsigned level = mixture->size; level-- > 0;) {
         struct part *part = &mixture->parts[level];
-        part->row = row_view(*path->links[level], &mixture->spare);
+        const struct row *row = row_view(*path->links[level], &mixture->spare);
+        part->column = column_of(&counts->grams.usage, row, MEASURE_COUNT);
         part->discounts = discounts_estimate(&counts->tallies[level]);
-        part->scale = left / (double)part->row->total;
-        left = part->scale * discounts_total(&part->discounts, part->row);
+        part->scale = left / (double)row->total;
+        double passed = part->scale * discounts_total(&part->discounts, row);
+        part->mass = left - passed;
+        left = passed;
     }
     mixture->base = left * counts_base(counts);
-    mixture->can_end = true;
 }
 
-static void mixture_of_context(struct mixture *mixture, const struct counts *counts,
+static void mixture_of_context(struct mixture *mixture, struct counts *counts,
                                const struct context *context)
 {
     struct path path;
@@ -60,8 +62,7 @@ static symbol_id ngram_draw(struct counts *counts, const struct context *context
         return SYMBOL_END;
     struct mixture mixture;
     mixture_of_context(&mixture, counts, context);
-    mixture.can_end = context->length > 0;
-    return mixture_draw(&mixture, counts, temperature, rng);
+    return mixture_draw(&mixture, counts, context->length > 0, temperature, rng);
 }
 
 const struct estimator ngram_estimator = {ngram_score, ngram_predict, ngram_draw};

@@ -6,15 +6,13 @@
 #include "mixture.h"
 #include "recent.h"
 
-// How many entries of a row are filtered in about the time that weighing one symbol takes.
-enum { FILTERED_ENTRIES = 48 };
+// About as many entries of a row are filtered in the time that a completion takes.
+enum { FILTERED_ENTRIES = 64 };
 
 struct search {
     const struct mixture *mixture;
     struct counts *counts;
     struct ranking *ranking;
-    uint32_t next[MAX_ORDER + 1]; // the first unread entry of each part
-    id_array seen;
 
     bool filtered;
     bool weighted; // the weights of `completions` are the counts of the first part
@@ -23,18 +21,9 @@ struct search {
     double share, recent_scale; // p = share * mixture + recent_scale * recent weight
     struct recent *recent;      // NULL if it has no share
     weight_heap unread_recent;
-};
 
-static bool first_sight(struct search *search, symbol_id id)
-{
-    ARRAY_EXTEND(search->counts->seen, (size_t)id / 64 + 1);
-    uint64_t *word = &search->counts->seen.items[id / 64], bit = UINT64_C(1) << id % 64;
-    if (*word & bit)
-        return false;
-    *word |= bit;
-    ARRAY_PUSH(search->seen, id);
-    return true;
-}
+    struct descent *descents; // by part
+};
 
 static void offer(struct search *search, symbol_id id, double p)
 {
@@ -44,7 +33,7 @@ static void offer(struct search *search, symbol_id id, double p)
 
 static void consider(struct search *search, symbol_id id)
 {
-    if (id != SYMBOL_END && first_sight(search, id))
+    if (id != SYMBOL_END && symbol_set_add(&search->counts->seen, id))
         offer(search, id, mixture_p(search->mixture, id));
 }
 
@@ -58,40 +47,40 @@ static void read_recent(struct search *search)
         offer(search, id, 0);
 }
 
+// Reads on to a symbol with the prefix, but only so far.
 static void read_part(struct search *search, unsigned level)
 {
-    const struct row *row = search->mixture->parts[level].row;
-    uint32_t at = search->next[level];
-    if (search->filtered) {
-        uint32_t stop = MIN(row->size, at + FILTERED_ENTRIES);
-        while (at < stop && !completions_include(&search->completions, row_symbol(row, at)))
-            at++;
-        search->next[level] = at;
-        if (at == stop)
-            return;
+    struct descent *descent = &search->descents[level];
+    const struct row *row = descent->column->row;
+    for (uint32_t left = FILTERED_ENTRIES; left && descent_bound(descent);) {
+        struct stretch stretch = descent_next(descent);
+        left -= MIN(left, stretch.size + 1);
+        for (uint32_t at = stretch.first; at < stretch.first + stretch.size; at++) {
+            if (search->filtered && !completions_include(&search->completions, row_symbol(row, at)))
+                continue;
+            consider(search, row_symbol(row, at));
+            left = 0;
+        }
     }
-    search->next[level] = at + 1;
-    consider(search, row_symbol(row, at));
 }
 
-// The greatest count that an unread symbol can have in a part.
-static uint64_t unread_count(const struct search *search, unsigned level)
+// The greatest value that an unread symbol can have in a part.
+static uint64_t unread_value(const struct search *search, unsigned level)
 {
-    const struct row *row = search->mixture->parts[level].row;
-    uint64_t count = search->next[level] < row->size ? row_count(row, search->next[level]) : 0;
+    uint64_t value = descent_bound(&search->descents[level]);
     if (level > 0 || !search->filtered)
-        return count;
+        return value;
     uint32_t weight = heap_top_weight(&search->completions.frontier);
-    return !weight || (search->weighted && weight < UINT32_MAX) ? MIN(count, weight) : count;
+    return !weight || (search->weighted && weight < UINT32_MAX) ? MIN(value, weight) : value;
 }
 
 // The most that each part can give to an unread symbol. Returns how many can give anything.
 static unsigned part_bounds(const struct search *search, double *bounds)
 {
     unsigned level = 0;
-    for (uint64_t count; level < search->mixture->size && (count = unread_count(search, level));
+    for (uint64_t value; level < search->mixture->size && (value = unread_value(search, level));
          level++)
-        bounds[level] = part_weight(&search->mixture->parts[level], count);
+        bounds[level] = part_weight(&search->mixture->parts[level], value);
     return level;
 }
 
@@ -126,10 +115,11 @@ static void begin_prefix(struct search *search, const struct query *query)
     struct counts *counts = search->counts;
     if (counts->prefixes.vocab != query->vocab)
         counts_spell(counts, query->vocab);
+    counts_weigh_prefixes(counts);
     completions_begin(&search->completions, &counts->prefixes, query->prefix);
     search->filtered = true;
     search->weighted =
-        search->mixture->size && search->mixture->parts[0].row == counts->grams.root.row;
+        search->mixture->size && search->mixture->parts[0].column.measure == MEASURE_COUNT;
 }
 
 static void begin_recent(struct search *search, const struct query *query, struct recent *recent)
@@ -148,21 +138,23 @@ static void begin_recent(struct search *search, const struct query *query, struc
 void mixture_predict(const struct mixture *mixture, struct counts *counts,
                      const struct query *query, struct ranking *ranking)
 {
-    struct search search = {.mixture = mixture, .counts = counts, .ranking = ranking, .share = 1};
+    struct descent descents[MAX_ORDER + 1];
+    struct search search = {mixture, counts, ranking, .share = 1, .descents = descents};
+    for (unsigned level = 0; level < mixture->size; level++)
+        descents[level] = (struct descent){.column = &mixture->parts[level].column};
     struct recent recent;
-    ARRAY_RESERVE(search.seen, 100);
     if (query->prefix.size)
         begin_prefix(&search, query);
     if (query->recency && query->recency_weight > 0)
         begin_recent(&search, query, &recent);
     while (read_round(&search))
         continue;
-    ranking->end = search.share * mixture_end(mixture);
+    ranking->end = search.share * mixture_p(mixture, SYMBOL_END);
     // With nothing learned, `bigram` has no symbol to put its mass on.
-    ranking->unknown = mixture->size || mixture->can_end ? search.share * mixture->base : 1;
-    ARRAY_EACH (id, search.seen)
-        counts->seen.items[*id / 64] = 0;
-    ARRAY_FREE(search.seen);
+    ranking->unknown = mixture->size || mixture->base > 0 ? search.share * mixture->base : 1;
+    symbol_set_clear(&counts->seen);
+    for (unsigned level = 0; level < mixture->size; level++)
+        free(descents[level].frontier.items);
     ARRAY_FREE(search.completions.frontier);
     ARRAY_FREE(search.unread_recent);
 }

@@ -8,65 +8,43 @@ static void save_row(const struct row *row, struct writer *writer)
         symbol_id id = row_symbol(row, at);
         write_uint(writer, id == SYMBOL_END ? 0 : (uint64_t)id + 1);
         write_uint(writer, row_count(row, at));
+        if (row->kind & ROW_PLAIN)
+            write_uint(writer, *row_plain(row, at));
     }
-}
-
-static void save_trie(const struct trie *trie, struct writer *writer)
-{
-    struct walk walk;
-    struct row spare;
-    for (unsigned level = 0; level <= trie->order; level++)
-        for (walk_begin(&walk, trie, level); walk_next(&walk);)
-            save_row(row_view(*walk.link, &spare), writer);
 }
 
 void counts_save(const struct counts *counts, struct writer *writer)
 {
     write_uint(writer, counts->grams.order);
     write_uint(writer, counts->faded);
-    save_trie(&counts->plain, writer);
-    save_trie(&counts->grams, writer);
+    struct walk walk;
+    struct row spare;
+    for (unsigned level = 0; level <= counts->grams.order; level++)
+        for (walk_begin(&walk, &counts->grams, level); walk_next(&walk);)
+            save_row(row_view(*walk.link, &spare), writer);
 }
 
-static bool has_suffix(const struct walk *walk, symbol_id id)
+static bool entry_is_valid(const struct walk *walk, symbol_id id, uint64_t plain)
 {
-    return !walk->suffix || (walk->suffix->row && row_count_of(walk->suffix->row, id));
+    if (id == SYMBOL_END && plain)
+        return false;
+    if (!walk->suffix)
+        return id == SYMBOL_END || plain;
+    return walk->suffix->row && row_find(walk->suffix->row, id) != ROW_ABSENT;
 }
 
 static void load_row(const struct walk *walk, struct reader *reader, uint32_t symbol_limit)
 {
-    struct trie *trie = walk->trie;
+    unsigned kind = level_kind(walk->level, walk->trie->order);
     for (size_t left = read_count(reader, 2); left; left--) {
         uint32_t code = read_below(reader, (uint64_t)MIN(symbol_limit, SYMBOL_START) + 1);
         symbol_id id = code ? code - 1 : SYMBOL_END;
-        uint64_t count = read_uint(reader);
-        if (!reader_require(reader, count && has_suffix(walk, id)) ||
-            !reader_require(
-                reader, !row_add(&trie->usage, walk->link, walk->level < trie->order, id, count)))
+        uint64_t count = read_uint(reader), plain = kind & ROW_PLAIN ? read_uint(reader) : 0;
+        if (!reader_require(reader, count && entry_is_valid(walk, id, plain)) ||
+            !reader_require(reader,
+                            !row_add(&walk->trie->usage, walk->link, kind, id, count, plain)))
             return;
     }
-}
-
-static void load_trie(struct trie *trie, struct reader *reader, uint32_t symbol_limit)
-{
-    struct walk walk;
-    for (unsigned level = 0; level <= trie->order; level++)
-        for (walk_begin(&walk, trie, level); !reader->failed && walk_next(&walk);)
-            load_row(&walk, reader, symbol_limit);
-}
-
-static bool roots_agree(const struct counts *counts)
-{
-    struct row spare;
-    const struct row *root = row_view(counts->grams.root, &spare);
-    uint32_t symbols = 0;
-    for (uint32_t at = 0; at < root->size; at++) {
-        symbol_id id = row_symbol(root, at);
-        if ((id == SYMBOL_END) != !counts_of(counts, id))
-            return false;
-        symbols += id != SYMBOL_END;
-    }
-    return symbols == counts_vocabulary(counts);
 }
 
 struct counts *counts_load(struct reader *reader, uint32_t symbol_limit)
@@ -74,9 +52,10 @@ struct counts *counts_load(struct reader *reader, uint32_t symbol_limit)
     unsigned order = read_below(reader, MAX_ORDER + 1);
     struct counts *counts = counts_new(reader_require(reader, order > 0) ? order : 1);
     counts->faded = read_bool(reader);
-    load_trie(&counts->plain, reader, symbol_limit);
-    load_trie(&counts->grams, reader, symbol_limit);
-    reader_require(reader, roots_agree(counts) && !counts->plain.start.bits);
+    struct walk walk;
+    for (unsigned level = 0; level <= order; level++)
+        for (walk_begin(&walk, &counts->grams, level); !reader->failed && walk_next(&walk);)
+            load_row(&walk, reader, symbol_limit);
     counts_settle(counts);
     return counts;
 }

@@ -3,26 +3,36 @@
 
 #include "counts/discounts.h"
 #include "counts/prefixes.h"
+#include "counts/symbol_set.h"
 #include "counts/trie.h"
 
 struct counts {
-    // Kneser-Ney's counts. An n-gram counts once for each symbol that it was seen after, and once
-    // for each time that it was learned with no longer context.
+    // An n-gram counts once for each symbol that it was seen after, and once for each time that it
+    // was learned with no longer context. Every symbol of the root has a plain count, and
+    // SYMBOL_END never has one.
     struct trie grams;
-    // The frequency of each symbol and, unless `grams` is of order 1 and has them already, of
-    // each pair. Its root holds the same symbols as that of `grams`, but for SYMBOL_END.
-    struct trie plain;
-    struct tally tallies[MAX_ORDER + 1]; // of `grams`
-    struct prefixes prefixes;            // of the root of `grams`
+    struct tally tallies[MAX_ORDER + 1];
+    uint64_t total;
+    uint32_t vocabulary;
     bool faded;
-    ARRAY(uint64_t) seen; // a bit per symbol, for searches, which leave it clear
+
+    struct prefixes prefixes; // weighted by the root's counts,
+    struct symbol_set stale;  // but for these
+    struct symbol_set seen;   // for searches, which leave it empty
 };
 
+// To be called before rows are edited.
+void counts_unsettle(struct counts *counts);
 // Tidies the rows after edits, and derives from them all that learning keeps up to date.
 void counts_settle(struct counts *counts);
+
+// After the root's count of a symbol has risen.
+void counts_note_symbol(struct counts *counts, symbol_id id, bool fresh);
+// Brings the weights of the prefixes up to date.
+void counts_weigh_prefixes(struct counts *counts);
 
 // The uniform distribution under all contexts: each symbol, the end and the unknown.
 static inline double counts_base(const struct counts *counts)
 {
-    return 1 / (counts_vocabulary(counts) + 2.0);
+    return 1 / (counts->vocabulary + 2.0);
 }

@@ -8,15 +8,7 @@ void trie_clear(struct trie *trie)
             row_free(&trie->usage, walk.link);
 }
 
-void trie_tidy(struct trie *trie)
-{
-    struct walk walk;
-    for (unsigned level = trie->order + 1; level-- > 0;)
-        for (walk_begin(&walk, trie, level); walk_next(&walk);)
-            row_tidy(&trie->usage, walk.link);
-}
-
-// Takes the link of an inner row.
+// Takes the link of a row with links.
 static inline union link *follow(const union link *link, symbol_id symbol)
 {
     uint32_t at = link && link->bits ? row_find(link->row, symbol) : ROW_ABSENT;

@@ -9,16 +9,19 @@
 #define SYMBOL_START (SYMBOL_MISSING - 1)
 
 struct trie {
-    unsigned order; // the last level, at least 1; rows of the others are inner
+    unsigned order; // the last level, at least 1
     union link root, start;
     struct row_usage usage;
 };
 
+static inline unsigned level_kind(unsigned level, unsigned order)
+{
+    return (level < order ? ROW_LINKED : ROW_BARE) | (level <= 1 ? ROW_PLAIN : ROW_BARE);
+}
+
 void trie_clear(struct trie *trie);
 // The link of a context, which may begin with SYMBOL_START. NULL if it was never seen.
 union link *trie_find(const struct trie *trie, const symbol_id *context, unsigned length);
-// Tidies every row, after edits.
-void trie_tidy(struct trie *trie);
 
 // The links of a context's suffixes, by length, as far as they were ever seen. Valid until the
 // trie changes.

@@ -45,7 +45,6 @@ static void assert_only_the_secret_is_gone(const struct counts *counts, const ch
                 bool known = memmem(clean, strlen(clean), at, length);
                 if (!known && holds(&counts->grams, at, length))
                     fail_msg("'%.*s' remains at order %u", (int)length, at, counts->grams.order);
-                assert_true(known || length > 2 || !holds(&counts->plain, at, length));
             }
         }
     }
