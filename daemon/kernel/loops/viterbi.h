@@ -27,12 +27,9 @@ INLINE struct way way_from(struct shape shape, const vec *scores, const vec *col
 // The best of the ways from states i to i + 3, compared in pairs so that few wait for each other.
 INLINE struct way way_from_four(struct shape shape, const vec *scores, const vec *column, size_t i)
 {
-    struct way best =
-        way_better(way_from(shape, scores, column, i), way_from(shape, scores, column, i + 1));
-    if (shape.states == 2)
-        return best;
-    return way_better(best, way_better(way_from(shape, scores, column, i + 2),
-                                       way_from(shape, scores, column, i + 3)));
+    return way_better(
+        way_better(way_from(shape, scores, column, i), way_from(shape, scores, column, i + 1)),
+        way_better(way_from(shape, scores, column, i + 2), way_from(shape, scores, column, i + 3)));
 }
 
 // With few states, every predecessor is noted on the way.
@@ -61,6 +58,23 @@ INLINE void viterbi_eager(struct shape shape, const struct kernel_chain *chain,
         }
     }
     row_copy(shape, result, scores);
+}
+
+// With two, moving the scores between lanes would take as long as the arithmetic.
+static void viterbi_pair(const double *moves, struct evidence logs, double *scores, hmm_state *back)
+{
+    double first = scores[0], second = scores[1];
+    for (size_t t = 0; t < logs.length; t++) {
+        double next[2];
+        UNROLL
+        for (size_t j = 0; j < 2; j++) {
+            double a = first + moves[j], b = second + moves[2 + j];
+            next[j] = (b > a ? b : a) + evidence_row(logs, 2, t)[j];
+            back[2 * t + j] = (hmm_state)isgreater(b, a);
+        }
+        first = next[0], second = next[1];
+    }
+    scores[0] = first, scores[1] = second;
 }
 
 // The first state whose score and way into a state add up to `best`.
@@ -121,7 +135,9 @@ static void viterbi(const struct kernel_chain *chain, struct evidence logs, doub
                     hmm_state *back)
 {
     size_t stride = chain->stride;
-    if (stride / LANES == 1)
+    if (stride == 2)
+        viterbi_pair(chain->log_transition, logs, scores, back);
+    else if (stride / LANES == 1 && LANES > 2)
         viterbi_eager(small_shape(1), chain, logs, (vec *)scores, back);
     else if (stride / LANES == 2)
         viterbi_eager(small_shape(2), chain, logs, (vec *)scores, back);
