@@ -107,7 +107,7 @@ static bool belief_is_sound(struct belief belief, size_t states)
     for (size_t i = 0; i < states; i++)
         if (belief.row[i] < 0)
             return false;
-    return top >= KERNEL_FLOOR / (2.0 * (double)states) && top <= 4;
+    return top >= KERNEL_FLOOR / (2.0 * (double)states) && top <= 1 / KERNEL_FLOOR;
 }
 
 struct filter *filter_load(struct reader *reader, uint32_t states)

@@ -1,12 +1,15 @@
 #include "hmm/hmm.h"
 
+#include <math.h>
+
 #include "bounds.h"
 #include "hmm/derived.h"
 
 _Static_assert((int)MAX_STATES <= (int)KERNEL_MAX_STRIDE, "the kernels must hold every HMM");
 
-// Rounding leaves sums of probabilities a little over 1.
-#define MAX_PROBABILITY 1.001
+// How far from 1 a stored sum of probabilities may be: more than any request may bring, but not
+// enough to overflow in MAX_STEPS steps.
+#define SUM_SLACK 1e-4
 
 uint32_t hmm_stride(uint32_t states)
 {
@@ -176,17 +179,19 @@ static void read_rows(struct reader *reader, const struct hmm *hmm, double *rows
     for (size_t row = 0; row < count; row++)
         for (size_t i = 0; i < hmm->states; i++) {
             double p = read_double(reader);
-            reader_require(reader, p >= 0 && p <= MAX_PROBABILITY);
+            reader_require(reader, p >= 0 && p <= 1 + SUM_SLACK);
             rows[row * hmm->stride + i] = p;
         }
 }
 
-static bool sums_stay_within_one(const struct hmm *hmm)
+static bool chain_is_proper(const struct hmm *hmm)
 {
-    for (size_t i = 0; i < hmm->states; i++)
-        if (row_sum(hmm->transition + i * hmm->stride, hmm->states) > MAX_PROBABILITY)
+    for (size_t i = 0; i < hmm->states; i++) {
+        double sum = row_sum(hmm->transition + i * hmm->stride, hmm->states);
+        if (fabs(sum + (hmm->end ? hmm->end[i] : 0) - 1) > SUM_SLACK)
             return false;
-    return row_sum(hmm->start, hmm->states) <= MAX_PROBABILITY;
+    }
+    return fabs(row_sum(hmm->start, hmm->states) - 1) <= SUM_SLACK;
 }
 
 struct hmm_table *hmm_table_load(struct reader *reader)
@@ -204,7 +209,7 @@ struct hmm_table *hmm_table_load(struct reader *reader)
     read_rows(reader, hmm, hmm->transition, states);
     read_rows(reader, hmm, hmm->end, has_end);
     read_rows(reader, hmm, table->emission, (size_t)symbols + 1);
-    if (!reader_require(reader, sums_stay_within_one(hmm))) {
+    if (!reader_require(reader, chain_is_proper(hmm))) {
         hmm_table_free(table);
         return NULL;
     }

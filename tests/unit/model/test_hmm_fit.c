@@ -141,6 +141,10 @@ static void a_table_loads_as_saved_or_not_at_all(void **unused)
         assert_null(hmm_table_load(&(struct reader){.rest = {writer.bytes.items, size}}));
     writer.bytes.items[writer.bytes.count - 1] = 0x40; // the last probability becomes 2
     assert_null(hmm_table_load(&(struct reader){.rest = bytes_span(&writer.bytes)}));
+    writer.bytes.count = 0;
+    copy->chain->transition[0] /= 2; // its row no longer sums to 1
+    hmm_table_save(copy, &writer);
+    assert_null(hmm_table_load(&(struct reader){.rest = bytes_span(&writer.bytes)}));
     ARRAY_FREE(writer.bytes);
     hmm_table_free(loaded);
     hmm_table_free(copy);
