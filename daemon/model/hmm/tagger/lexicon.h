@@ -1,7 +1,7 @@
 // The emissions of a labelled HMM: counts of (word, state) pairs, and a model of unseen pairs.
 #pragma once
 
-#include "hmm/tagger/tally.h"
+#include "hmm/tagger/crosstab.h"
 
 // Loaders refuse larger counts, which could overflow.
 #define MAX_TOKENS ((uint64_t)1 << 53)
@@ -12,8 +12,8 @@ struct state_use {
 
 struct lexicon {
     bool smooth;
-    struct tally words;
-    struct tally clues; // counts each distinct pair once, since new words resemble rare ones
+    struct crosstab words;
+    struct crosstab clues; // goes by distinct pairs, since new words resemble rare ones
     ARRAY(struct state_use) states;
 };
 

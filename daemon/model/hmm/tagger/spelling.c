@@ -7,7 +7,7 @@
 #include "rng.h"
 
 enum { MAX_SHAPE = 4 };
-enum { SEED_INITIAL = 1, SEED_SHAPE, SEED_LOWER };
+enum { SEED_INITIAL = 1, SEED_SHAPE, SEED_LOWER, SEED_PREFIX };
 
 static uint64_t hash_extend(uint64_t hash, ucs4_t character)
 {
@@ -26,8 +26,8 @@ static ucs4_t kind_of(ucs4_t character)
 
 struct clues spelling_clues(struct span word)
 {
-    uint64_t initial = SEED_INITIAL, shape = SEED_SHAPE, lower = SEED_LOWER;
-    ucs4_t tail[MAX_SUFFIX], last_kind = 0;
+    uint64_t initial = SEED_INITIAL, shape = SEED_SHAPE, lower = SEED_LOWER, prefix = SEED_PREFIX;
+    ucs4_t tail[MAX_AFFIX], last_kind = 0;
     size_t length = 0, runs = 0;
     for (size_t at = 0; at < word.size; length++) {
         ucs4_t character;
@@ -38,15 +38,16 @@ struct clues spelling_clues(struct span word)
         if (kind != last_kind && runs++ < MAX_SHAPE)
             shape = hash_extend(shape, kind);
         last_kind = kind;
-        tail[length % MAX_SUFFIX] = kind == 'A' ? uc_tolower(character) : character;
-        lower = hash_extend(lower, tail[length % MAX_SUFFIX]);
+        tail[length % MAX_AFFIX] = kind == 'A' ? uc_tolower(character) : character;
+        lower = hash_extend(lower, tail[length % MAX_AFFIX]);
+        if (length < MAX_AFFIX)
+            prefix = hash_extend(prefix, tail[length]);
     }
 
-    struct clues clues = {{initial, shape}, 2};
-    for (size_t back = 1; back <= MAX_SUFFIX && back < length; back++) {
-        shape = hash_extend(shape, tail[(length - back) % MAX_SUFFIX]);
-        clues.hashes[clues.count++] = shape;
+    struct clues clues = {{initial, shape}, 2, prefix, lower};
+    for (size_t back = 1; back <= MAX_AFFIX && back < length; back++) {
+        shape = hash_extend(shape, tail[(length - back) % MAX_AFFIX]);
+        clues.endings[clues.ending_count++] = shape;
     }
-    clues.hashes[clues.count++] = lower;
     return clues;
 }

@@ -5,13 +5,15 @@
 
 #include "span.h"
 
-enum { MAX_SUFFIX = 4, MAX_CLUES = MAX_SUFFIX + 3 };
+enum { MAX_AFFIX = 4, MAX_ENDINGS = MAX_AFFIX + 2 };
 
-// Hashes, from the vaguest to the most telling: the kind of the first character; the shape, such
-// as "Aa-0" for "Covid-19"; the shape with ever longer suffixes; and last the word in lower case.
+// Each clue is a hash.
 struct clues {
-    uint64_t hashes[MAX_CLUES];
-    uint32_t count;
+    // From the vaguest on: the kind of the first character; the shape, such as "Aa-0" for
+    // "Covid-19"; then the shape with ever longer suffixes.
+    uint64_t endings[MAX_ENDINGS];
+    uint32_t ending_count;
+    uint64_t prefix, lower_case;
 };
 
 struct clues spelling_clues(struct span word);

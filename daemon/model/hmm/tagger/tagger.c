@@ -191,9 +191,10 @@ static void recount_words(struct tagger *tagger, const struct span *forgotten, s
         if (forgotten && span_equal(word, *forgotten))
             vocab_remove(old.words.keys, id);
         else
-            TALLY_EACH(cell, &old.words, id)
-        lexicon_add(&tagger->lexicon, word, cell->state,
-                    rng ? halve(cell->count, rng) : cell->count);
+            for (const struct crosstab_cell *cell = crosstab_first(&old.words, id); cell;
+                 cell = crosstab_next(&old.words, cell))
+                lexicon_add(&tagger->lexicon, word, cell->state,
+                            rng ? halve(cell->count, rng) : cell->count);
     }
     lexicon_release(&old);
 }
@@ -221,11 +222,12 @@ void tagger_merge(struct tagger *into, const struct tagger *from)
     for (size_t i = 0; i < from->moves.count; i++)
         for (size_t j = 0; j < from->moves.items[i].count; j++)
             add_moves(into, places[i], places[j], from->moves.items[i].items[j]);
-    const struct tally *words = &from->lexicon.words;
+    const struct crosstab *words = &from->lexicon.words;
     for (symbol_id id = 0; id < words->rows.count; id++)
-        TALLY_EACH(cell, words, id)
-    lexicon_add(&into->lexicon, vocab_text(words->keys, id), places[place_of(cell->state)] - 1,
-                cell->count);
+        for (const struct crosstab_cell *cell = crosstab_first(words, id); cell;
+             cell = crosstab_next(words, cell))
+            lexicon_add(&into->lexicon, vocab_text(words->keys, id),
+                        places[place_of(cell->state)] - 1, cell->count);
     free(places);
 }
 
