@@ -32,7 +32,7 @@ static byte_array pupil_saved(struct pupil pupil)
 static struct pupil pupil_load(struct reader *reader)
 {
     struct learner *learner = learner_load(reader, STATES, SYMBOLS);
-    return (struct pupil){learner, track_load(reader, STATES, SYMBOLS)};
+    return (struct pupil){learner, track_load(reader, SYMBOLS)};
 }
 
 static struct pupil pupil_reloaded(struct pupil pupil)
