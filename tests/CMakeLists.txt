@@ -1,6 +1,8 @@
 if(NOT BUILD_TESTING)
   return()
 endif()
+add_subdirectory(fuzz)
+
 pkg_search_module(CMOCKA IMPORTED_TARGET cmocka)
 if(NOT CMOCKA_FOUND)
   message(STATUS "cmocka is missing: the unit tests will not be built")

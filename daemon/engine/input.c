@@ -1,6 +1,13 @@
 #include "input.h"
 
-enum { PIECE_ITEMS = 2048, PIECE_BYTES = 8192, DIGIT_BLOCK_BYTES = 4096 };
+enum { PIECE_BYTES = 8192, DIGIT_BLOCK_BYTES = 1000, SHORTCUT_BITS = 12, SHORTCUT_ITEMS = 256 };
+
+// An HMM can take less time for a symbol than checking and hashing it does, so a long array has
+// each of its short items looked up only once.
+struct shortcut {
+    uint64_t key;
+    symbol_id id;
+};
 
 // Where the decimal text of integers is kept.
 struct digits {
@@ -100,6 +107,27 @@ static void move_tokens(struct token_list *list, struct corpus *corpus)
     token_list_clear(list);
 }
 
+// A short string or a small integer as one word, which no other item has; 0 for any other item.
+static uint64_t item_key(const msgpack_object *item)
+{
+    struct span text;
+    if (item->type == MSGPACK_OBJECT_POSITIVE_INTEGER)
+        return item->via.u64 >> 56 ? 0 : item->via.u64 | UINT64_C(1) << 63;
+    if (!object_span(item, &text) || text.size > 7)
+        return 0;
+    uint64_t key = 1;
+    for (size_t i = 0; i < text.size; i++)
+        key = key << 8 | (uint8_t)text.data[i];
+    return key;
+}
+
+static struct shortcut *shortcut_of(const struct corpus *corpus, uint64_t key)
+{
+    if (!corpus->shortcuts || !key)
+        return NULL;
+    return &corpus->shortcuts[key * 0x9e3779b97f4a7c15 >> (64 - SHORTCUT_BITS)];
+}
+
 bool corpus_add_array(struct corpus *corpus, struct input_rules rules, const msgpack_object *array,
                       struct status *status)
 {
@@ -107,9 +135,19 @@ bool corpus_add_array(struct corpus *corpus, struct input_rules rules, const msg
     size_t count = array->via.array.size;
     bool valid = true;
     ARRAY_RESERVE(corpus->ids, count);
-    for (size_t at = 0; valid && at < count; at += PIECE_ITEMS) {
-        valid = read_items(rules, array, at, MIN(PIECE_ITEMS, count - at), &list, status);
+    if (!corpus->shortcuts && corpus->ids.count + count >= SHORTCUT_ITEMS)
+        corpus->shortcuts = mem_new(1 << SHORTCUT_BITS, sizeof *corpus->shortcuts);
+    for (size_t i = 0; valid && i < count; i++) {
+        uint64_t key = item_key(&array->via.array.ptr[i]);
+        struct shortcut *shortcut = shortcut_of(corpus, key);
+        if (shortcut && shortcut->key == key) {
+            corpus->ids.items[corpus->ids.count++] = shortcut->id;
+            continue;
+        }
+        valid = read_items(rules, array, i, 1, &list, status);
         move_tokens(&list, corpus);
+        if (valid && shortcut)
+            *shortcut = (struct shortcut){key, corpus->ids.items[corpus->ids.count - 1]};
     }
     token_list_free(&list);
     return valid;
@@ -151,7 +189,9 @@ symbol_id *corpus_find_in(const struct corpus *corpus, const struct vocab *vocab
 void corpus_free(struct corpus *corpus)
 {
     vocab_free(corpus->symbols);
+    free(corpus->shortcuts);
     corpus->symbols = NULL;
+    corpus->shortcuts = NULL;
     ARRAY_FREE(corpus->ids);
     ARRAY_FREE(corpus->ends);
 }

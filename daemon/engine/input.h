@@ -26,6 +26,7 @@ struct corpus {
     struct vocab *symbols; // numbered by first appearance; NULL until something is added
     id_array ids;
     ARRAY(size_t) ends; // where each sequence stops; none is empty
+    struct shortcut *shortcuts;
 };
 
 void corpus_add_tokens(struct corpus *corpus, const struct token *tokens, size_t count);

@@ -108,17 +108,32 @@ void report_scores(struct report *report, const struct request *request, struct 
 void pack_states(struct packer *packer, const struct vocab *names, const hmm_state *states,
                  size_t count)
 {
-    // Each name is packed once, and then copied.
+    pack_array(packer, count);
+    if (count <= vocab_limit(names)) {
+        for (size_t i = 0; i < count; i++)
+            pack_symbol(packer, vocab_text(names, states[i]));
+        return;
+    }
+    // A long path has each name packed once, and then copied in whole blocks.
+    enum { BLOCK = 16 };
     struct packer packed = {0};
-    size_t offsets[MAX_STATES + 1] = {0};
-    for (symbol_id state = 0; count && state < vocab_limit(names); state++) {
+    size_t offsets[MAX_STATES + 1] = {0}, size = 0;
+    for (symbol_id state = 0; state < vocab_limit(names); state++) {
         pack_symbol(&packed, vocab_text(names, state));
         offsets[state + 1] = packed.buffer.size;
     }
-    pack_array(packer, count);
     for (size_t i = 0; i < count; i++)
-        pack_raw(packer, span_slice(packer_span(&packed), offsets[states[i]],
-                                    offsets[states[i] + 1] - offsets[states[i]]));
+        size += offsets[states[i] + 1] - offsets[states[i]];
+    char *out = pack_room(packer, size + BLOCK);
+    if (!out || !pack_room(&packed, BLOCK))
+        abort();
+    for (size_t i = 0; i < count; i++) {
+        size_t start = offsets[states[i]], length = offsets[states[i] + 1] - start;
+        for (size_t at = 0; at < length; at += BLOCK)
+            memcpy(out + at, packed.buffer.data + start + at, BLOCK);
+        out += length;
+    }
+    packer->buffer.size += size;
     packer_free(&packed);
 }
 

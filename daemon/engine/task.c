@@ -48,10 +48,13 @@ static void parse_frame(struct task *task)
     task->zone = msgpack_zone_new(ZONE_BYTES);
     if (!task->zone)
         abort();
-    if (unpack_map(task->frame, task->zone, &task->root, &task->status))
-        request_parse(&task->root, task->internal, &task->request, &task->status);
     // A frame of its own was put together from parts, or was checked when it first came.
-    if (task->frame.size > MAX_REQUEST_BYTES && !task->own_frame)
+    bool oversized = task->frame.size > MAX_REQUEST_BYTES && !task->own_frame;
+    // An oversized one is unpacked for its `id`, unless that takes more memory than any other can.
+    if ((!oversized || unpack_count(task->frame) <= MAX_REQUEST_BYTES) &&
+        unpack_map(task->frame, task->zone, &task->root, &task->status))
+        request_parse(&task->root, task->internal, &task->request, &task->status);
+    if (oversized)
         status_set(&task->status, STATUS_TOO_LARGE,
                    "the request has %zu bytes and the limit is %d: send the input in parts",
                    task->frame.size, MAX_REQUEST_BYTES);

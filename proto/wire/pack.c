@@ -16,14 +16,21 @@ static bool grow(struct packer *packer, size_t size)
     return data;
 }
 
+char *pack_room(struct packer *packer, size_t size)
+{
+    msgpack_sbuffer *buffer = &packer->buffer;
+    bool enough = buffer->alloc - buffer->size >= size || grow(packer, size);
+    return enough ? buffer->data + buffer->size : NULL;
+}
+
 static inline int append(void *context, const char *data, size_t size)
 {
     struct packer *packer = context;
-    msgpack_sbuffer *buffer = &packer->buffer;
-    if (size == 0 || (buffer->alloc - buffer->size < size && !grow(packer, size)))
-        return 0;
-    memcpy(buffer->data + buffer->size, data, size);
-    buffer->size += size;
+    char *room = size ? pack_room(packer, size) : NULL;
+    if (room) {
+        memcpy(room, data, size);
+        packer->buffer.size += size;
+    }
     return 0;
 }
 

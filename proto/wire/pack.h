@@ -29,6 +29,8 @@ void pack_bytes(struct packer *packer, struct span bytes);
 void pack_object(struct packer *packer, const msgpack_object *object);
 // Values that are packed already.
 void pack_raw(struct packer *packer, struct span packed);
+// Where to write up to `size` more bytes, before adding them to `buffer.size`. NULL on failure.
+char *pack_room(struct packer *packer, size_t size);
 // These two are followed by that many values, or pairs of values.
 void pack_array(struct packer *packer, size_t count);
 void pack_map(struct packer *packer, size_t count);
