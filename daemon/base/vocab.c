@@ -285,6 +285,23 @@ size_t vocab_bytes(const struct vocab *vocab)
            ARRAY_BYTES(vocab->entries) + ARRAY_BYTES(vocab->text) + ARRAY_BYTES(vocab->unused);
 }
 
+static size_t array_growth(size_t needed, size_t capacity)
+{
+    return needed > capacity ? needed + needed / 2 + 4 - capacity : 0;
+}
+
+size_t vocab_growth(const struct vocab *vocab, size_t strings, size_t text_bytes)
+{
+    size_t entries = vocab->entries.count + strings, slots = table_size(vocab->table);
+    while (entries > slots / 2)
+        slots *= 2;
+    size_t new_slots =
+        slots > table_size(vocab->table) ? slots + slots / 2 - table_size(vocab->table) : 0;
+    return new_slots * sizeof(struct slot) +
+           array_growth(entries, vocab->entries.capacity) * sizeof(struct entry) +
+           array_growth(vocab->text.count + text_bytes + 1, vocab->text.capacity);
+}
+
 // The unused numbers keep their order, so that a loaded vocabulary gives out the same ones.
 void vocab_save(const struct vocab *vocab, struct writer *writer)
 {

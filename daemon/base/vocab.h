@@ -25,6 +25,8 @@ uint32_t vocab_count(const struct vocab *vocab);
 // Every number in use is below this.
 uint32_t vocab_limit(const struct vocab *vocab);
 size_t vocab_bytes(const struct vocab *vocab);
+// The most by which adding this many strings, of this many bytes in all, can raise `vocab_bytes`.
+size_t vocab_growth(const struct vocab *vocab, size_t strings, size_t text_bytes);
 
 void vocab_save(const struct vocab *vocab, struct writer *writer);
 // Like every loader here, it returns an object that is safe to free even if the reader failed.

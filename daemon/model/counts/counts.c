@@ -1,9 +1,5 @@
 #include "tables.h"
 
-// Weights wait, so that a frequent symbol's is raised once for many counts. This bounds the work
-// that is left to the next query.
-enum { MAX_STALE = 8192 };
-
 void context_push(struct context *context, const symbol_id *ids, size_t count)
 {
     size_t fresh = 0;
@@ -33,35 +29,6 @@ void counts_free(struct counts *counts)
     symbol_set_free(&counts->stale);
     symbol_set_free(&counts->seen);
     free(counts);
-}
-
-void counts_spell(struct counts *counts, const struct vocab *vocab)
-{
-    prefixes_clear(&counts->prefixes);
-    symbol_set_free(&counts->stale);
-    counts->prefixes.vocab = vocab;
-    const struct row *root = counts->grams.root.row;
-    for (uint32_t at = 0; vocab && root && at < root->size; at++)
-        if (row_symbol(root, at) != SYMBOL_END)
-            prefixes_raise(&counts->prefixes, row_symbol(root, at), row_count(root, at));
-}
-
-void counts_weigh_prefixes(struct counts *counts)
-{
-    ARRAY_EACH (id, counts->stale.members)
-        prefixes_raise(&counts->prefixes, *id, row_count_of(counts->grams.root.row, *id));
-    symbol_set_clear(&counts->stale);
-}
-
-void counts_note_symbol(struct counts *counts, symbol_id id, bool fresh)
-{
-    counts->vocabulary += fresh;
-    if (!counts->prefixes.vocab)
-        return;
-    if (fresh)
-        prefixes_raise(&counts->prefixes, id, 1);
-    else if (symbol_set_add(&counts->stale, id) && counts->stale.members.count == MAX_STALE)
-        counts_weigh_prefixes(counts);
 }
 
 void counts_unsettle(struct counts *counts)

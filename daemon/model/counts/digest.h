@@ -4,15 +4,50 @@
 // not on when it was made.
 #pragma once
 
-#include "counts/heap.h"
 #include "counts/index.h"
+
+enum { DIGEST_BITS = 4, DIGEST_BLOCK = 1 << DIGEST_BITS, DIGEST_HEAD = 24, MAX_DIGEST_HEIGHT = 7 };
+
+struct node {
+    uint64_t sum, most;
+};
+
+// Height 0 is the row itself. A node covers a block of the height below. The top is one block.
+struct digest {
+    size_t bytes;
+    struct marks *marks; // for descents with a prefix, which make them; one allocation
+    uint64_t total;
+    unsigned height;
+    uint32_t first_node[MAX_DIGEST_HEIGHT + 1];
+    uint32_t head_size, head[DIGEST_HEAD]; // positions by value, the earliest first among ties
+    struct node nodes[];
+};
 
 // A row by one measure.
 struct column {
     const struct row *row;
     enum measure measure;
-    const struct digest *digest; // NULL for a row of one block
+    struct digest *digest; // NULL for a row of one block
 };
+
+// How many nodes at this height cover `entries`.
+static inline uint32_t digest_width(uint32_t entries, unsigned height)
+{
+    return entries ? ((entries - 1) >> DIGEST_BITS * height) + 1 : 0;
+}
+
+static inline unsigned column_height(const struct column *column)
+{
+    return column->digest ? column->digest->height : 0;
+}
+
+static inline struct node column_node(const struct column *column, unsigned height, uint32_t at)
+{
+    if (height)
+        return column->digest->nodes[column->digest->first_node[height] + at];
+    uint64_t value = row_measure(column->row, column->measure, at);
+    return (struct node){value, value};
+}
 
 struct column column_of(struct row_usage *usage, const struct row *row, enum measure measure);
 uint64_t column_total(const struct column *column);
@@ -23,21 +58,3 @@ uint32_t column_locate(const struct column *column, double offset, double target
 void digests_note(struct row *row, enum measure measure, uint32_t at);
 // Before any other change.
 void digests_drop(struct row_usage *usage, struct row *row);
-
-// Goes through a column from its heaviest entries down: first those of the head, one by one, and
-// then all of them, by blocks. Zeroed but for `column`, it is at the start. The user frees
-// `frontier`.
-struct descent {
-    const struct column *column;
-    uint32_t steps;
-    weight_heap frontier;
-};
-
-struct stretch {
-    uint32_t first, size;
-};
-
-// The greatest value that an entry not yet given can have; 0 at the end.
-uint64_t descent_bound(const struct descent *descent);
-// Takes a descent whose bound is positive.
-struct stretch descent_next(struct descent *descent);

@@ -27,8 +27,9 @@ ALWAYS_INLINE bool learn_level(struct counts *counts, unsigned level, unsigned k
     if (fresh || counted) {
         tally_increment(&counts->tallies[level],
                         fresh ? 1 : row_increment(&grams->usage, link, at));
-        if (level == 0 && id != SYMBOL_END)
-            counts_note_symbol(counts, id, fresh);
+        counts->vocabulary += level == 0 && fresh && id != SYMBOL_END;
+        if (level == 0 && counts->prefixes.vocab && id != SYMBOL_END)
+            spelling_note(counts, id, fresh);
     }
     if (kind & ROW_PLAIN && id != SYMBOL_END)
         row_increment_plain(link->row, at);

@@ -9,7 +9,6 @@ struct prefix_node {
 };
 
 #define ROOT_PLACE UINT32_MAX
-#define NO_PLACE 0 // places are stored plus one, but for the root's
 
 // Text is read as 16-bit letters that mark its bytes as present, so that no text begins another.
 enum { LETTER_BITS = 16, PRESENT = 0x100 };
@@ -59,7 +58,7 @@ static uint32_t *place_of(const struct prefixes *prefixes, uint32_t name)
 static uint32_t *weight_at(struct prefixes *prefixes, uint32_t place)
 {
     return place == ROOT_PLACE ? &prefixes->root_weight
-                               : &node_of(prefixes, place - 1)->weight[(place - 1) & 1];
+                               : &node_of(prefixes, place)->weight[place & 1];
 }
 
 static void put(struct prefixes *prefixes, uint32_t name, uint32_t place)
@@ -68,12 +67,12 @@ static void put(struct prefixes *prefixes, uint32_t name, uint32_t place)
     if (place == ROOT_PLACE)
         prefixes->root = name;
     else
-        node_of(prefixes, place - 1)->child[(place - 1) & 1] = name;
+        node_of(prefixes, place)->child[place & 1] = name;
 }
 
 static uint32_t fork_above(uint32_t place)
 {
-    return (place - 1) & ~1U;
+    return place & ~1U;
 }
 
 // Follows the bits of `text` that come before `bits`.
@@ -107,19 +106,50 @@ static void insert(struct prefixes *prefixes, symbol_id id)
     prefixes->nodes.items[id].bit = bit;
     prefixes->nodes.items[id].weight[!side] = *weight_at(prefixes, place);
     put(prefixes, 2 * id, place);
-    put(prefixes, 2 * id + 1, 2 * id + side + 1);
-    put(prefixes, other, 2 * id + !side + 1);
+    put(prefixes, 2 * id + 1, 2 * id + side);
+    put(prefixes, other, 2 * id + !side);
 }
 
 void prefixes_raise(struct prefixes *prefixes, symbol_id id, uint64_t weight)
 {
-    if (id >= prefixes->nodes.count || *place_of(prefixes, 2 * id + 1) == NO_PLACE)
-        insert(prefixes, id);
     uint32_t capped = (uint32_t)MIN(weight, UINT32_MAX);
     for (uint32_t place = *place_of(prefixes, 2 * id + 1); *weight_at(prefixes, place) < capped;) {
         *weight_at(prefixes, place) = capped;
         if (place != ROOT_PLACE)
             place = *place_of(prefixes, fork_above(place));
+    }
+}
+
+// Descends for all the symbols in step, so that the cache misses of a large tree overlap.
+static void fetch_paths(const struct prefixes *prefixes, const symbol_id *ids, size_t count)
+{
+    struct span texts[PREFIXES_BATCH];
+    uint32_t names[PREFIXES_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        texts[i] = vocab_text(prefixes->vocab, ids[i]);
+        names[i] = prefixes->root;
+    }
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (size_t i = 0; i < count; i++) {
+            const struct prefix_node *fork = node_of(prefixes, names[i]);
+            uint32_t child = fork->child[bit_at(texts[i], fork->bit)];
+            moved |= !is_leaf(names[i]);
+            names[i] = is_leaf(names[i]) ? names[i] : child;
+            __builtin_prefetch(node_of(prefixes, names[i]));
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(vocab_text(prefixes->vocab, names[i] / 2).data);
+}
+
+void prefixes_add(struct prefixes *prefixes, const symbol_id *ids, size_t count)
+{
+    if (prefixes->root_weight && count > 1)
+        fetch_paths(prefixes, ids, count);
+    for (size_t i = 0; i < count; i++) {
+        insert(prefixes, ids[i]);
+        prefixes_raise(prefixes, ids[i], 1);
     }
 }
 

@@ -15,7 +15,11 @@ struct prefixes {
 
 // Keeps the vocabulary.
 void prefixes_clear(struct prefixes *prefixes);
-// Adds a symbol, or raises its weight, which is positive.
+
+enum { PREFIXES_BATCH = 32 };
+
+// Adds up to PREFIXES_BATCH new symbols, with a weight of 1.
+void prefixes_add(struct prefixes *prefixes, const symbol_id *ids, size_t count);
 void prefixes_raise(struct prefixes *prefixes, symbol_id id, uint64_t weight);
 size_t prefixes_bytes(const struct prefixes *prefixes);
 // The most that this many new symbols can add to `prefixes_bytes`.

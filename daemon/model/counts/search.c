@@ -3,11 +3,12 @@
 //
 // With a prefix, the rows are read through a filter, and the index of prefixes is one more source.
 // A common prefix soon fills the ranking from the rows, and a rare one soon exhausts the index.
+#include "descent.h"
 #include "mixture.h"
 #include "recent.h"
 
-// About as many entries of a row are filtered in the time that a completion takes.
-enum { FILTERED_ENTRIES = 64 };
+// About as many steps through a row take the time of one completion.
+enum { STEPS_PER_ROUND = 12 };
 
 struct search {
     const struct mixture *mixture;
@@ -51,15 +52,14 @@ static void read_recent(struct search *search)
 static void read_part(struct search *search, unsigned level)
 {
     struct descent *descent = &search->descents[level];
-    const struct row *row = descent->column->row;
-    for (uint32_t left = FILTERED_ENTRIES; left && descent_bound(descent);) {
-        struct stretch stretch = descent_next(descent);
-        left -= MIN(left, stretch.size + 1);
-        for (uint32_t at = stretch.first; at < stretch.first + stretch.size; at++) {
-            if (search->filtered && !completions_include(&search->completions, row_symbol(row, at)))
-                continue;
-            consider(search, row_symbol(row, at));
-            left = 0;
+    for (int step = 0; step < STEPS_PER_ROUND && descent_bound(descent); step++) {
+        uint32_t at = descent_step(descent);
+        if (at == ROW_ABSENT)
+            continue;
+        symbol_id id = row_symbol(descent->column->row, at);
+        if (!search->filtered || completions_include(&search->completions, id)) {
+            consider(search, id);
+            return;
         }
     }
 }
@@ -115,11 +115,13 @@ static void begin_prefix(struct search *search, const struct query *query)
     struct counts *counts = search->counts;
     if (counts->prefixes.vocab != query->vocab)
         counts_spell(counts, query->vocab);
-    counts_weigh_prefixes(counts);
+    spelling_catch_up(counts);
     completions_begin(&search->completions, &counts->prefixes, query->prefix);
     search->filtered = true;
     search->weighted =
         search->mixture->size && search->mixture->parts[0].column.measure == MEASURE_COUNT;
+    for (unsigned level = search->weighted; level < search->mixture->size; level++)
+        descent_narrow(&search->descents[level], &counts->grams.usage, query->vocab, query->prefix);
 }
 
 static void begin_recent(struct search *search, const struct query *query, struct recent *recent)
@@ -141,7 +143,7 @@ void mixture_predict(const struct mixture *mixture, struct counts *counts,
     struct descent descents[MAX_ORDER + 1];
     struct search search = {mixture, counts, ranking, .share = 1, .descents = descents};
     for (unsigned level = 0; level < mixture->size; level++)
-        descents[level] = (struct descent){.column = &mixture->parts[level].column};
+        descent_begin(&descents[level], &mixture->parts[level].column);
     struct recent recent;
     if (query->prefix.size)
         begin_prefix(&search, query);

@@ -16,9 +16,10 @@ struct counts {
     uint32_t vocabulary;
     bool faded;
 
-    struct prefixes prefixes; // weighted by the root's counts,
+    struct prefixes prefixes; // of the root's first `spelled` entries, weighted by their counts,
     struct symbol_set stale;  // but for these
-    struct symbol_set seen;   // for searches, which leave it empty
+    uint32_t spelled;
+    struct symbol_set seen; // for searches, which leave it empty
 };
 
 // To be called before rows are edited.
@@ -26,10 +27,10 @@ void counts_unsettle(struct counts *counts);
 // Tidies the rows after edits, and derives from them all that learning keeps up to date.
 void counts_settle(struct counts *counts);
 
-// After the root's count of a symbol has risen.
-void counts_note_symbol(struct counts *counts, symbol_id id, bool fresh);
-// Brings the weights of the prefixes up to date.
-void counts_weigh_prefixes(struct counts *counts);
+// Both take counts that have a vocabulary. The first follows a rise of a symbol's count in the
+// root.
+void spelling_note(struct counts *counts, symbol_id id, bool fresh);
+void spelling_catch_up(struct counts *counts);
 
 // The uniform distribution under all contexts: each symbol, the end and the unknown.
 static inline double counts_base(const struct counts *counts)
