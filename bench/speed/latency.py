@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from .bench import Bench, repeated
+from .bench import Bench, Fault, repeated
 from .hmm import Problem
 from .servers import Daemon, Message, daemon, echo, redis
 from .table import Row
@@ -74,8 +74,11 @@ def busy(bench: Bench) -> Iterator[Row]:
         server.renew("secret")
 
         def snapshot() -> None:  # `forget` replies once a new one is on disk
+            before = server.call("stats")["snapshots"]
             server.call("observe", model="secret", text="a b")
             server.call("forget", model="secret", text="b")
+            if server.call("stats")["snapshots"] == before:
+                raise Fault("`forget` took no snapshot")
 
         chores: dict[str, Callable[[], object]] = {
             "snapshots": snapshot,

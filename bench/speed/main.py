@@ -2,6 +2,7 @@
 import argparse
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -81,6 +82,7 @@ def print_rows(bench: Bench, name: str) -> bool:
 
 def main() -> int:
     options = parse_options()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that its servers are stopped
     build = ["cmake", "--build", options.build, "--target", "nextsym", "nextsymd", "bench"]
     if subprocess.run(build, stdout=sys.stderr).returncode:
         return 2

@@ -58,7 +58,7 @@ def trigrams(bench: Bench) -> Iterator[Row]:
               "KenLM's lmplz", learned / peer.learning if peer else None, 3)
     yield Row("Scoring text with them", scored / ours.scoring, "words/s",
               "KenLM's query", scored / peer.scoring if peer else None, 1.5)
-    yield Row("Memory for that model", ours.bytes_each, "bytes an n-gram",
+    yield Row("Memory for that model, as `info` counts it", ours.bytes_each, "bytes an n-gram",
               "KenLM's read-only hash tables", peer.bytes_each if peer else None, bound=30)
 
 

@@ -52,10 +52,11 @@ const char *subject_variant(void)
     return "GHMM";
 }
 
+// The faster of its two forward algorithms.
 double subject_forward(struct subject *subject)
 {
     double log_prob;
-    ghmm_dmodel_logp(subject->model, subject->sequence, subject->length, &log_prob);
+    ghmm_dmodel_forward_lean(subject->model, subject->sequence, subject->length, &log_prob);
     return log_prob;
 }
 
