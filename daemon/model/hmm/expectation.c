@@ -50,13 +50,6 @@ static size_t block_size(const struct smoother *smoother)
     return (smoother->block_length + 2) * smoother->stride;
 }
 
-size_t smoother_bytes(const struct smoother *smoother)
-{
-    return sizeof *smoother +
-           (smoother->kept + 1) * (block_size(smoother) * sizeof(double) + sizeof(struct block)) +
-           ARRAY_BYTES(smoother->checkpoints) + ARRAY_BYTES(smoother->forms);
-}
-
 static void smoother_reserve(struct smoother *smoother, size_t length, size_t blocks)
 {
     size_t most = KEPT_BYTES / (sizeof(double) * KERNEL_BLOCK * smoother->stride);
@@ -79,22 +72,9 @@ static void smoother_reserve(struct smoother *smoother, size_t length, size_t bl
 struct pass {
     struct smoother *smoother;
     const struct hmm *hmm;
-    struct stretch stretch;
-    size_t counted_blocks, blocks; // no block holds both counted symbols and others
+    struct evidence evidence;
+    size_t blocks;
 };
-
-static size_t blocks_for(size_t length)
-{
-    return (length + KERNEL_BLOCK - 1) / KERNEL_BLOCK;
-}
-
-static size_t block_offset(const struct pass *pass, size_t number)
-{
-    if (number < pass->counted_blocks)
-        return number * KERNEL_BLOCK;
-    return MIN(pass->stretch.counted + (number - pass->counted_blocks) * KERNEL_BLOCK,
-               pass->stretch.evidence.length);
-}
 
 static double forward_in_logs(struct belief *belief, const struct hmm *hmm, struct sweep *sweep)
 {
@@ -113,9 +93,9 @@ static double forward_in_logs(struct belief *belief, const struct hmm *hmm, stru
 static double block_forward(const struct pass *pass, size_t number, struct belief *belief)
 {
     struct block *block = &pass->smoother->blocks[number % pass->smoother->kept];
-    size_t offset = block_offset(pass, number), length = block_offset(pass, number + 1) - offset;
-    block->sweep.evidence =
-        evidence_slice(pass->stretch.evidence, pass->hmm->stride, offset, length);
+    size_t offset = number * KERNEL_BLOCK;
+    block->sweep.evidence = evidence_slice(pass->evidence, pass->hmm->stride, offset,
+                                           MIN(pass->evidence.length - offset, KERNEL_BLOCK));
     block->in_logs = !belief_sweep(belief, pass->hmm, &block->sweep);
     return block->in_logs ? forward_in_logs(belief, pass->hmm, &block->sweep)
                           : block->sweep.log_prob;
@@ -142,12 +122,11 @@ static void backward_in_logs(const struct hmm *hmm, const struct sweep *sweep, d
 
 static struct sweep_sums block_sums(const struct pass *pass, size_t number, struct expectation sums)
 {
-    if (number >= pass->counted_blocks)
-        return (struct sweep_sums){0};
+
     struct sweep_sums into = {sums.emission, NULL, sums.transition};
-    size_t offset = block_offset(pass, number);
-    if (pass->stretch.evidence.index && !sums.by_position)
-        into.index = pass->stretch.evidence.index + offset;
+    size_t offset = number * KERNEL_BLOCK;
+    if (pass->evidence.index && !sums.by_position)
+        into.index = pass->evidence.index + offset;
     else if (into.states)
         into.states += offset * pass->hmm->stride;
     return into;
@@ -171,61 +150,50 @@ static void block_backward(const struct pass *pass, size_t number, double *poste
                                   smoother->scratch);
 }
 
-// Returns the log probability of the counted symbols, or -INFINITY if any symbol is impossible.
-static double pass_forward(const struct pass *pass, struct belief *belief, double *after)
+static double pass_forward(const struct pass *pass, struct belief *belief)
 {
     struct smoother *smoother = pass->smoother;
     smoother->checkpoints.count = smoother->forms.count = 0;
     double log_prob = 0;
-    for (size_t number = 0; number < pass->blocks; number++) {
+    for (size_t number = 0; number < pass->blocks && log_prob > -INFINITY; number++) {
         if (number + smoother->kept < pass->blocks) {
             ARRAY_APPEND(smoother->checkpoints, belief->row, smoother->stride);
             ARRAY_PUSH(smoother->forms, belief->form);
         }
-        double block_log_prob = block_forward(pass, number, belief);
-        if (block_log_prob == -INFINITY)
-            return -INFINITY;
-        log_prob += number < pass->counted_blocks ? block_log_prob : 0;
-        if (after && number + 1 == pass->counted_blocks)
-            belief_probabilities(*belief, smoother->states, after);
+        log_prob += block_forward(pass, number, belief);
     }
     return log_prob;
 }
 
 double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct stretch stretch,
-                       struct expectation sums, double *after)
+                       struct expectation sums)
 {
-    size_t counted_blocks = blocks_for(stretch.counted);
-    struct pass pass = {smoother, hmm, stretch, counted_blocks,
-                        counted_blocks + blocks_for(stretch.evidence.length - stretch.counted)};
-    smoother_reserve(smoother, stretch.evidence.length, pass.blocks);
+    size_t length = stretch.evidence.length;
+    struct pass pass = {smoother, hmm, stretch.evidence,
+                        (length + KERNEL_BLOCK - 1) / KERNEL_BLOCK};
+    smoother_reserve(smoother, length, pass.blocks);
 
     HMM_ROW(row);
-    HMM_ROW(filtered);
     HMM_ROW(posterior);
     struct belief belief = {stretch.before ? BELIEF_SCALED : BELIEF_START, row};
     for (size_t i = 0; i < hmm->stride; i++) {
         row[i] = stretch.before && i < hmm->states ? stretch.before[i] : 0;
         posterior[i] = 0;
     }
-    double log_prob = pass_forward(&pass, &belief, after ? filtered : NULL), ending = 0;
+    bool ends = stretch.ends && hmm->end;
+    double log_prob = pass_forward(&pass, &belief);
+    if (ends)
+        log_prob += belief_ending(belief, hmm, posterior);
+    else
+        belief_probabilities(belief, hmm->states, posterior);
     if (log_prob == -INFINITY)
         return log_prob;
-    bool ends = stretch.ends && hmm->end;
-    if (!ends)
-        belief_probabilities(belief, hmm->states, posterior);
-    else if ((ending = belief_ending(belief, hmm, posterior)) == -INFINITY)
-        return ending;
-    if (ends && pass.blocks == counted_blocks) {
-        row_add(sums.end, posterior, hmm->states);
-        log_prob += ending;
-    }
 
+    if (ends)
+        row_add(sums.end, posterior, hmm->states);
     for (size_t number = pass.blocks; number-- > 0;)
         block_backward(&pass, number, posterior, block_sums(&pass, number, sums));
     if (!stretch.before)
         row_add(sums.start, posterior, hmm->states);
-    if (after)
-        memcpy(after, filtered, hmm->states * sizeof *after);
     return log_prob;
 }

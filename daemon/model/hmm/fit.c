@@ -44,8 +44,8 @@ static double expect_all(const struct hmm_table *table, struct sequences sequenc
         struct evidence evidence = {
             rows, (size_t)table->symbols + 2,
             row_numbers(sequences.symbols + from, length, table->symbols, &buffer), length};
-        log_prob += smoother_expect(smoother, table->chain,
-                                    (struct stretch){evidence, NULL, length, true}, sums, NULL);
+        log_prob +=
+            smoother_expect(smoother, table->chain, (struct stretch){evidence, NULL, true}, sums);
         if (log_prob == -INFINITY) {
             *impossible = i;
             break;

@@ -73,9 +73,9 @@ static void check_expectations(const struct hmm *hmm, struct evidence evidence,
     double posterior[LENGTH * STRIDE], moves[MOST_STATES * STRIDE] = {0};
     double start[STRIDE] = {0}, end[STRIDE] = {0};
     struct smoother *smoother = smoother_new(hmm->states);
-    double likelihood = smoother_expect(
-        smoother, hmm, (struct stretch){evidence, NULL, LENGTH, true},
-        (struct expectation){.start = start, .transition = moves, .end = end}, NULL);
+    double likelihood =
+        smoother_expect(smoother, hmm, (struct stretch){evidence, NULL, true},
+                        (struct expectation){.start = start, .transition = moves, .end = end});
     smoother_free(smoother);
     assert_log_near(likelihood, truth->likelihood);
     assert_log_near(hmm_posterior(hmm, evidence, true, posterior), truth->likelihood);

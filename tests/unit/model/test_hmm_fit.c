@@ -2,6 +2,7 @@
 #include "check.h"
 #include "hmm/derived.h"
 #include "hmm/expectation.h"
+#include "hmm/filter.h"
 #include "hmm/fit.h"
 #include "hmm/inference.h"
 #include "hmm_cases.h"
@@ -70,32 +71,39 @@ static void visible_states_give_count_ratios(void **unused)
     hmm_table_free(table);
 }
 
-static void stretches_that_look_ahead_add_up_to_the_whole(void **unused)
+static void a_stretch_goes_on_from_a_belief(void **unused)
 {
     (void)unused;
-    enum { STATES = 8, LENGTH = 3000, ROWS = 2 + STATES + CASE_SYMBOLS + 1 };
+    enum { STATES = 8, LENGTH = 1500, CUT = 700 };
+    static double whole[LENGTH][STATES], rest[LENGTH - CUT][STATES];
     struct hmm_case example = hmm_case_new(NULL, HMM_DENSE, STATES, LENGTH, 1);
+    const struct hmm *hmm = example.table->chain;
+    double belief[STATES], moves[STATES][STATES] = {0};
+    struct filter *filter = filter_new(STATES);
+    double head = filter_push(filter, hmm, evidence_slice(example.evidence, STATES, 0, CUT), NULL);
+    filter_belief(filter, belief);
+
     struct smoother *smoother = smoother_new(STATES);
-    double counts[2][ROWS][STATES] = {0}, log_probs[2] = {0}, belief[STATES];
-    for (size_t way = 0; way < 2; way++)
-        for (size_t t = 0, counted = way ? 250 : LENGTH; t < LENGTH; t += counted) {
-            struct stretch stretch = {evidence_slice(example.evidence, STATES, t, LENGTH - t),
-                                      t ? belief : NULL, counted, true};
-            struct expectation sums = {counts[way][0], counts[way][2], counts[way][1],
-                                       counts[way][2 + STATES], false};
-            log_probs[way] +=
-                smoother_expect(smoother, example.table->chain, stretch, sums, belief);
+    struct stretch stretch = {evidence_slice(example.evidence, STATES, CUT, LENGTH - CUT), belief,
+                              true};
+    struct expectation sums = {.transition = *moves, .emission = *rest, .by_position = true};
+    double tail = smoother_expect(smoother, hmm, stretch, sums);
+    assert_log_near(head + tail, hmm_posterior(hmm, example.evidence, true, *whole));
+    for (size_t i = 0; i < STATES; i++) {
+        double visits = 0;
+        for (size_t t = CUT; t < LENGTH; t++) {
+            assert_near(rest[t - CUT][i], whole[t][i], 1e-11);
+            visits += whole[t - 1][i];
         }
-    assert_log_near(log_probs[1], log_probs[0]);
-    for (size_t row = 0; row < ROWS; row++)
-        for (size_t i = 0; i < STATES; i++)
-            assert_near(counts[1][row][i], counts[0][row][i], 1e-9);
+        assert_near(row_sum(moves[i], STATES), visits, 1e-9);
+    }
     smoother_free(smoother);
+    filter_free(filter);
     hmm_case_free(example);
 }
 
 // Most of its blocks are worked out twice, some of them in logarithms.
-static void a_long_sequence_needs_few_bytes_a_symbol(void **unused)
+static void a_sequence_too_long_to_keep_gives_the_same_sums(void **unused)
 {
     (void)unused;
     enum { STATES = 16, LENGTH = 400000, RUN = 100 };
@@ -107,17 +115,15 @@ static void a_long_sequence_needs_few_bytes_a_symbol(void **unused)
         ((uint32_t *)example.evidence.index)[1000 + t] = CASE_SYMBOLS;
 
     struct smoother *smoother = smoother_new(STATES);
-    struct stretch stretch = {example.evidence, NULL, LENGTH, true};
+    struct stretch stretch = {example.evidence, NULL, true};
     double start[STATES] = {0}, early[STATES] = {0}, emitted[CASE_SYMBOLS + 1][STATES] = {0};
     assert_log_near(smoother_expect(smoother, example.table->chain, stretch,
-                                    (struct expectation){start, .emission = *emitted}, NULL),
+                                    (struct expectation){start, .emission = *emitted}),
                     hmm_likelihood(example.table->chain, example.evidence, true));
     assert_near(row_sum(emitted[CASE_SYMBOLS], STATES), RUN, 1e-9);
-    assert_true(smoother_bytes(smoother) < 20 << 20);
 
-    stretch.counted = stretch.evidence.length = 2000; // by then the chain has forgotten its start
-    smoother_expect(smoother, example.table->chain, stretch, (struct expectation){.start = early},
-                    NULL);
+    stretch.evidence.length = 2000; // by then the chain has forgotten its start
+    smoother_expect(smoother, example.table->chain, stretch, (struct expectation){.start = early});
     for (size_t i = 0; i < STATES; i++)
         assert_near(start[i], early[i], 1e-9);
     smoother_free(smoother);
@@ -156,8 +162,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_never_lowers_the_likelihood),
         cmocka_unit_test(visible_states_give_count_ratios),
-        cmocka_unit_test(stretches_that_look_ahead_add_up_to_the_whole),
-        cmocka_unit_test(a_long_sequence_needs_few_bytes_a_symbol),
+        cmocka_unit_test(a_stretch_goes_on_from_a_belief),
+        cmocka_unit_test(a_sequence_too_long_to_keep_gives_the_same_sums),
         cmocka_unit_test(a_table_loads_as_saved_or_not_at_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

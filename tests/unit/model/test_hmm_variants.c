@@ -15,12 +15,11 @@ static double_array results_of(struct hmm_case example)
     const struct hmm *hmm = example.table->chain;
     struct evidence evidence = example.evidence;
     size_t length = evidence.length, stride = hmm->stride;
-    size_t count = 5 + length + (length + hmm->states + CASE_SYMBOLS + 2) * stride;
+    size_t count = 5 + length + (length + hmm->states + CASE_SYMBOLS + 1) * stride;
     double_array all = {mem_new(count, sizeof(double)), count, count};
     double *probs = all.items + 5, *posterior = probs + length,
-           *after = posterior + length * stride;
-    struct expectation sums = {.transition = after + stride,
-                               .emission = after + (1 + hmm->states) * stride};
+           *moves = posterior + length * stride;
+    struct expectation sums = {.transition = moves, .emission = moves + hmm->states * stride};
 
     hmm_state *path = mem_new(length, sizeof *path);
     struct filter *filter = filter_new(hmm->states);
@@ -29,8 +28,8 @@ static double_array results_of(struct hmm_case example)
     all.items[1] = hmm_viterbi(hmm, evidence, true, path);
     all.items[2] = hmm_posterior(hmm, evidence, true, posterior);
     all.items[3] = filter_push(filter, hmm, evidence, probs);
-    all.items[4] = smoother_expect(
-        smoother, hmm, (struct stretch){evidence, hmm->start, length - 7, true}, sums, after);
+    all.items[4] =
+        smoother_expect(smoother, hmm, (struct stretch){evidence, hmm->start, true}, sums);
     if (all.items[1] > -INFINITY)
         assert_log_near(path_log_prob(hmm, evidence, path, true), all.items[1]);
     assert_true(all.items[1] <= all.items[0] * (1 - 1e-12));

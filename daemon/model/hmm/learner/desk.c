@@ -59,9 +59,8 @@ static double desk_pass(struct desk *desk, const struct batch *batch, struct exp
     for (const struct piece *piece = batch->pieces; piece < batch->pieces + batch->piece_count;
          piece++) {
         evidence.length = piece->length;
-        struct stretch stretch = {evidence, piece->starts ? NULL : desk->midway, piece->length,
-                                  piece->ends};
-        log_prob += smoother_expect(desk->smoother, desk->chain, stretch, sums, NULL);
+        struct stretch stretch = {evidence, piece->starts ? NULL : desk->midway, piece->ends};
+        log_prob += smoother_expect(desk->smoother, desk->chain, stretch, sums);
         evidence.index += piece->length;
     }
     return log_prob;
