@@ -23,6 +23,15 @@ static void outlook_free(struct outlook *outlook)
     token_list_free(&outlook->texts);
 }
 
+// By the outlook's own tokens.
+static void extend_context(struct outlook *outlook, const struct model *model)
+{
+    ARRAY_EACH (token, outlook->texts.tokens) {
+        symbol_id id = token->text ? vocab_find(model->vocab, token_text(*token)) : SYMBOL_END;
+        context_push(&outlook->context, &id, 1);
+    }
+}
+
 static void follow_held(struct model *model, struct filter *filter, const struct token_list *held)
 {
     struct corpus corpus = {0};
@@ -43,10 +52,7 @@ static struct outlook outlook_of_stream(const struct stream *stream, enum using 
     struct outlook outlook = {.context = sequence->context, .recency = stream->recency};
     if (stream->tokenizer)
         outlook.prefix = tokenizer_peek(stream->tokenizer, &outlook.texts);
-    ARRAY_EACH (token, outlook.texts.tokens) {
-        symbol_id id = token->text ? vocab_find(model->vocab, token_text(*token)) : SYMBOL_END;
-        context_push(&outlook.context, &id, 1);
-    }
+    extend_context(&outlook, model);
     if (using == USING_HMM) {
         struct filter *filter = sequence_filter(sequence, model);
         follow_held(model, filter, &outlook.texts);
@@ -219,6 +225,8 @@ static bool find_outlook(struct task *task, struct prediction *job)
         job->outlook = outlook_of_stream(stream, job->using);
     else if (job->using == USING_HMM)
         job->outlook.belief = task_belief(task, &last);
+    else if (job->outlook.texts.tokens.count)
+        extend_context(&job->outlook, model);
     else
         job->outlook.context = corpus_context(&last, model);
     if (!stream)
@@ -265,5 +273,10 @@ enum task_state op_predict(struct task *task)
     job->steps = (uint64_t)request->steps;
     job->context = reading_of_context(task, job->using == USING_HMM);
     job->context.prefix = request->partial ? &job->typed : NULL;
-    return reading_then(task, predict);
+    const msgpack_object *array = job->context.array;
+    if (job->using == USING_HMM || !array || array->via.array.size > MAX_ORDER)
+        return reading_then(task, predict);
+    // The commonest request of all is not worth a corpus.
+    bool valid = input_from_array(job->context.rules, array, &job->outlook.texts, &task->status);
+    return valid ? predict(task) : TASK_DONE;
 }
