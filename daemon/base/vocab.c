@@ -7,11 +7,19 @@ struct entry {
     uint64_t offset : 40, size : 23, used : 1;
 };
 
-// Most words are short enough to be their own key, and are found without reading their text.
-// The key of a longer one is its hash. A zeroed slot is empty.
+// Nearly all words are short enough to be their own key, and are found without reading their
+// text. The key of a longer one is its hash.
+enum { MAX_KEYED_BYTES = 11, HASHED = 0xff };
+
+struct key {
+    uint64_t head;
+    uint32_t tail; // the lowest byte is the size, or HASHED
+};
+
+// A zeroed slot is empty.
 struct slot {
-    uint64_t key;
-    uint32_t size, id_plus_one;
+    uint64_t head;
+    uint32_t tail, id_plus_one;
 };
 
 // Open addressing with linear probing, at most half full.
@@ -20,7 +28,7 @@ struct table {
     unsigned bits;
 };
 
-enum { FIRST_BITS = 3, MOVES_PER_INSERTION = 16 };
+enum { FIRST_BITS = 3, MOVES_PER_INSERTION = 16, BATCH = 64 };
 
 struct vocab {
     // A new table takes over a little with each insertion, and so without a pause. Until then,
@@ -109,14 +117,21 @@ static inline uint64_t pair_at(const char *data, size_t at)
     return pair;
 }
 
-// Four pairs of bytes, overlapping as needed, cover 2 to 8 bytes without a branch on the size.
-static inline uint64_t key_of(const struct vocab *vocab, struct span text)
+static __attribute__((noinline)) struct key hashed_key(const struct vocab *vocab, struct span text)
+{
+    return (struct key){XXH3_64bits_withSeed(text.data, text.size, vocab->seed), HASHED};
+}
+
+// Pieces that overlap as needed cover 2 to 11 bytes without a branch on the size.
+static inline struct key key_of(const struct vocab *vocab, struct span text)
 {
     size_t last = text.size - 2;
-    if (last > 6)
-        return XXH3_64bits_withSeed(text.data, text.size, vocab->seed);
-    return pair_at(text.data, 0) | pair_at(text.data, MIN(last, 2)) << 16 |
-           pair_at(text.data, MIN(last, 4)) << 32 | pair_at(text.data, last) << 48;
+    if (last > MAX_KEYED_BYTES - 2)
+        return hashed_key(vocab, text);
+    uint64_t head = pair_at(text.data, 0) | pair_at(text.data, MIN(last, 2)) << 16 |
+                    pair_at(text.data, MIN(last, 4)) << 32 | pair_at(text.data, MIN(last, 6)) << 48;
+    uint64_t ninth = (uint8_t)text.data[MIN(last, 8)];
+    return (struct key){head, (uint32_t)(pair_at(text.data, last) << 16 | ninth << 8 | text.size)};
 }
 
 static inline struct slot *slot_at(struct table table, size_t at)
@@ -124,52 +139,51 @@ static inline struct slot *slot_at(struct table table, size_t at)
     return &table.slots[at & (((size_t)1 << table.bits) - 1)];
 }
 
-static inline size_t home_of(const struct vocab *vocab, struct table table, uint64_t key)
+static inline size_t home_of(const struct vocab *vocab, struct table table, struct key key)
 {
-    uint64_t hash = (key ^ vocab->seed) * 0x9e3779b97f4a7c15;
-    return (size_t)((hash ^ hash >> 32) * 0xbf58476d1ce4e5b9 >> (64 - table.bits));
+    uint64_t hash = (key.head ^ vocab->seed) * 0x9e3779b97f4a7c15;
+    return (size_t)((hash ^ hash >> 32 ^ key.tail) * 0xbf58476d1ce4e5b9 >> (64 - table.bits));
+}
+
+static inline bool slot_has_key(const struct slot *slot, struct key key)
+{
+    return !((slot->head ^ key.head) | (slot->tail ^ key.tail));
 }
 
 // The slot that holds `text`, or the empty one where it belongs.
 static inline struct slot *slot_of(const struct vocab *vocab, struct table table, struct span text,
-                                   uint64_t key)
+                                   struct key key)
 {
     for (size_t at = home_of(vocab, table, key);; at++) {
         struct slot *slot = slot_at(table, at);
-        if (!slot->id_plus_one || (slot->key == key && slot->size == text.size &&
-                                   (text.size <= sizeof key ||
-                                    span_equal(entry_text(vocab, slot->id_plus_one - 1), text))))
+        if (!slot->id_plus_one ||
+            (slot_has_key(slot, key) &&
+             (key.tail != HASHED || span_equal(entry_text(vocab, slot->id_plus_one - 1), text))))
             return slot;
     }
 }
 
-static __attribute__((noinline)) symbol_id find_anywhere(const struct vocab *vocab,
-                                                         struct span text)
+static inline symbol_id find_single(const struct vocab *vocab, struct span text)
 {
-    uint64_t key = key_of(vocab, text);
+    return vocab->single_plus_one[(uint8_t)text.data[0]] - 1;
+}
+
+static symbol_id find_keyed(const struct vocab *vocab, struct span text, struct key key)
+{
     uint32_t id_plus_one = slot_of(vocab, vocab->table, text, key)->id_plus_one;
     if (!id_plus_one && vocab->old.slots)
         id_plus_one = slot_of(vocab, vocab->old, text, key)->id_plus_one;
     return id_plus_one - 1;
 }
 
-// The usual cases, in few instructions. SYMBOL_UNKNOWN here only means that it takes more.
-static inline symbol_id find_quickly(const struct vocab *vocab, struct span text)
-{
-    if (text.size - 2 <= 6)
-        return slot_of(vocab, vocab->table, text, key_of(vocab, text))->id_plus_one - 1;
-    return text.size == 1 ? vocab->single_plus_one[(uint8_t)text.data[0]] - 1 : SYMBOL_UNKNOWN;
-}
-
 symbol_id vocab_find(const struct vocab *vocab, struct span text)
 {
-    symbol_id id = find_quickly(vocab, text);
-    return id != SYMBOL_UNKNOWN ? id : find_anywhere(vocab, text);
+    return text.size == 1 ? find_single(vocab, text) : find_keyed(vocab, text, key_of(vocab, text));
 }
 
 static void place(struct vocab *vocab, struct slot slot)
 {
-    size_t at = home_of(vocab, vocab->table, slot.key);
+    size_t at = home_of(vocab, vocab->table, (struct key){slot.head, slot.tail});
     while (slot_at(vocab->table, at)->id_plus_one)
         at++;
     *slot_at(vocab->table, at) = slot;
@@ -203,12 +217,13 @@ static void insert(struct vocab *vocab, symbol_id id, struct span text)
         vocab->table = table_new(vocab->old.bits + 1);
     }
     move_old_slots(vocab, MOVES_PER_INSERTION);
-    place(vocab, (struct slot){key_of(vocab, text), (uint32_t)text.size, id + 1});
+    struct key key = key_of(vocab, text);
+    place(vocab, (struct slot){key.head, key.tail, id + 1});
 }
 
-static __attribute__((noinline)) symbol_id find_or_insert(struct vocab *vocab, struct span text)
+symbol_id vocab_add(struct vocab *vocab, struct span text)
 {
-    symbol_id id = find_anywhere(vocab, text);
+    symbol_id id = vocab_find(vocab, text);
     if (id != SYMBOL_UNKNOWN)
         return id;
     id = vocab->unused.count ? vocab->unused.items[--vocab->unused.count] : vocab_limit(vocab);
@@ -216,10 +231,40 @@ static __attribute__((noinline)) symbol_id find_or_insert(struct vocab *vocab, s
     return id;
 }
 
-symbol_id vocab_add(struct vocab *vocab, struct span text)
+// Each loop does one predictable thing, and the slots are fetched ahead. Takes at most BATCH.
+static void find_batch(const struct vocab *vocab, const struct span *texts, size_t count,
+                       symbol_id *ids)
 {
-    symbol_id id = find_quickly(vocab, text);
-    return id != SYMBOL_UNKNOWN ? id : find_or_insert(vocab, text);
+    uint32_t longer[BATCH], keyed = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *first = texts[i].size ? texts[i].data : "";
+        ids[i] = texts[i].data ? find_single(vocab, (struct span){first, 1}) : SYMBOL_END;
+        longer[keyed] = i;
+        keyed += (texts[i].size != 1) & (texts[i].data != NULL);
+    }
+    struct key keys[BATCH];
+    const struct slot *homes[BATCH];
+    for (uint32_t i = 0; i < keyed; i++) {
+        keys[i] = key_of(vocab, texts[longer[i]]);
+        homes[i] = &vocab->table.slots[home_of(vocab, vocab->table, keys[i])];
+        __builtin_prefetch(homes[i]);
+    }
+    for (uint32_t i = 0; i < keyed; i++)
+        ids[longer[i]] = slot_has_key(homes[i], keys[i]) && keys[i].tail != HASHED
+                             ? homes[i]->id_plus_one - 1
+                             : find_keyed(vocab, texts[longer[i]], keys[i]);
+}
+
+void vocab_number(struct vocab *vocab, const struct span *texts, size_t count, bool add,
+                  symbol_id *ids)
+{
+    for (size_t first = 0; first < count; first += BATCH) {
+        size_t end = MIN(first + BATCH, count);
+        find_batch(vocab, texts + first, end - first, ids + first);
+        for (size_t i = first; add && i < end; i++)
+            if (ids[i] == SYMBOL_UNKNOWN)
+                ids[i] = vocab_add(vocab, texts[i]);
+    }
 }
 
 // Empties the slot of `text`, and places again those after it that may have probed past it.

@@ -15,6 +15,10 @@ void vocab_free(struct vocab *vocab);
 symbol_id vocab_find(const struct vocab *vocab, struct span text);
 // Finds or adds. `text` must not point into this vocabulary.
 symbol_id vocab_add(struct vocab *vocab, struct span text);
+// `vocab_add` of each text if `add`, else `vocab_find`, but faster. One whose `data` is NULL gets
+// SYMBOL_END.
+void vocab_number(struct vocab *vocab, const struct span *texts, size_t count, bool add,
+                  symbol_id *ids);
 // Wipes the text too.
 void vocab_remove(struct vocab *vocab, symbol_id id);
 

@@ -2,6 +2,14 @@
 
 void context_push(struct context *context, const symbol_id *ids, size_t count)
 {
+    if (count == 1 && ids[0] != SYMBOL_END) { // a keystroke or a log line
+        symbol_id id = ids[0];
+        if (context->length == MAX_ORDER)
+            memmove(context->ids, context->ids + 1, sizeof context->ids - sizeof id);
+        context->length += context->length < MAX_ORDER;
+        context->ids[context->length - 1] = id;
+        return;
+    }
     size_t fresh = 0;
     while (fresh < MIN(count, MAX_ORDER) && ids[count - 1 - fresh] != SYMBOL_END)
         fresh++;
@@ -43,8 +51,7 @@ void counts_unsettle(struct counts *counts)
 static void tally_row(struct tally *tally, const struct row *row)
 {
     for (uint32_t at = 0; at < row->size; at++)
-        for (uint64_t count = MIN(row_count(row, at), TALLIED_COUNTS + 1); count; count--)
-            tally_increment(tally, count);
+        tally_raise(tally, 0, row_count(row, at));
 }
 
 void counts_settle(struct counts *counts)

@@ -41,6 +41,9 @@ uint64_t counts_total(const struct counts *counts);
 uint32_t counts_vocabulary(const struct counts *counts);
 // Distinct n-grams of all orders.
 uint64_t counts_ngrams(const struct counts *counts);
+// A quick test that the `ngram` probability of `id` is at least `p`. False if that is not plain.
+bool counts_surely_above(const struct counts *counts, const struct context *context, symbol_id id,
+                         double p);
 // Takes constant time.
 size_t counts_bytes(const struct counts *counts);
 // The most by which learning this many symbols can raise `counts_bytes`.

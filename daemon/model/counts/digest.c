@@ -79,12 +79,12 @@ struct column column_of(struct row_usage *usage, const struct row *row, enum mea
     return (struct column){row, measure, *digest};
 }
 
-void digests_note(struct row *row, enum measure measure, uint32_t at)
+void digests_note(struct row *row, enum measure measure, uint32_t at, uint32_t amount)
 {
     struct digest *digest = row->index->digests[measure];
     if (!digest)
         return;
-    tree_add(digest, at, (struct node){1, row_measure(row, measure, at)});
+    tree_add(digest, at, (struct node){amount, row_measure(row, measure, at)});
     head_offer(digest, row, measure, at);
 }
 

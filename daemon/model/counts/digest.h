@@ -54,7 +54,7 @@ uint64_t column_total(const struct column *column);
 // The position at which the running sum of the values, each less `offset`, passes `target`.
 uint32_t column_locate(const struct column *column, double offset, double target);
 
-// After an entry's value has risen by one.
-void digests_note(struct row *row, enum measure measure, uint32_t at);
+// After an entry's value has risen by `amount`.
+void digests_note(struct row *row, enum measure measure, uint32_t at, uint32_t amount);
 // Before any other change.
 void digests_drop(struct row_usage *usage, struct row *row);

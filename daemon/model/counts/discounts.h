@@ -11,9 +11,10 @@ struct tally {
     uint64_t reached[TALLIED_COUNTS + 2];
 };
 
-static inline void tally_increment(struct tally *tally, uint64_t new_count)
+static inline void tally_raise(struct tally *tally, uint64_t old_count, uint64_t amount)
 {
-    tally->reached[MIN(new_count - 1, TALLIED_COUNTS + 1)]++;
+    for (uint64_t step = 0; step < MIN(amount, TALLIED_COUNTS + 1); step++)
+        tally->reached[MIN(old_count + step, TALLIED_COUNTS + 1)]++;
 }
 
 // What is taken from a count of 0, 1, 2, and 3 or more. What is left never falls as counts rise.

@@ -21,12 +21,6 @@ size_t index_bytes(unsigned shape)
            (bits > MAX_NARROW_BITS ? table_bytes(bits - 1) : 0);
 }
 
-// A slot without its position.
-static inline uint32_t slot_mark(uint32_t hash, unsigned bits)
-{
-    return bits > MAX_NARROW_BITS ? hash << bits : (hash << bits) & UINT16_MAX;
-}
-
 static inline uint32_t table_find(const struct index *index, unsigned bits, const struct row *row,
                                   symbol_id symbol)
 {

@@ -38,7 +38,13 @@ static inline uint32_t slot_get(const struct index *index, unsigned bits, uint32
     return bits > MAX_NARROW_BITS ? index->slots[at] : ((const uint16_t *)index->slots)[at];
 }
 
-// What one step of a search says: the position is `at` if that holds the symbol, and otherwise
+// A slot without its position.
+static inline uint32_t slot_mark(uint32_t hash, unsigned bits)
+{
+    return bits > MAX_NARROW_BITS ? hash << bits : (hash << bits) & UINT16_MAX;
+}
+
+// What the index alone says: the position is `at` if that holds the symbol, and otherwise
 // there is none if `final`. If not, it takes `index_search`. `at` is 0 or an entry's position.
 struct guess {
     uint32_t at;
@@ -56,9 +62,13 @@ ALWAYS_INLINE struct guess guess_short(const struct row *row, symbol_id symbol)
 ALWAYS_INLINE struct guess guess_long(const struct row *row, symbol_id symbol)
 {
     unsigned bits = row->index_bits;
-    uint32_t slot = slot_get(row->index, bits, hash_home(symbol_hash(symbol), bits));
-    uint32_t position = slot & ((1U << bits) - 1);
-    return (struct guess){position - (position > 0), !slot && bits <= MAX_NARROW_BITS};
+    uint32_t hash = symbol_hash(symbol), mask = (1U << bits) - 1, mark = slot_mark(hash, bits);
+    for (uint32_t at = hash_home(hash, bits);; at = (at + 1) & mask) {
+        uint32_t slot = slot_get(row->index, bits, at), position = slot ^ mark;
+        uint32_t used = -(uint32_t)(slot != 0);
+        if ((position & used) <= mask)
+            return (struct guess){(position - 1) & used, !slot && bits <= MAX_NARROW_BITS};
+    }
 }
 
 static inline void index_prefetch(const struct row *row, symbol_id symbol)

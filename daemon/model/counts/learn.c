@@ -5,6 +5,8 @@
 
 // Looking ahead pays once the rows have outgrown the processor's cache.
 enum { LOOK_AHEAD_BYTES = 1 << 20, LOOK_AHEAD_SYMBOLS = 8 };
+// Totalling pairs pays from this many symbols on.
+enum { MIN_TOTALLED = 1000 };
 
 // Opens a lone row that has the symbol, since its count is about to rise.
 ALWAYS_INLINE uint32_t find_to_count(struct trie *grams, union link *link, symbol_id id)
@@ -25,14 +27,13 @@ ALWAYS_INLINE bool learn_level(struct counts *counts, unsigned level, unsigned k
     if (fresh)
         at = row_append(&grams->usage, link, kind, id);
     if (fresh || counted) {
-        tally_increment(&counts->tallies[level],
-                        fresh ? 1 : row_increment(&grams->usage, link, at));
+        tally_raise(&counts->tallies[level], fresh ? 0 : row_raise(&grams->usage, link, at, 1), 1);
         counts->vocabulary += level == 0 && fresh && id != SYMBOL_END;
         if (level == 0 && counts->prefixes.vocab && id != SYMBOL_END)
             spelling_note(counts, id, fresh);
     }
     if (kind & ROW_PLAIN && id != SYMBOL_END)
-        row_increment_plain(link->row, at);
+        row_raise_plain(link->row, at, 1);
     if (kind & ROW_LINKED)
         path->links[level + 1] = row_link(link->row, at);
     return fresh;
@@ -59,18 +60,6 @@ ALWAYS_INLINE void learn_symbol(struct counts *counts, unsigned order, struct pa
     }
 }
 
-static double probability(const struct counts *counts, const struct path *path, symbol_id id)
-{
-    double p = counts_base(counts);
-    for (unsigned level = 0; level <= path->depth && path->links[level]->bits; level++) {
-        struct row spare;
-        const struct row *row = row_view(*path->links[level], &spare);
-        struct discounts discounts = discounts_estimate(&counts->tallies[level]);
-        p = interpolate(&discounts, row, row_count_of(row, id), p);
-    }
-    return p;
-}
-
 ALWAYS_INLINE void learn_batch(struct counts *counts, unsigned order, struct path *path,
                                const symbol_id *ids, size_t count, double *probs)
 {
@@ -80,9 +69,58 @@ ALWAYS_INLINE void learn_batch(struct counts *counts, unsigned order, struct pat
         lookup_positions(&counts->grams, path, ids, count, &positions);
     for (size_t i = 0; i < count; i++) {
         if (probs)
-            probs[i] = probability(counts, path, ids[i]);
+            probs[i] = ngram_probability(counts, path, ids[i]);
         learn_symbol(counts, order, path, ids[i], ahead ? &positions.at[0][i] : NULL);
     }
+}
+
+// At order 1, learns a pair that was just learned this many times more.
+static void repeat_pair(struct counts *counts, union link *link, symbol_id id, uint32_t times)
+{
+    struct row *root = counts->grams.root.row;
+    uint32_t at = row_find(link->row, id);
+    tally_raise(&counts->tallies[1], row_raise(&counts->grams.usage, link, at, times), times);
+    row_raise_plain(link->row, at, times);
+    row_raise_plain(root, row_find(root, id), times);
+    counts->total += times;
+}
+
+// At order 1, pairs from a small alphabet repeat so often that it pays to total them first. Taken
+// in the order of their first occurrence, they give the very same rows. The first symbol has been
+// learned.
+static void learn_pair_totals(struct counts *counts, const symbol_id *ids, size_t count,
+                              uint32_t alphabet)
+{
+    uint16_t *totals = mem_new((size_t)alphabet * alphabet, sizeof *totals);
+    uint16_t *firsts = mem_resize(NULL, count, sizeof *firsts), *last = firsts;
+    for (size_t i = 0; i + 1 < count; i++) {
+        *last = (uint16_t)i;
+        last += totals[ids[i] * alphabet + ids[i + 1]]++ == 0;
+    }
+    for (const uint16_t *first = firsts; first < last; first++) {
+        const symbol_id *pair = ids + *first;
+        struct path path;
+        path.depth = 1;
+        path.links[0] = &counts->grams.root;
+        path.links[1] = trie_find(&counts->grams, pair, 1);
+        learn_symbol(counts, 1, &path, pair[1], NULL);
+        uint32_t times = totals[pair[0] * alphabet + pair[1]];
+        if (times > 1)
+            repeat_pair(counts, trie_find(&counts->grams, pair, 1), pair[1], times - 1);
+    }
+    free(totals);
+    free(firsts);
+}
+
+// The number above all the symbols if `learn_pair_totals` suits them, else 0.
+static uint32_t small_alphabet(const symbol_id *ids, size_t count)
+{
+    if (count < MIN_TOTALLED || count > UINT16_MAX)
+        return 0;
+    symbol_id bits = 0;
+    for (size_t i = 0; i < count; i++)
+        bits |= ids[i];
+    return bits <= UINT8_MAX ? bits + 1 : 0;
 }
 
 void counts_learn(struct counts *counts, struct context *context, const symbol_id *ids,
@@ -91,8 +129,10 @@ void counts_learn(struct counts *counts, struct context *context, const symbol_i
     struct path path = {0};
     trie_context_path(&counts->grams, context, &path);
     unsigned order = counts->grams.order;
-    for (size_t done = 0; done < count; done += LOOKUP_BATCH) {
-        size_t batch = MIN(count - done, LOOKUP_BATCH);
+    uint32_t alphabet = order == 1 && !probs ? small_alphabet(ids, count) : 0;
+    size_t singly = alphabet ? 1 : count;
+    for (size_t done = 0; done < singly; done += LOOKUP_BATCH) {
+        size_t batch = MIN(singly - done, LOOKUP_BATCH);
         double *batch_probs = probs ? probs + done : NULL;
         // A constant order unrolls the levels.
         if (order == 1)
@@ -102,5 +142,7 @@ void counts_learn(struct counts *counts, struct context *context, const symbol_i
         else
             learn_batch(counts, order, &path, ids + done, batch, batch_probs);
     }
+    if (alphabet)
+        learn_pair_totals(counts, ids, count, alphabet);
     context_push(context, ids, count);
 }

@@ -29,6 +29,18 @@ static void mixture_of_context(struct mixture *mixture, struct counts *counts,
     mixture_of_path(mixture, counts, &path);
 }
 
+double ngram_probability(const struct counts *counts, const struct path *path, symbol_id id)
+{
+    double p = counts_base(counts);
+    for (unsigned level = 0; level <= path->depth && path->links[level]->bits; level++) {
+        struct row spare;
+        const struct row *row = row_view(*path->links[level], &spare);
+        struct discounts discounts = discounts_estimate(&counts->tallies[level]);
+        p = interpolate(&discounts, row, row_count_of(row, id), p);
+    }
+    return p;
+}
+
 static void ngram_score(struct counts *counts, struct context *context, const symbol_id *ids,
                         size_t count, double *probs)
 {
@@ -36,6 +48,11 @@ static void ngram_score(struct counts *counts, struct context *context, const sy
     union link links[MAX_ORDER + 1];
     struct discounts discounts[MAX_ORDER + 1];
     trie_context_path(&counts->grams, context, &path);
+    if (count == 1) {
+        probs[0] = ngram_probability(counts, &path, ids[0]);
+        context_push(context, ids, 1);
+        return;
+    }
     path_links(&path, counts->grams.order, links);
     for (unsigned level = 0; level <= counts->grams.order; level++)
         discounts[level] = discounts_estimate(&counts->tallies[level]);
@@ -46,6 +63,15 @@ static void ngram_score(struct counts *counts, struct context *context, const sy
         lookup_score(&counts->grams, links, ids + done, MIN(count - done, LOOKUP_BATCH), discounts,
                      probs + done);
     context_push(context, ids, count);
+}
+
+// No discount is as much as 3.
+bool counts_surely_above(const struct counts *counts, const struct context *context, symbol_id id,
+                         double p)
+{
+    const union link *link = trie_context_link(&counts->grams, context);
+    return link && link_has_row(*link) &&
+           (double)row_count_of(link->row, id) - 3 >= p * (double)link->row->total;
 }
 
 static void ngram_predict(struct counts *counts, const struct query *query, struct ranking *ranking)

@@ -115,7 +115,7 @@ uint32_t row_append(struct row_usage *usage, union link *link, unsigned kind, sy
         row = reshape(usage, link, row->shape + 1U, row->wide);
     uint32_t at = append(row, symbol, 1);
     if (row->digested)
-        digests_note(row, MEASURE_COUNT, at);
+        digests_note(row, MEASURE_COUNT, at, 1);
     return at;
 }
 
@@ -126,13 +126,13 @@ static struct row *fit_count(struct row_usage *usage, union link *link, uint64_t
     return fits ? link->row : reshape(usage, link, link->row->shape, true);
 }
 
-uint64_t row_increment_slowly(struct row_usage *usage, union link *link, uint32_t at)
+uint64_t row_raise_slowly(struct row_usage *usage, union link *link, uint32_t at, uint32_t amount)
 {
-    uint64_t count = row_count(link->row, at) + 1;
-    struct row *row = fit_count(usage, link, count);
-    replace_count(row, at, count - 1, count);
+    uint64_t count = row_count(link->row, at);
+    struct row *row = fit_count(usage, link, count + amount);
+    replace_count(row, at, count, count + amount);
     if (row->digested)
-        digests_note(row, MEASURE_COUNT, at);
+        digests_note(row, MEASURE_COUNT, at, amount);
     return count;
 }
 

@@ -45,29 +45,30 @@ static inline uint64_t row_count_of(const struct row *row, symbol_id symbol)
 uint32_t row_append(struct row_usage *usage, union link *link, unsigned kind, symbol_id symbol);
 // The row of a link that is not empty, allocated if it was lone.
 struct row *row_open(struct row_usage *usage, union link *link);
-// `row_increment`, for any row.
-uint64_t row_increment_slowly(struct row_usage *usage, union link *link, uint32_t at);
+// `row_raise`, for any row.
+uint64_t row_raise_slowly(struct row_usage *usage, union link *link, uint32_t at, uint32_t amount);
 
-// Takes a link that has a row. Returns the new count.
-ALWAYS_INLINE uint64_t row_increment(struct row_usage *usage, union link *link, uint32_t at)
+// Adds to a count, and returns the old one. Takes a link that has a row.
+ALWAYS_INLINE uint64_t row_raise(struct row_usage *usage, union link *link, uint32_t at,
+                                 uint32_t amount)
 {
     struct row *row = link->row;
     union cell *entry = row_entry(row, at);
-    uint32_t count = entry->count + 1;
-    if (__builtin_expect(row->wide || row->digested || !count, false))
-        return row_increment_slowly(usage, link, at);
-    entry->count = count;
+    uint32_t count = entry->count;
+    if (__builtin_expect(row->wide || row->digested || amount != 1 || count == UINT32_MAX, false))
+        return row_raise_slowly(usage, link, at, amount);
+    entry->count = count + 1;
     row->total++;
-    row->above_one += count == 2;
-    row->above_two += count == 3;
+    row->above_one += count == 1;
+    row->above_two += count == 2;
     return count;
 }
 
-ALWAYS_INLINE void row_increment_plain(struct row *row, uint32_t at)
+ALWAYS_INLINE void row_raise_plain(struct row *row, uint32_t at, uint32_t amount)
 {
-    ++*row_plain(row, at);
+    *row_plain(row, at) += amount;
     if (__builtin_expect(row->digested, false))
-        digests_note(row, MEASURE_PLAIN, at);
+        digests_note(row, MEASURE_PLAIN, at, amount);
 }
 
 // These edits take a row without digests, and may leave counts of 0 until `row_tidy`.

@@ -32,6 +32,9 @@ void counts_settle(struct counts *counts);
 void spelling_note(struct counts *counts, symbol_id id, bool fresh);
 void spelling_catch_up(struct counts *counts);
 
+// After a context with these rows.
+double ngram_probability(const struct counts *counts, const struct path *path, symbol_id id);
+
 // The uniform distribution under all contexts: each symbol, the end and the unknown.
 static inline double counts_base(const struct counts *counts)
 {

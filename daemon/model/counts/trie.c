@@ -37,14 +37,29 @@ void trie_path(const struct trie *trie, const symbol_id *context, unsigned lengt
     }
 }
 
+// Writes the longest context that the order allows, and returns its length.
+static unsigned longest_context(const struct trie *trie, const struct context *context,
+                                symbol_id *gram)
+{
+    unsigned length = 0;
+    if (context->length < trie->order)
+        gram[length++] = SYMBOL_START;
+    for (uint32_t at = context->length - MIN(context->length, trie->order); at < context->length;
+         at++)
+        gram[length++] = context->ids[at] < SYMBOL_START ? context->ids[at] : SYMBOL_UNKNOWN;
+    return length;
+}
+
+union link *trie_context_link(const struct trie *trie, const struct context *context)
+{
+    symbol_id gram[MAX_ORDER];
+    return trie_find(trie, gram, longest_context(trie, context, gram));
+}
+
 void trie_context_path(const struct trie *trie, const struct context *context, struct path *path)
 {
-    symbol_id gram[MAX_ORDER + 1] = {SYMBOL_START};
-    unsigned length = MIN(context->length, trie->order);
-    const symbol_id *last = context->ids + context->length - length;
-    for (unsigned i = 0; i < length; i++)
-        gram[i + 1] = last[i] < SYMBOL_START ? last[i] : SYMBOL_UNKNOWN;
-    trie_path(trie, gram, length + 1, path);
+    symbol_id gram[MAX_ORDER];
+    trie_path(trie, gram, longest_context(trie, context, gram), path);
 }
 
 void walk_begin(struct walk *walk, const struct trie *trie, unsigned level)

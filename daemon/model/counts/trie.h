@@ -22,6 +22,8 @@ static inline unsigned level_kind(unsigned level, unsigned order)
 void trie_clear(struct trie *trie);
 // The link of a context, which may begin with SYMBOL_START. NULL if it was never seen.
 union link *trie_find(const struct trie *trie, const symbol_id *context, unsigned length);
+// The same for as much of a stream's context as the order allows.
+union link *trie_context_link(const struct trie *trie, const struct context *context);
 
 // The links of a context's suffixes, by length, as far as they were ever seen. Valid until the
 // trie changes.

@@ -116,6 +116,19 @@ static void a_faded_secret_leaves_no_telling_part(void **state)
     }
 }
 
+static void a_run_that_was_only_begun_goes_too(void **state)
+{
+    (void)state;
+    const char *cases[][3] = {{PROSE "log QX", "QX", "QXYZ"},
+                              {PROSE "a 9876 b\n", "9876", "9876!"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct counts *counts = counts_of_text(6, cases[i][0]);
+        forget_text(counts, cases[i][2]);
+        assert_only_the_secret_is_gone(counts, cases[i][0], cases[i][1], PROSE);
+        counts_free(counts);
+    }
+}
+
 static void an_unseen_run_changes_nothing(void **state)
 {
     (void)state;
@@ -160,6 +173,7 @@ int main(void)
         cmocka_unit_test(a_symbol_leaves_its_neighbours_their_counts),
         cmocka_unit_test(similar_secrets_go_one_by_one),
         cmocka_unit_test(a_faded_secret_leaves_no_telling_part),
+        cmocka_unit_test(a_run_that_was_only_begun_goes_too),
         cmocka_unit_test(an_unseen_run_changes_nothing),
         cmocka_unit_test(any_mix_of_edits_stays_sound),
     };

@@ -156,13 +156,17 @@ static void learning_scores_each_symbol_first(void **state)
     id_array corpus = corpus_random(&(struct rng){2}, 40, 1000, 20);
     struct counts *whole = counts_new(3), *stepped = counts_new(3);
     double probs[1000];
+    unsigned sure = 0;
     counts_learn(whole, &(struct context){0}, corpus.items, corpus.count, probs);
     struct context context = {0};
     for (size_t i = 0; i < corpus.count; i++) {
         assert_near(probs[i], probability_of(&ngram_estimator, stepped, context, corpus.items[i]),
                     1e-14);
+        assert_false(counts_surely_above(stepped, &context, corpus.items[i], probs[i]));
+        sure += counts_surely_above(stepped, &context, corpus.items[i], probs[i] / 4);
         counts_learn(stepped, &context, &corpus.items[i], 1, NULL);
     }
+    assert_true(sure > 20);
     counts_free(whole);
     counts_free(stepped);
     ARRAY_FREE(corpus);

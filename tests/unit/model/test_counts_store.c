@@ -133,28 +133,52 @@ static void fading_undoes_doubling(void **state)
     ARRAY_FREE(corpus);
 }
 
-static void neither_cuts_nor_reloading_change_the_counts(void **state)
+static void assert_same_bytes(const struct counts *a, const struct counts *b)
+{
+    byte_array saved_a = saved_bytes(a), saved_b = saved_bytes(b);
+    assert_true(span_equal(bytes_span(&saved_a), bytes_span(&saved_b)));
+    ARRAY_FREE(saved_a);
+    ARRAY_FREE(saved_b);
+}
+
+// Draws depend on the rows' order, and on digests that one side has kept up and the other has not.
+static void assert_same_draws(struct counts *a, struct counts *b, struct context context)
+{
+    struct rng rng_a = {1}, rng_b = {1};
+    for (int i = 0; i < 200; i++) {
+        const struct estimator *estimator = i % 2 ? &ngram_estimator : &bigram_estimator;
+        double temperature = i % 5 * 0.5;
+        symbol_id id = estimator->draw(a, &context, temperature, &rng_a);
+        assert_int_equal(id, estimator->draw(b, &context, temperature, &rng_b));
+        context_push(&context, &id, 1);
+    }
+}
+
+static void cuts_queries_and_reloading_change_nothing(void **state)
 {
     (void)state;
-    struct rng rng = {5};
-    id_array corpus = corpus_random(&rng, ALPHABET, 40000, 15);
-    struct counts *whole = counts_of_corpus(3, corpus), *cut = counts_new(3);
-    struct context context = {0};
-    for (size_t done = 0, step; done < corpus.count; done += step) {
-        step = rng_below(&rng, 5000);
-        step = MIN(step, corpus.count - done);
-        counts_learn(cut, &context, corpus.items + done, step, NULL);
-        struct counts *loaded = reloaded(cut);
-        counts_free(cut);
-        cut = loaded;
+    for (unsigned order = 1; order <= 4; order++) {
+        struct rng rng = {order};
+        id_array corpus = corpus_random(&rng, ALPHABET, 40000, order == 1 ? 5000 : 15);
+        struct counts *batched = counts_new(order), *stepped = counts_new(order);
+        struct context context = {0}, stepped_context = {0};
+        for (size_t done = 0, step; done < corpus.count; done += step) {
+            step = rng_below(&rng, 5000);
+            step = MIN(step, corpus.count - done);
+            counts_learn(batched, &context, corpus.items + done, step, NULL);
+            for (size_t i = done; i < done + step; i++)
+                counts_learn(stepped, &stepped_context, corpus.items + i, 1, NULL);
+            struct counts *loaded = reloaded(stepped);
+            counts_free(stepped);
+            stepped = loaded;
+            assert_same_draws(batched, stepped, context);
+        }
+        assert_same_bytes(batched, stepped);
+        assert_same_scores(batched, stepped, corpus);
+        counts_free(batched);
+        counts_free(stepped);
+        ARRAY_FREE(corpus);
     }
-    byte_array a = saved_bytes(whole), b = saved_bytes(cut);
-    assert_true(span_equal(bytes_span(&a), bytes_span(&b)));
-    ARRAY_FREE(a);
-    ARRAY_FREE(b);
-    counts_free(whole);
-    counts_free(cut);
-    ARRAY_FREE(corpus);
 }
 
 static void growth_is_a_bound(void **state)
@@ -216,7 +240,7 @@ int main(void)
         cmocka_unit_test(counts_pass_32_bits),
         cmocka_unit_test(fading_halves_and_frees),
         cmocka_unit_test(fading_undoes_doubling),
-        cmocka_unit_test(neither_cuts_nor_reloading_change_the_counts),
+        cmocka_unit_test(cuts_queries_and_reloading_change_nothing),
         cmocka_unit_test(growth_is_a_bound),
         cmocka_unit_test(damaged_input_is_refused_or_safe),
     };
