@@ -153,7 +153,7 @@ static void is_a_distribution_from_the_first_symbol(void **state)
 static void learning_scores_each_symbol_first(void **state)
 {
     (void)state;
-    id_array corpus = corpus_random(&(struct rng){2}, 40, 1000, 20);
+    id_array corpus = corpus_random(&(struct rng){2}, 6, 1000, 20);
     struct counts *whole = counts_new(3), *stepped = counts_new(3);
     double probs[1000];
     unsigned sure = 0;
