@@ -83,17 +83,22 @@ static uint32_t add_name(struct miner *miner, struct span name)
     return number;
 }
 
+// Punctuation stays, so that brackets still match.
 static void append_masked(struct span shape, const struct word *words, uint64_t places,
                           byte_array *text)
 {
-    size_t at = 0;
+    size_t copied = 0;
     for (; places; places &= places - 1) {
         struct word word = words[__builtin_ctzll(places)];
-        bytes_append(text, span_slice(shape, at, word.from - at));
-        bytes_append(text, span_of(MASK));
-        at = word.to;
+        for (size_t at = word.from, end; at < word.to; at = MAX(end, at + 1)) {
+            if ((end = mask_word_end(shape, at)) == at)
+                continue;
+            bytes_append(text, span_slice(shape, copied, at - copied));
+            bytes_append(text, span_of(MASK));
+            copied = end;
+        }
     }
-    bytes_append(text, span_slice(shape, at, shape.size));
+    bytes_append(text, span_slice(shape, copied, shape.size));
 }
 
 struct search {

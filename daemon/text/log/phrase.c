@@ -40,6 +40,16 @@ static enum role role_of(struct span word, struct span previous, struct span gap
     return is_name(word) ? ROLE_NAME : ROLE_PLAIN;
 }
 
+// A name with a digit in it is masked, and would run on with the mask beside it. So must one
+// without.
+static bool runs_on(struct word last, struct word word, struct span shape)
+{
+    if (last.role <= ROLE_VALUE && word.role <= ROLE_VALUE)
+        return true;
+    return last.from && shape.data[last.to] == ' ' && MIN(last.role, word.role) == ROLE_MASK &&
+           MAX(last.role, word.role) == ROLE_NAME;
+}
+
 static void add_word(struct phrase *phrase, struct span shape, struct word word)
 {
     struct word *last = phrase->count ? &phrase->words[phrase->count - 1] : NULL;
@@ -49,7 +59,7 @@ static void add_word(struct phrase *phrase, struct span shape, struct word word)
         last->to = (uint16_t)(word.to + 1);
         return;
     }
-    if (last && last->role <= ROLE_VALUE && word.role <= ROLE_VALUE) {
+    if (last && runs_on(*last, word, shape)) {
         word = (struct word){.from = last->from, .to = word.to, .role = MAX(last->role, word.role)};
         phrase->count--;
     }

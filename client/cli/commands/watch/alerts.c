@@ -7,7 +7,7 @@
 enum { SHOWN_BYTES = 400, SHOWN_LINES = 4 };
 
 // A choice after the first is shown if it is at least this likely.
-#define WORTH_SHOWING 0.1
+#define WORTH_SHOWING 0.25
 
 static struct span name_of(const nextsym_value *choice)
 {
@@ -73,7 +73,8 @@ static void print_heading(struct output *out, const nextsym_value *alert, const 
 
 static void print_expected(struct output *out, const nextsym_value *choice)
 {
-    output_printf(out, "  expected (%.0f%%) ", 100 * nextsym_real(nextsym_get(choice, "p")));
+    double percent = 100 * nextsym_real(nextsym_get(choice, "p"));
+    output_printf(out, "  expected (%.*f%%) ", percent > 99 || percent < 1 ? 2 : 0, percent);
     if (nextsym_get(choice, "count"))
         output_printf(out, "%" PRId64 ", not %" PRId64 ", of ",
                       nextsym_int(nextsym_get(choice, "count")),
