@@ -51,6 +51,14 @@ static symbol_id previous_symbol(const struct judge *judge)
     return judge->context.length ? judge->context.ids[judge->context.length - 1] : SYMBOL_END;
 }
 
+static double probability_of(const struct judge *judge, symbol_id id)
+{
+    struct context context = judge->context;
+    double p = 0;
+    ngram_estimator.score(judge->intake->model->counts, &context, &id, 1, &p);
+    return p;
+}
+
 // ---- Oddities
 
 static struct oddity oddity_of(const struct judge *judge, uint64_t signature)
@@ -144,8 +152,9 @@ static bool judge_order(struct judge *judge, symbol_id id, double p)
     return standing == STANDING_LASTING;
 }
 
-static bool judge_novelty(struct judge *judge, symbol_id id, double p)
+static bool judge_novelty(struct judge *judge, symbol_id id)
 {
+    double p = probability_of(judge, id);
     struct span symbol = token_text(judge->batch->tokens[judge->at]);
     uint64_t name = id == SYMBOL_UNKNOWN ? XXH3_64bits(symbol.data, symbol.size) : id;
     enum standing standing = weigh(judge, signature_of(REASON_NEW, name, 0),
@@ -156,13 +165,14 @@ static bool judge_novelty(struct judge *judge, symbol_id id, double p)
     return standing == STANDING_LASTING;
 }
 
-static bool judge_symbol(struct judge *judge, symbol_id id, double p)
+static bool judge_symbol(struct judge *judge, symbol_id id)
 {
     struct watcher *watcher = judge->watcher;
     struct watched *watched = judge->watched;
-    uint64_t count = counts_of(judge->intake->model->counts, id);
+    const struct counts *counts = judge->intake->model->counts;
+    uint64_t count = counts_of(counts, id);
     if (!count && (judge->batch->sighting || watcher->novelty <= MOST_NOVELTY))
-        return judge_novelty(judge, id, p);
+        return judge_novelty(judge, id);
     if (!count && judge->intake->learn)
         watcher->novelty += NOVELTY_STEP;
     bool young = count < YOUNG_COUNT &&
@@ -170,7 +180,8 @@ static bool judge_symbol(struct judge *judge, symbol_id id, double p)
     bool excused = young || watched->shaken;
     watched->changed |= young;
     watched->shaken = young;
-    return excused || judge_order(judge, id, p);
+    return excused || counts_surely_above(counts, &judge->context, id, 2 * watcher->budget) ||
+           judge_order(judge, id, probability_of(judge, id));
 }
 
 // `ending` is the probability that the sequence would end here, or 1 if it goes on.
@@ -246,7 +257,7 @@ static void count_symbol(struct judge *judge)
     watcher->lines = MIN(watcher->lines + lines, WARM_UP_LINES);
 }
 
-static void take_symbol(struct judge *judge, symbol_id id, double p)
+static void take_symbol(struct judge *judge, symbol_id id)
 {
     struct watched *watched = judge->watched;
     const struct sighting *sighting = judge->batch->sighting;
@@ -254,7 +265,7 @@ static void take_symbol(struct judge *judge, symbol_id id, double p)
     if (!watched->open && (!sighting || sighting->whole))
         watched->number = recurrences_open(judge->recurrences);
     watched->open = true;
-    bool fit = judge_symbol(judge, id, p);
+    bool fit = judge_symbol(judge, id);
     recurrences_pass(judge->recurrences, fit);
     ARRAY_PUSH(watched->window, id);
     if (!watched->number || is_trusted(judge))
@@ -306,14 +317,12 @@ void watch_batch(struct intake *intake, struct sequence *sequence, const struct 
     };
     for (; judge.at < batch->count; judge.at++) {
         symbol_id id = batch->ids[judge.at];
-        struct context next = judge.context;
-        double p;
-        ngram_estimator.score(intake->model->counts, &next, &id, 1, &p);
         if (id == SYMBOL_END)
-            take_end(&judge, p);
+            take_end(&judge, probability_of(&judge, id));
         else
-            take_symbol(&judge, id, p);
-        judge.context = next;
+            take_symbol(&judge, id);
+        if (judge.at + 1 < batch->count)
+            context_push(&judge.context, &id, 1);
     }
 }
 

@@ -138,21 +138,28 @@ static struct search search_family(const struct miner *miner, const struct phras
     return search;
 }
 
-// Where nothing is found, `name` is that of the template to add.
+// Where nothing is found, `name` is that of the template to add. A shape that is masked further is
+// sought again, since that too may have joined a template.
 static struct search search_shape(const struct miner *miner, struct span shape, byte_array *name)
 {
-    struct search search = {vocab_find(miner->names, shape), 0};
-    if (search.found != TEMPLATE_NONE)
-        return search;
     struct phrase phrase;
-    phrase_parse(&phrase, shape);
-    search = search_family(miner, &phrase);
-    if (search.found != TEMPLATE_NONE)
-        return search;
-    append_masked(shape, phrase.words, search.places, name);
-    size_t room = phrase.trouble ? MOST_TEMPLATES - 1 : MOST_TEMPLATES / 4 * 3;
-    if (vocab_find(miner->names, bytes_span(name)) == SYMBOL_UNKNOWN &&
-        (miner->entries.count >= room || name->count > LONGEST_NAME)) {
+    bytes_append(name, shape);
+    for (bool masked = true; masked && name->count <= LONGEST_NAME;) {
+        struct search search = {vocab_find(miner->names, bytes_span(name)), 0};
+        if (search.found != TEMPLATE_NONE)
+            return search;
+        phrase_parse(&phrase, bytes_span(name));
+        search = search_family(miner, &phrase);
+        if (search.found != TEMPLATE_NONE)
+            return search;
+        byte_array wider = {0};
+        append_masked(bytes_span(name), phrase.words, search.places, &wider);
+        masked = !span_equal(bytes_span(&wider), bytes_span(name));
+        ARRAY_FREE(*name);
+        *name = wider;
+    }
+    if (name->count > LONGEST_NAME ||
+        miner->entries.count >= (phrase.trouble ? MOST_TEMPLATES - 1 : MOST_TEMPLATES / 4 * 3)) {
         name->count = 0;
         bytes_append(name, span_of(CATCH_ALL));
     }

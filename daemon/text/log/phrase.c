@@ -64,7 +64,7 @@ static void add_word(struct phrase *phrase, struct span shape, struct word word)
         phrase->count--;
     }
     // "1 file" and "2 files" are the same.
-    bool plural = last && last->role == ROLE_MASK && shape.data[word.to - 1] == 's';
+    bool plural = word.to - word.from > 3 && shape.data[word.to - 1] == 's';
     if (word.role != ROLE_MASK)
         word.hash =
             (uint32_t)XXH3_64bits(shape.data + word.from, (size_t)(word.to - word.from - plural));
