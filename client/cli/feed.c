@@ -1,6 +1,7 @@
 #include "feed.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -8,13 +9,23 @@
 #include "column.h"
 #include "preview.h"
 
-enum { LONG_LINE_BYTES = 1 << 20, PIECE_BYTES = 32 << 10, COLUMN_IDLE_MS = 1000 };
+enum {
+    LONG_LINE_BYTES = 1 << 20,
+    PIECE_BYTES = 32 << 10,
+    COLUMN_IDLE_MS = 1000,
+    FAREWELL_MS = 2000
+};
 
-static volatile sig_atomic_t caught;
+static volatile sig_atomic_t caught, input_fd = -1;
 
+// Emptying the input wakes even a poll that had not yet begun when the signal came.
 static void catch_signal(int signal)
 {
+    int saved = errno, empty = open("/dev/null", O_RDONLY);
     caught = signal;
+    dup2(empty, input_fd);
+    close(empty);
+    errno = saved;
 }
 
 // A second signal is not caught, and nor is one that was being ignored.
@@ -102,19 +113,18 @@ static bool await_input(struct batches *batches)
 
 static bool pump(struct batches *batches)
 {
+    struct cli *cli = batches->cli;
     struct input *input = &batches->input;
     while (!input->ended) {
-        if (!await_input(batches))
-            return false;
-        if (caught) {
+        bool ok = await_input(batches) && (caught || input_read(input, &cli->status));
+        if (ok && caught) {
             // What is left may be cut short, and the daemon may be what we were waiting for.
-            nextsym_set_timeout(batches->cli->client, batches->cli->local ? -1 : 2000);
+            nextsym_set_timeout(cli->client, cli->local ? -1 : FAREWELL_MS);
             input->text.count = 0;
             input->ended = true;
             return !batches->sent || send_text(batches, false);
         }
-        if (!input_read(input, &batches->cli->status) || !judge_column(batches, false) ||
-            !send_text(batches, false))
+        if (!ok || !judge_column(batches, false) || !send_text(batches, false))
             return false;
     }
     return true;
@@ -126,7 +136,10 @@ static bool feed_file(struct cli *cli, const char *path, struct feed *feed)
     batches_init(&batches, cli, feed);
     bool ok =
         input_open(&batches.input, path, option_text(&cli->options, "encoding"), &cli->status);
-    ok = batches_finish(&batches, ok && pump(&batches));
+    input_fd = batches.input.fd;
+    ok = ok && pump(&batches);
+    input_fd = -1;
+    ok = batches_finish(&batches, ok);
     input_close(&batches.input);
     return ok;
 }

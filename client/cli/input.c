@@ -6,8 +6,9 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <unistr.h>
 
+#include "characters.h"
+#include "charset.h"
 #include "drop.h"
 
 enum { READ_BYTES = 64 << 10 };
@@ -127,16 +128,13 @@ uint64_t text_count_lines(struct span text, char before)
 
 bool text_check(struct span text, const char *name, uint64_t first_line, struct status *status)
 {
-    const char *bad =
-        text.size ? (const char *)u8_check((const uint8_t *)text.data, text.size) : NULL;
-    if (!bad && first_line == 1)
-        bad = memchr(text.data, '\0', MIN(text.size, 2)); // UTF-16 with no mark
-    if (!bad)
-        return true;
-    uint64_t line =
-        first_line + text_count_lines(span_slice(text, 0, (size_t)(bad - text.data)), 0);
-    return FAIL(status, BAD_REQUEST,
-                "%s: line %" PRIu64 " is not UTF-8; name its encoding with --encoding, such as "
-                "CP1252 or UTF-16",
-                name, line);
+    struct status cause;
+    size_t valid = utf8_valid_size(text);
+    if (first_line > 1 || charset_check_start(text, 1, &cause)) {
+        if (valid == text.size)
+            return true;
+        uint64_t line = first_line + text_count_lines(span_slice(text, 0, valid), 0);
+        charset_refuse(span_slice(text, valid, SIZE_MAX), (uint32_t)line, &cause);
+    }
+    return FAIL(status, BAD_REQUEST, "%s: %s", name, cause.message);
 }

@@ -1,9 +1,9 @@
 #include "local.h"
 
 #include <poll.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "drop.h"
 #include "engine.h"
 #include "store.h"
@@ -24,9 +24,7 @@ static struct engine *volatile abandoned;
 
 static int64_t now_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return clock_read_ms(CLOCK_REALTIME);
 }
 
 static void run(struct local *local, struct task *task)

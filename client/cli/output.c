@@ -4,10 +4,10 @@
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cli.h"
+#include "clock.h"
 #include "format.h"
 #include "json.h"
 #include "table.h"
@@ -34,21 +34,24 @@ struct output {
     int64_t progress_due;
 };
 
-static int64_t clock_ms(void)
+static bool terminal_is_dumb(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    const char *kind = getenv("TERM");
+    return kind && strcmp(kind, "dumb") == 0;
+}
+
+bool colour_is_welcome(void)
+{
+    const char *no_color = getenv("NO_COLOR");
+    return !terminal_is_dumb() && !(no_color && no_color[0]);
 }
 
 struct output *output_new(void)
 {
     struct output *out = NEW(struct output);
-    const char *no_color = getenv("NO_COLOR"), *kind = getenv("TERM");
-    bool dumb = kind && strcmp(kind, "dumb") == 0;
     out->terminal = isatty(STDOUT_FILENO);
-    out->colour = out->terminal && !dumb && !(no_color && no_color[0]);
-    out->shows_progress = isatty(STDERR_FILENO) && !dumb;
+    out->colour = out->terminal && colour_is_welcome();
+    out->shows_progress = isatty(STDERR_FILENO) && !terminal_is_dumb();
     out->progress_due = clock_ms() + PROGRESS_DELAY_MS;
     return out;
 }

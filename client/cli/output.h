@@ -18,6 +18,9 @@ enum style {
     STYLE_CYAN,
 };
 
+// Whether the environment allows colour, on whatever terminal there is.
+bool colour_is_welcome(void);
+
 struct output;
 
 struct output *output_new(void);

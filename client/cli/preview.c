@@ -1,19 +1,11 @@
 #include "preview.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "characters.h"
 #include "input.h"
 #include "labelled.h"
-
-// Up to a character that may not be all there.
-static size_t whole_characters(struct span text)
-{
-    size_t size = text.size;
-    while (size && text.size - size < 4 && (text.data[size - 1] & 0x80))
-        if (text.data[--size] & 0x40)
-            return size;
-    return text.size;
-}
 
 // Checks what it can of the text that was read, and drops that.
 static bool check_text(struct input *input, bool labelled, uint64_t *line, char *before,
@@ -23,7 +15,7 @@ static bool check_text(struct input *input, bool labelled, uint64_t *line, char 
     struct pairs pairs = {0};
     bool ok = true;
     while (ok) {
-        size_t whole = input->ended ? rest.size : whole_characters(rest);
+        size_t whole = rest.size - (input->ended ? 0 : utf8_unfinished_size(rest));
         struct span text = span_slice(rest, 0, labelled ? labelled_cut(rest, input->ended) : whole);
         if (!text.size)
             break;
@@ -44,16 +36,18 @@ bool preview_file(struct cli *cli, const char *path, bool labelled)
     struct stat file;
     bool strict = labelled || cli->tokens == TOKENS_SYMBOLS || cli->tokens == TOKENS_WORDS ||
                   cli->tokens == TOKENS_CHARS;
-    if (strcmp(path, "-") == 0 || stat(path, &file) != 0 ||
+    if ((strcmp(path, "-") ? stat(path, &file) : fstat(STDIN_FILENO, &file)) != 0 ||
         !(S_ISREG(file.st_mode) || S_ISDIR(file.st_mode)))
         return true;
     struct input input;
     uint64_t line = 1;
     char before = 0;
     bool ok = input_open(&input, path, option_text(&cli->options, "encoding"), &cli->status);
+    off_t start = lseek(input.fd, 0, SEEK_CUR); // standard input shares its offset
     while (ok && strict && !input.ended)
         ok = input_read(&input, &cli->status) &&
              check_text(&input, labelled, &line, &before, &cli->status);
+    lseek(input.fd, start, SEEK_SET);
     input_close(&input);
     return ok;
 }

@@ -2,9 +2,9 @@
 
 #include <poll.h>
 #include <sys/param.h>
-#include <time.h>
 
 #include "client.h"
+#include "clock.h"
 #include "producer.h"
 
 enum {
@@ -17,13 +17,6 @@ enum {
 
 #define EACH_FROM(item, first)                                                                     \
     for (struct exchange * (item) = (first); (item); (item) = TAILQ_NEXT(item, link))
-
-static int64_t clock_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 static bool is_finished(const struct exchange *exchange)
 {
