@@ -10,3 +10,5 @@ target_include_directories(ns_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(nextsym main.c)
 target_link_libraries(nextsym PRIVATE ns_cli)
 install(TARGETS nextsym)
+
+add_subdirectory(../manual manual)

@@ -1,0 +1,112 @@
+// The reference parts of docs/cli.md and docs/protocol.md.
+#include "counters.h"
+#include "help.h"
+#include "manual.h"
+
+// Ends a row of a table.
+static void write_last_cell(const char *text, FILE *out)
+{
+    for (; *text; text++)
+        fprintf(out, "%s%c", *text == '|' ? "\\" : "", *text);
+    fputs(" |\n", out);
+}
+
+static void write_options(const struct command *command, enum option_group group, FILE *out)
+{
+    struct options options;
+    options_init(&options, command);
+    const char *head = "\n| Option | Meaning |\n|---|---|\n";
+    ARRAY_EACH (choice, options.choices) {
+        if (choice->group != group)
+            continue;
+        fprintf(out, "%s| `%s` | ", head, choice_usage(choice).text);
+        write_last_cell(choice_help(choice).text, out);
+        head = "";
+    }
+    options_free(&options);
+}
+
+static void write_command(const struct command *command, FILE *out)
+{
+    fprintf(out, "\n### %s%s%s\n\n%s\n", command->name, command->operands ? " " : "",
+            command->operands ? command->operands : "", command->summary);
+    if (command->details)
+        fprintf(out, "\n%s\n", command->details);
+    write_options(command, GROUP_OWN, out);
+    fprintf(out, "\n```sh\n%s\n```\n", command->example);
+}
+
+static void write_commands(FILE *out)
+{
+    fputs("\n## Common options\n\nEach command takes those that make sense for it.\n", out);
+    write_options(NULL, GROUP_COMMON, out);
+    fputs("\n## Settings of a new model\n", out);
+    write_options(NULL, GROUP_SETTINGS, out);
+    fputs("\n## Commands\n", out);
+    for (const struct command *const *command = commands; *command; command++)
+        write_command(*command, out);
+}
+
+static void write_type(const struct param *param, FILE *out)
+{
+    static const char *const names[] = {[TYPE_BOOL] = "boolean",  [TYPE_INT] = "integer",
+                                        [TYPE_REAL] = "number",   [TYPE_CHOICE] = "",
+                                        [TYPE_NAME] = "name",     [TYPE_TEXT] = "text",
+                                        [TYPE_SYMBOL] = "symbol", [TYPE_ARRAY] = "array",
+                                        [TYPE_MAP] = "map",       [TYPE_CONTEXT] = "array or text"};
+    const struct field_spec *field = &field_specs[param->field];
+    fputs(names[field->type], out);
+    for (size_t i = 0; field->type == TYPE_CHOICE && field_choices(param->field)[i]; i++)
+        fprintf(out, "%s`%s`", i ? ", " : "", field_choices(param->field)[i]);
+    if ((field->type == TYPE_INT || field->type == TYPE_REAL) && field->most < 0x1p53)
+        fprintf(out, ", %.10g to %.10g", field->least, field->most);
+    if (param->need == NEED_DEFAULTED)
+        fprintf(out, "; default %s", param_default(param).text);
+    if (param->need == NEED_REQUIRED)
+        fputs("; required", out);
+}
+
+static void write_op(const struct op_spec *op, FILE *out)
+{
+    fprintf(out, "\n### %s\n\n%s\n", op->name, op->help);
+    if (op->params->help)
+        fputs("\n| Field | Type | Meaning |\n|---|---|---|\n", out);
+    for (const struct param *param = op->params; param->help; param++) {
+        fprintf(out, "| `%s` | ", field_specs[param->field].name);
+        write_type(param, out);
+        fputs(" | ", out);
+        write_last_cell(param->help, out);
+    }
+    fprintf(out, "\nReply: %s\n", op->reply);
+}
+
+static void write_ops(FILE *out)
+{
+    fputs("\n## Ops\n", out);
+    for (enum op op = 0; op < OP_COUNT; op++)
+        if (!op_specs[op].internal)
+            write_op(&op_specs[op], out);
+    fputs("\n## Error codes\n\n| Code | Meaning |\n|---|---|\n", out);
+#define X(name, text, help) STATUS_##name == STATUS_OK ? "" : "| `" text "` | " help " |\n",
+    const char *const codes[] = {STATUS_CODES(X)};
+#undef X
+    for (size_t i = 0; i < COUNT_OF(codes); i++)
+        fputs(codes[i], out);
+#define X(name, kind, help) "| `" #name "` | " #kind " | " help " |\n"
+#define HEAD "\n\n| Name | Kind | Meaning |\n|---|---|---|\n"
+    fputs("\n## Counters\n\n`stats` gives these for the daemon:" HEAD DAEMON_COUNTERS(X), out);
+    fputs("\nAnd these for each model:" HEAD MODEL_COUNTERS(X), out);
+#undef X
+}
+
+void reference_refresh(const char *page, FILE *out)
+{
+    const char *mark = strstr(page, "\n<!-- generated: ");
+    const char *rest = mark ? strchrnul(mark + 1, '\n') : strchr(page, '\0');
+    fwrite(page, 1, (size_t)(rest - page), out);
+    if (!mark)
+        return;
+    fputc('\n', out);
+    (span_starts_with(span_of(mark), span_of("\n<!-- generated: ops")) ? write_ops
+                                                                       : write_commands)(out);
+}

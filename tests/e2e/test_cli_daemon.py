@@ -1,0 +1,144 @@
+"""The command line and the examples, against a real daemon."""
+import math
+import subprocess
+import sys
+import time
+
+import pytest
+from harness import BUILD, NEXTSYM, PATIENCE, ROOT, json_lines, run, table
+from pytest import approx
+
+
+@pytest.fixture(autouse=True)
+def endpoint(service, monkeypatch):
+    monkeypatch.setenv("NEXTSYM_ENDPOINT", service.endpoint)
+
+
+def spawn(*arguments):
+    return subprocess.Popen([NEXTSYM, *arguments], bufsize=0, stdin=subprocess.PIPE,
+                            stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+
+
+def await_symbols(client, count):
+    give_up = time.monotonic() + PATIENCE
+    while client.info(model="m")["observed"] < count:
+        assert time.monotonic() < give_up
+        time.sleep(0.005)
+
+
+def test_an_absent_daemon_is_named(service):
+    message = run("ping", "--timeout", 0.1, status=2).stderr.decode()
+    assert service.endpoint in message and "start one" in message
+
+
+def test_models_are_made_described_and_dropped(client):
+    run("create", "-m", "m", "--tokens", "words", "--persist", "false", "--max-lag=7")
+    info = json_lines(run("info", "-m", "m", "--json"))[0]
+    assert (info["tokens"], info["persist"], info["max_lag"]) == ("words", False, 7)
+    run("learn", "-m", "m", "--no-persist", stdin="Hello there.")
+    assert b"--order" in run("learn", "-m", "m", "--order", 3, stdin="Hi you.", status=2).stderr
+    run("create", "-m", "m", status=2)
+    assert client.info(model="m")["observed"] == 3 and table(run("list")) == [["m"]]
+    run("drop", "-m", "m")
+    assert b'"m"' in run("predict", "-m", "m", status=2).stderr and not run("list").stdout
+
+
+def test_filters_leave_a_shared_model_as_it_was(client):
+    run("learn", "-m", "m", stdin="a b a c\n")
+    before = client.export(model="m")["data"]
+    for command in ("score", "decode", "tokenize"):
+        assert run(command, "-m", "m", stdin="a new b\n").stdout
+    assert client.export(model="m")["data"] == before and client.info(model="m")["streams"] == 0
+
+
+def test_a_named_stream_goes_on_from_run_to_run(client):
+    for line in ("make\n", "test\n", "make\n"):
+        run("learn", "-m", "m", "--tokens", "lines", "--stream", "shell", stdin=line)
+    done = run("predict", "-m", "m", "--stream", "shell", "--using", "bigram")
+    assert table(done) == [["test", "1"]]
+
+
+def test_forget_reads_standard_input(service, client):
+    run("learn", "-m", "m", "--tokens", "lines", stdin="ls\nlogin swordfish\nls\n")
+    run("forget", "-m", "m", stdin="login swordfish\n")
+    assert b"swordfish" not in service.stored() and client.info(model="m")["vocabulary"] == 1
+
+
+def test_learning_rides_out_crashes(service, client):
+    client.create(model="m", states=0)
+    with spawn("learn", "-m", "m") as process:
+        for _ in range(3):
+            process.stdin.write(b"a b c\n" * 100_000)
+            service.kill()
+            client = service.start()
+        assert process.communicate() == (b"", b"") and process.returncode == 0
+    assert client.successors("m", "b") == {"c": 300_000} and client.info(model="m")["streams"] == 0
+
+
+def test_a_signal_leaves_what_was_read_learned(client):
+    client.create(model="m")
+    with spawn("learn", "-m", "m") as process:
+        process.stdin.write(b"a b c")
+        await_symbols(client, 2)
+        process.terminate()
+        assert process.wait(PATIENCE) < 0
+    assert client.successors("m", "b") == {"c": 1} and client.info(model="m")["streams"] == 0
+
+
+@pytest.mark.parametrize("before, status", [(b"a b\n", 0), (b"a b\na ", 2)])
+def test_a_filter_names_the_lines_that_a_crash_cost(service, client, before, status):
+    run("learn", "-m", "m", stdin="a b\n")
+    with spawn("score", "-m", "m") as process:
+        process.stdin.write(before)
+        assert process.stdout.readline().endswith(b"\t1\n")
+        service.kill()
+        service.start()
+        rows, notes = process.communicate(b"b\nb a\n")
+    assert process.returncode == status and (b"lines 2 to 2" in notes) == bool(status)
+    assert [row.split()[-1] for row in rows.splitlines()] == [b"2", b"3"]
+
+
+def test_models_larger_than_a_message_move_in_chunks(client, tmp_path):
+    long = [f"{n:04}" * 10_000 for n in range(250)]
+    run("learn", "-m", "m", "--states", 0, stdin=" ".join(long))
+    exported = tmp_path / "exported"
+    exported.write_bytes(run("export", "-m", "m").stdout)
+    assert exported.stat().st_size > 8 << 20
+    run("merge", "-m", "sum", exported, exported)
+    assert client.successors("sum", long[7]) == {long[8]: 2}
+
+
+def test_fit_keeps_its_result(client):
+    hmm = {"states": ["only"], "symbols": ["a", "b"], "start": [1], "transition": [[1]],
+           "emission": [[0.5, 0.5]]}
+    client.create(model="m", hmm=hmm)
+    steps = table(run("fit", "-m", "m", "--iterations", 2, stdin="a a a b\n"))
+    assert [math.exp(float(row[1])) for row in steps] == approx([1 / 16, 27 / 256])
+    assert client.parameters(model="m")["hmm"]["emission"][0] == approx([0.75, 0.25])
+
+
+def test_prometheus_accepts_the_counters(client):
+    run("learn", "-m", 'a"b\\', stdin="x y z\n")
+    metrics = run("stats", "--prometheus").stdout
+    assert b'nextsym_model_observed_total{model="a\\"b\\\\"} 3\n' in metrics
+    subprocess.run(["promtool", "check", "metrics"], input=metrics, check=True)
+
+
+@pytest.mark.parametrize("program", [[BUILD / "examples/example-client"],
+                                     [sys.executable, ROOT / "examples/client.py"]])
+def test_the_example_clients(service, client, program):
+    printed = subprocess.check_output([*program, service.endpoint], text=True, timeout=PATIENCE)
+    expected = client.ranking("pets", k=2, context=["The"])
+    assert list(expected) == ["cat", "dog"]
+    assert printed == "".join(f"{symbol}\t{p:.2f}\n" for symbol, p in expected.items())
+
+
+def test_the_pipelining_example_resumes_at_its_checkpoint(client):
+    def learn(text):
+        return subprocess.run([BUILD / "examples/example-pipeline", "m"], input=text,
+                              timeout=PATIENCE).returncode
+
+    assert learn(b"a b\n" * 100 + b"\xff b\n" + b"a b\n" * 100) == 1
+    assert client.successors("m", "a") == {"b": 100}
+    assert learn(b"a b\n" * 201) == 0
+    assert client.successors("m", "a") == {"b": 201}
