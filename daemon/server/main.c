@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -16,6 +17,8 @@ static void prepare_process(void)
     signal(SIGXFSZ, SIG_IGN);
     // If it were inherited as ignored, the outcome of a snapshot would be lost.
     signal(SIGCHLD, SIG_DFL);
+    // With an arena each, every thread of the pool would keep the memory of its largest task.
+    mallopt(M_ARENA_MAX, 2);
     connections_reserve();
 }
 
