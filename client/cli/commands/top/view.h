@@ -1,0 +1,8 @@
+// The screen of `nextsym top`.
+#pragma once
+
+#include "board.h"
+#include "terminal/canvas.h"
+
+// Unless the daemon is `answering`, the board is shown as out of date.
+void view_draw(struct canvas *canvas, const struct board *board, bool answering);

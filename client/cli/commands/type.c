@@ -1,0 +1,221 @@
+#include <signal.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "format.h"
+#include "terminal/canvas.h"
+#include "terminal/keys.h"
+#include "type/draft.h"
+
+struct typist {
+    struct cli *cli;
+    struct keyboard keyboard;
+    struct canvas canvas;
+    struct draft draft;
+    const nextsym_value *advice; // the reply of `predict` for the draft as it is, or NULL
+    size_t chosen;
+};
+
+static bool observe(struct typist *typist, struct span text, bool learns, bool last)
+{
+    nextsym *client = typist->cli->client;
+    cli_begin(typist->cli, OP_observe);
+    nextsym_put_own_stream(client);
+    nextsym_put_bytes(client, "text", text.data, text.size);
+    if (!learns)
+        nextsym_put_bool(client, "learn", false);
+    nextsym_put_bool(client, "end", last);
+    nextsym_put_bool(client, "sync", last);
+    typist->advice = NULL;
+    return cli_call(typist->cli);
+}
+
+static bool learn_settled(struct typist *typist, bool last)
+{
+    struct span text = draft_take(&typist->draft);
+    if (!text.size && !last)
+        return true;
+    // A pause in learning parts the text from words that were learned and then erased.
+    bool learning = option_number(&typist->cli->options, "learn", true) != 0;
+    if (typist->draft.rewound && learning && !observe(typist, span_of("\n"), false, false))
+        return false;
+    typist->draft.rewound = false;
+    return observe(typist, text, true, last);
+}
+
+static bool fetch_advice(struct typist *typist)
+{
+    if (!learn_settled(typist, false))
+        return false;
+    if (typist->advice)
+        return true;
+    nextsym *client = typist->cli->client;
+    struct span context = draft_context(&typist->draft);
+    cli_begin(typist->cli, OP_predict);
+    nextsym_put_bytes(client, "context", context.data, context.size);
+    nextsym_put_bool(client, "partial", true);
+    nextsym_put_string(client, "recent", client_name(client));
+    typist->advice = cli_call(typist->cli);
+    return typist->advice;
+}
+
+// Those that are shown, which leave at least half the terminal to the text.
+static size_t suggestion_count(const struct typist *typist)
+{
+    return MIN(nextsym_size(nextsym_get(typist->advice, "predictions")), typist->canvas.height / 2);
+}
+
+// Empty if there is none.
+static struct span suggestion(const struct typist *typist, size_t index)
+{
+    const nextsym_value *predictions = nextsym_get(typist->advice, "predictions");
+    return value_span(nextsym_get(nextsym_at(predictions, index), "symbol"));
+}
+
+static void draw(struct typist *typist)
+{
+    struct canvas *canvas = &typist->canvas;
+    canvas_begin(canvas);
+    canvas_wrap(canvas, draft_line(&typist->draft));
+    canvas_mark_cursor(canvas);
+    for (size_t i = 0; i < suggestion_count(typist); i++) {
+        enum style style = i == typist->chosen ? STYLE_CYAN : STYLE_DIM;
+        canvas_next_row(canvas);
+        canvas_put(canvas, style, span_of(i == typist->chosen ? "> " : "  "));
+        canvas_put(canvas, style, suggestion(typist, i));
+    }
+    if (!draft_line(&typist->draft).size && canvas->height > 2) {
+        canvas_next_row(canvas);
+        canvas_put(canvas, STYLE_DIM, span_of("Tab accepts, Up and Down choose, Ctrl-D finishes."));
+    }
+    canvas_show(canvas);
+}
+
+// The line stays in view, even if it goes to a file.
+static void emit_line(struct typist *typist)
+{
+    struct output *out = typist->cli->out;
+    struct span line = draft_end_line(&typist->draft, !typist->keyboard.pasting);
+    canvas_erase(&typist->canvas);
+    if (!isatty(STDOUT_FILENO)) {
+        byte_array echo = {0};
+        format_escaped(&echo, line, ESCAPE_PROSE);
+        ARRAY_PUSH(echo, '\n');
+        terminal_write(bytes_span(&echo));
+        ARRAY_FREE(echo);
+    }
+    if (output_is_json(out)) {
+        row_text(out, "text", line);
+        row_end(out);
+    } else {
+        output_text(out, line);
+        output_raw(out, span_of("\n"));
+    }
+    output_flush(out);
+}
+
+static void choose(struct typist *typist, enum key key)
+{
+    size_t count = suggestion_count(typist);
+    if (count)
+        typist->chosen = (typist->chosen + (key == KEY_DOWN ? 1 : count - 1)) % count;
+}
+
+static void edit(struct typist *typist, enum key key)
+{
+    struct draft *draft = &typist->draft;
+    if (key == KEY_TEXT)
+        draft_type(draft, (struct span){typist->keyboard.text, typist->keyboard.size});
+    else if (key == KEY_TAB && suggestion(typist, typist->chosen).size)
+        draft_accept(draft, suggestion(typist, typist->chosen),
+                     value_span(nextsym_get(typist->advice, "prefix")));
+    else if (key == KEY_BACKSPACE)
+        draft_erase_character(draft);
+    else if (key == KEY_ERASE_WORD)
+        draft_erase_word(draft);
+    else if (key == KEY_ERASE_LINE)
+        draft_erase_line(draft);
+    else if (key == KEY_ENTER)
+        emit_line(typist);
+    else
+        return;
+    typist->advice = NULL;
+    typist->chosen = 0;
+}
+
+static bool press(struct typist *typist, enum key key)
+{
+    bool chooses = key == KEY_UP || key == KEY_DOWN;
+    if ((chooses || key == KEY_TAB) && !fetch_advice(typist))
+        return false;
+    if (chooses)
+        choose(typist, key);
+    else
+        edit(typist, key);
+    return learn_settled(typist, false) && !output_closed(typist->cli->out);
+}
+
+// Keys that are waiting, as in a paste, go before drawing.
+static bool take_keys(struct typist *typist)
+{
+    canvas_begin(&typist->canvas);
+    for (;;) {
+        if (!terminal_has_input()) {
+            if (!fetch_advice(typist))
+                return false;
+            draw(typist);
+        }
+        enum key key = keyboard_read(&typist->keyboard, -1);
+        if (key == KEY_END)
+            return true;
+        if (!press(typist, key))
+            return false;
+    }
+}
+
+static bool prepare(struct cli *cli)
+{
+    if (!isatty(STDIN_FILENO))
+        return CLI_FAIL(cli, "`type` needs a terminal; for a file or a pipe, use `nextsym learn`");
+    option_default(&cli->options, "tokens", "words");
+    if (!model_open(cli))
+        return false;
+    return cli->tokens != TOKENS_LOG ||
+           CLI_FAIL(cli, "a `log` model cannot be typed into; name another with -m");
+}
+
+static bool run(struct cli *cli)
+{
+    if (!prepare(cli) || !terminal_open(SCREEN_INLINE, &cli->status))
+        return false;
+    struct typist typist = {
+        .cli = cli, .canvas.screen = SCREEN_INLINE, .draft.tokens = cli->tokens};
+    bool ok = take_keys(&typist);
+    if (draft_line(&typist.draft).size)
+        emit_line(&typist); // however it ends, no text is lost
+    canvas_erase(&typist.canvas);
+    cli->signal = terminal_close();
+    ok = ok && (cli->signal == SIGINT || learn_settled(&typist, true));
+    canvas_free(&typist.canvas);
+    ARRAY_FREE(typist.draft.text);
+    return ok;
+}
+
+const struct command command_type = {
+    .name = "type",
+    .summary = "Type with suggestions, and have the text learned.",
+    .details =
+        "Tab accepts the marked suggestion, and Up and Down move the mark. Backspace, Ctrl-W and "
+        "Ctrl-U erase a character, a word and the line. Enter writes the line to standard output, "
+        "and Ctrl-D finishes.\n\n"
+        "A word is learned when you begin the next, so a slip that you mend at once is not. Nor is "
+        "the last word if you leave by Ctrl-C. A new model gets `--tokens words`.",
+    .example = "nextsym type --train book.txt\n"
+               "nextsym type -m prose >> notes.txt",
+    .reach = REACH_LEARNS,
+    .options = OPTIONS(FIELD_OPTION(predict, k), FIELD_OPTION(predict, using),
+                       {.name = "learn",
+                        .op = OP_observe,
+                        .help = "Learn what is typed; otherwise only suggest."}),
+    .run = run,
+};
