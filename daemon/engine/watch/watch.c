@@ -146,8 +146,10 @@ static bool judge_order(struct judge *judge, symbol_id id, double p)
     enum standing standing =
         odd ? weigh(judge, signature_of(REASON_TRANSITION, previous_symbol(judge), id), alert)
             : STANDING_LASTING;
-    if (judge->intake->learn && (!odd || is_trusted(judge) || standing == STANDING_NEW))
+    if (judge->intake->learn && (!odd || is_trusted(judge)))
         surprise_record(&watcher->surprise, alert.bits, watcher->budget);
+    else if (standing == STANDING_NEW)
+        surprise_record_alert(&watcher->surprise, watcher->budget);
     judge->watched->shaken = odd && !is_trusted(judge);
     return standing == STANDING_LASTING;
 }
@@ -159,7 +161,7 @@ static bool judge_novelty(struct judge *judge, symbol_id id)
     uint64_t name = id == SYMBOL_UNKNOWN ? XXH3_64bits(symbol.data, symbol.size) : id;
     enum standing standing = weigh(judge, signature_of(REASON_NEW, name, 0),
                                    (struct alert){REASON_NEW, .symbol = symbol, .bits = -log2(p)});
-    if (judge->intake->learn && (standing == STANDING_NEW || is_trusted(judge)))
+    if (standing == STANDING_NEW || (judge->intake->learn && is_trusted(judge)))
         judge->watcher->novelty += NOVELTY_STEP;
     judge->watched->shaken = true;
     return standing == STANDING_LASTING;

@@ -10,17 +10,19 @@ enum { SURPRISE_BINS = 128 }; // of half a bit each
 struct surprise {
     double bins[SURPRISE_BINS];
     double allowance; // how many of the scores may lie above the threshold
+    double excess;    // recent alerts beyond the budget
 };
 
-// Nothing likelier than the budget is ever an alert, so such scores need not be passed in.
-double surprise_floor(double budget);
+// Nothing likelier than the budget is ever an alert, so scores well under that need no recording.
 double surprise_threshold(const struct surprise *surprise, double budget);
 
 // Input earns its share of the budget.
 void surprise_allow(struct surprise *surprise, double alerts);
-// A score past the threshold is recorded as the threshold. Too many such scores raise it step by
-// step, but a few wild ones cannot lift it out of reach.
+// For input that is taken as normal. A score past the threshold counts as the threshold, so that a
+// few wild ones cannot lift it out of reach.
 void surprise_record(struct surprise *surprise, double bits, double budget);
+// A burst of alerts changes nothing. If they stay over the budget, the threshold creeps up.
+void surprise_record_alert(struct surprise *surprise, double budget);
 
 void surprise_merge(struct surprise *into, const struct surprise *from);
 void surprise_save(const struct surprise *surprise, struct writer *writer);

@@ -110,19 +110,26 @@ static void the_threshold_rises_to_meet_the_budget(void **state)
     struct rng rng = {2};
     int alerts = 0;
     assert_near(surprise_threshold(&surprise, 1.0 / 1024), 10, 0);
-    for (int i = 0; i < 400000; i++) {
+    for (int i = 0; i < 1000000; i++) {
         double bits = -2 * log2(1 - rng_uniform(&rng)); // 1 in 1,024 is past 20
-        alerts += i >= 300000 && bits > surprise_threshold(&surprise, 1.0 / 1024);
-        surprise_record(&surprise, bits, 1.0 / 1024);
+        bool alert = bits > surprise_threshold(&surprise, 1.0 / 1024);
+        alerts += alert && i >= 900000;
+        if (alert)
+            surprise_record_alert(&surprise, 1.0 / 1024);
+        else
+            surprise_record(&surprise, bits, 1.0 / 1024);
         surprise_allow(&surprise, 1.0 / 1024);
     }
     assert_in_range(alerts, 30, 100);
 }
 
-static void one_wild_score_does_not_blind_it(void **state)
+static void neither_a_burst_nor_a_wild_score_blinds_it(void **state)
 {
     (void)state;
     struct surprise surprise = {0};
+    for (int i = 0; i < 16; i++)
+        surprise_record_alert(&surprise, 1.0 / 1024);
+    assert_near(surprise_threshold(&surprise, 1.0 / 1024), 10, 0);
     surprise_record(&surprise, 60, 1.0 / 1024);
     assert_true(surprise_threshold(&surprise, 1.0 / 1024) < 12);
 }
@@ -182,7 +189,7 @@ int main(void)
         cmocka_unit_test(one_stray_sequence_does_not_make_its_event_normal),
         cmocka_unit_test(false_alarms_keep_to_the_budget_after_a_reload),
         cmocka_unit_test(the_threshold_rises_to_meet_the_budget),
-        cmocka_unit_test(one_wild_score_does_not_blind_it),
+        cmocka_unit_test(neither_a_burst_nor_a_wild_score_blinds_it),
         cmocka_unit_test(only_what_keeps_coming_lasts),
         cmocka_unit_test(repeats_and_floods_collapse),
     };
