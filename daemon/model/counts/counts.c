@@ -113,16 +113,17 @@ size_t counts_growth_within(const struct counts *counts, size_t symbols, size_t 
 {
     unsigned order = counts->grams.order;
     new_symbols = MIN(symbols, new_symbols);
-    size_t bytes = (new_symbols + 1) * row_entry_cost(level_kind(0, order)), rows = 1;
+    size_t bytes = (new_symbols + 1) * row_entry_cost(level_kind(0, order)),
+           all_entries = new_symbols + 1;
     double alphabet = (double)(counts->vocabulary + new_symbols + 1), grams = alphabet;
     for (unsigned level = 1; level <= order; level++) {
         grams *= alphabet;
         size_t entries = (size_t)MIN((double)symbols, grams);
         bytes += entries * row_entry_cost(level_kind(level, order));
-        rows += entries;
+        all_entries += entries;
     }
     size_t opened = MIN(symbols, counts->tallies[order].reached[0]) * row_entry_cost(ROW_BARE);
-    return bytes + opened + row_growth(&counts->grams.usage, rows) +
+    return bytes + opened + row_growth(&counts->grams.usage, all_entries) +
            prefixes_growth(&counts->prefixes, new_symbols);
 }
 

@@ -1,9 +1,9 @@
 #include "prefixes.h"
 #include "recent.h"
 
-// A symbol's weight is multiplied by this for each that follows: it halves in 100.
-#define DECAY 0.9930925F
-#define NEWEST_WEIGHT 0x1p20F
+// A symbol's weight is inverse to its age plus HALF_AGE. Phrases recur as words do, so it is far
+// greater if the symbol came after the one that is now the latest.
+enum { HALF_AGE = 50, WEIGHT_SCALE = 1 << 22, FOLLOWER_BOOST = 30 };
 
 // A ring, which grows as it first fills.
 struct recency {
@@ -111,13 +111,17 @@ void recent_gather(struct recent *recent, const struct recency *recency,
 {
     recent->count = recent->total = 0;
     memset(recent->slots, 0, sizeof recent->slots);
-    float weight = NEWEST_WEIGHT;
-    for (unsigned at = recency->count; at-- > 0;) {
+    symbol_id latest = recency->count ? symbol_at(recency, recency->count - 1U) : SYMBOL_UNKNOWN;
+    symbol_id previous = SYMBOL_UNKNOWN;
+    for (unsigned at = 0; at < recency->count; at++) {
         symbol_id id = symbol_at(recency, at);
-        recent->total += (uint32_t)weight;
+        unsigned age = recency->count - 1U - at;
+        uint32_t weight = (uint32_t)(WEIGHT_SCALE / (float)(HALF_AGE + age));
+        weight *= previous == latest ? FOLLOWER_BOOST : 1;
+        recent->total += weight;
         if (!completions || completions_include(completions, id))
-            recent_add(recent, id, (uint32_t)weight);
-        weight *= DECAY;
+            recent_add(recent, id, weight);
+        previous = id;
     }
 }
 

@@ -1,4 +1,5 @@
-// A stream's recent symbols, as a distribution that fades with age. Its size is bounded.
+// A stream's recent symbols, as a distribution that fades with age and favours what followed the
+// latest of them before. Its size is bounded.
 #pragma once
 
 #include "archive.h"

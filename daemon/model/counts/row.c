@@ -211,14 +211,22 @@ size_t row_entry_cost(unsigned kind)
     return kind == ROW_BARE ? block_cost(1, kind, false) / 2 + 4 : block_cost(0, kind, false);
 }
 
-size_t row_growth(const struct row_usage *usage, size_t rows)
+// New entries pay for a row's second growth, unless its index has wide slots.
+static unsigned shape_after(unsigned shape, size_t entries)
+{
+    uint32_t capacity = shape_capacity(shape);
+    return shape + 1 + (capacity >= 1U << (MAX_NARROW_BITS - 2) && entries > capacity / 3);
+}
+
+size_t row_growth(const struct row_usage *usage, size_t entries)
 {
     const unsigned kind = ROW_LINKED | ROW_PLAIN;
-    size_t bytes = 0;
-    for (unsigned shape = ROW_SHAPES - 1; rows && shape-- > 0;) {
+    size_t bytes = 0, rows = entries;
+    for (unsigned shape = ROW_SHAPES - 2; rows && shape-- > 0;) {
         size_t grown = MIN(rows, usage->rows[shape]);
         if (grown)
-            bytes += grown * (block_cost(shape + 1, kind, true) - block_cost(shape, kind, false));
+            bytes += grown * (block_cost(shape_after(shape, entries), kind, true) -
+                              block_cost(shape, kind, false));
         rows -= grown;
     }
     return bytes;

@@ -85,5 +85,5 @@ void row_tidy(struct row_usage *usage, union link *link);
 void row_free(struct row_usage *usage, union link *link);
 // The most that one new entry costs, averaged over the life of its row.
 size_t row_entry_cost(unsigned kind);
-// The most that growing this many of the present rows costs, beyond `row_entry_cost`.
-size_t row_growth(const struct row_usage *usage, size_t rows);
+// The most that this many new entries cost beyond that, by making the present rows grow.
+size_t row_growth(const struct row_usage *usage, size_t entries);

@@ -100,6 +100,9 @@ static void recency_fades_and_is_bounded(void **state)
     assert_true(recent_p(recency, 600) > recent_p(recency, 500));
     assert_true(recent_p(recency, 0) == 0 && recency_bytes(recency) < 1500);
 
+    recency_push(recency, &(symbol_id){500}, 1);
+    assert_true(recent_p(recency, 501) > recent_p(recency, 699));
+
     symbol_id to[ALPHABET];
     for (symbol_id id = 0; id < ALPHABET; id++)
         to[id] = id == 690 ? SYMBOL_UNKNOWN : id;
