@@ -6,7 +6,9 @@
 #define MARGIN_BITS 1.0
 // Scores are halved in weight once they have earned this many alerts.
 #define MOST_ALLOWANCE 64.0
+// So many alerts in a burst go unrecorded. This share of the budget makes room for the next burst.
 #define BURST_ALERTS 16.0
+#define BURST_SHARE 0.1
 
 double surprise_threshold(const struct surprise *surprise, double budget)
 {
@@ -19,7 +21,7 @@ double surprise_threshold(const struct surprise *surprise, double budget)
 void surprise_allow(struct surprise *surprise, double alerts)
 {
     surprise->allowance += alerts;
-    surprise->excess = MAX(surprise->excess - alerts, 0);
+    surprise->excess = MAX(surprise->excess - BURST_SHARE * alerts, 0);
     if (surprise->allowance < MOST_ALLOWANCE)
         return;
     surprise->allowance /= 2;

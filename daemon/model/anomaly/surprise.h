@@ -10,7 +10,7 @@ enum { SURPRISE_BINS = 128 }; // of half a bit each
 struct surprise {
     double bins[SURPRISE_BINS];
     double allowance; // how many of the scores may lie above the threshold
-    double excess;    // recent alerts beyond the budget
+    double excess;    // alerts of the present burst
 };
 
 // Nothing likelier than the budget is ever an alert, so scores well under that need no recording.
