@@ -21,16 +21,18 @@ void candidate_free(struct candidate *candidate)
     free(candidate);
 }
 
-// About 2,000 for 8 states and 32 symbols. More parameters need more, but every step is then
+// About 2,300 for 8 states and 32 symbols. More parameters need more, but every step is then
 // shorter, so it grows slowly, and leaves the tail of a large alphabet to the lasting sums.
 double setting_full_memory(struct setting setting)
 {
-    return sqrt(8.0 * MAX(setting.states, 8)) * (150 + 20 * sqrt(MIN(setting.symbols, 4096)));
+    return sqrt(8.0 * MAX(setting.states, 8)) * (165 + 22 * sqrt(MIN(setting.symbols, 1024)));
 }
 
+// States that seldom stay are hard to tell apart and need many steps, so they begin with less.
 static double recent_memory(struct setting setting)
 {
-    return MIN(setting_full_memory(setting), (double)MAX(setting.evidence, 1));
+    double share = MIN(0.4 + 0.6 * setting.stay + (double)setting.leader_age / 1.5e6, 1);
+    return MIN(share * setting_full_memory(setting), (double)MAX(setting.evidence, 1));
 }
 
 // A third of the age, within bounds that suit the alphabet. Replays never pass for more evidence.
@@ -55,12 +57,13 @@ struct estimate candidate_answer(const struct candidate *candidate, struct setti
 
 // The recent sums, with a share of the answer for what they have not seen, and a share of uniform
 // noise, without which a probability near 0 would take too long to grow again. Both shares rise as
-// the recent counts get sparser.
+// the recent counts get sparser, and the first also where a state may be absent for long.
 static struct estimate working_estimate(const struct candidate *candidate, struct setting setting)
 {
     struct estimate estimate = candidate_answer(candidate, setting);
     double sparsity = MIN(setting.symbols / setting_full_memory(setting), 1);
-    double share = (0.05 + 0.3 * sparsity) / (sums_mass(&candidate->lasting) + 1);
+    double share = (0.01 + 0.04 * setting.stay + MIN(0.3 * sparsity, 0.05)) /
+                   (sums_mass(&candidate->lasting) + 1);
     double noise = (0.0002 + 0.04 * sparsity) / setting.states;
     estimate.recent_weight = 1 / (sums_mass(&candidate->recent) + 1) / candidate->recent.unit;
     estimate.lasting_weight *= share;

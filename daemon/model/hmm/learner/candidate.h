@@ -10,16 +10,19 @@ struct candidate {
     uint64_t age; // symbols studied since its states were last upset
 };
 
-// What the pace of learning depends on.
+// What the pace of learning depends on. A leader and its rival share it, so that they compare
+// fairly.
 struct setting {
     uint32_t states, symbols;
     uint64_t evidence;
+    uint64_t leader_age;
+    double stay; // the leader's `sums_stay`
 };
 
 struct candidate *candidate_new(uint32_t states);
 void candidate_free(struct candidate *candidate);
 
-// How many symbols the recent sums remember, once there are that many.
+// The most symbols that the recent sums remember.
 double setting_full_memory(struct setting setting);
 
 // Learns a batch, and returns the log probability that the E-step gave it.

@@ -8,9 +8,9 @@ enum { MOST_REPLAYS = 64, REPLAY_BUDGET = 65536, CHEAP_STATES = 16 };
 // and fewer as the evidence grows or as more states make them dearer.
 static double replays_earned(const struct learner *learner, size_t symbols)
 {
-    double rate = MIN(MOST_REPLAYS, REPLAY_BUDGET / ((double)learner->evidence + 1));
-    double dearness = MAX((double)learner->states / CHEAP_STATES, 1);
-    return learner->history.partial ? 0 : (double)symbols * rate / dearness;
+    double budget = REPLAY_BUDGET / MAX((double)learner->states / CHEAP_STATES, 1);
+    double rate = MIN(MOST_REPLAYS, budget / ((double)learner->evidence + 1));
+    return learner->history.partial ? 0 : (double)symbols * rate;
 }
 
 static void study(struct learner *learner, const struct batch *batch, struct desk **desk)

@@ -5,9 +5,9 @@
 
 // A trial lasts so many recent memories, or so many passes over all there is, and the rival is
 // judged on its last part.
-static const double TRIAL_MEMORIES = 8, TRIAL_PASSES = 14, SETTLING_SHARE = 0.6;
+static const double TRIAL_MEMORIES = 9, TRIAL_PASSES = 14, SETTLING_SHARE = 0.6;
 // To win, a rival must lead by a nat, and by so many more for each symbol.
-static const double MARGIN = 0.001;
+static const double MARGIN = 0.0007;
 // The test for a change looks at one batch in so many, and overlooks so many nats a symbol.
 enum { WATCH_ONE_IN = 8 };
 static const double WATCH_SLACK = 0.01, ALARM_NATS = 100;
@@ -41,7 +41,7 @@ static struct proposal propose(struct search *search, const struct batch *sample
                                struct setting setting)
 {
     bool young = (double)setting.evidence < 4 * setting_full_memory(setting);
-    struct proposal proposal = {.sticky = rng_uniform(&search->rng) < 0.7};
+    struct proposal proposal = {.sticky = rng_uniform(&search->rng) < 0.2 + 0.6 * setting.stay};
     proposal.restarts = setting.states < 3 || rng_uniform(&search->rng) < (young ? 0.5 : 0.1);
     if (proposal.restarts)
         return proposal;

@@ -28,7 +28,9 @@ struct learner {
 
 static inline struct setting learner_setting(const struct learner *learner)
 {
-    return (struct setting){learner->states, learner->alphabet.known, learner->evidence};
+    const struct candidate *leader = learner->search.leader;
+    return (struct setting){learner->states, learner->alphabet.known, learner->evidence,
+                            leader->age, sums_stay(&leader->lasting)};
 }
 
 // To be called at every change.

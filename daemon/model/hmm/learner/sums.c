@@ -41,6 +41,14 @@ double sums_mass(const struct sums *sums)
     return mass / sums->unit;
 }
 
+double sums_stay(const struct sums *sums)
+{
+    double stays = 0;
+    for (uint32_t i = 0; i < sums->states; i++)
+        stays += sums_moves(sums, i)[i];
+    return MIN(stays / sums->unit / (sums_mass(sums) + 1), 1);
+}
+
 static double rescaled(double count, double scale)
 {
     return count * scale > NEGLIGIBLE ? count * scale : 0;

@@ -51,6 +51,8 @@ static inline float *sums_row(const struct sums *sums, symbol_id id)
 
 // How many symbols the counts are worth.
 double sums_mass(const struct sums *sums);
+// The share of symbols whose state is that of the one before.
+double sums_stay(const struct sums *sums);
 // Fades the counts until they are worth at most `mass`, which is positive.
 void sums_limit(struct sums *sums, double mass);
 // Adds to a symbol's count for each state.

@@ -14,6 +14,7 @@ struct tagger {
     size_t move_bytes;
     struct hmm *chain;       // NULL until asked for after a change
     struct hmm_table *table; // likewise
+    size_t questions;        // about emissions, since the last change
 };
 
 static uint32_t place_of(uint32_t state)
@@ -36,6 +37,7 @@ static void drop_answers(struct tagger *tagger)
     hmm_table_free(tagger->table);
     tagger->chain = NULL;
     tagger->table = NULL;
+    tagger->questions = 0;
 }
 
 void tagger_free(struct tagger *tagger)
@@ -148,11 +150,6 @@ const struct hmm *tagger_chain(struct tagger *tagger)
     return tagger->chain = chain;
 }
 
-void tagger_emission(struct tagger *tagger, struct span symbol, double *row)
-{
-    lexicon_emission(&tagger->lexicon, symbol, row);
-}
-
 const struct hmm_table *tagger_table(struct tagger *tagger)
 {
     if (tagger->table)
@@ -168,11 +165,27 @@ const struct hmm_table *tagger_table(struct tagger *tagger)
         unknown[i] = tagger->lexicon.smooth || !tagger->lexicon.states.items[i].tokens;
     for (symbol_id id = 0; id < table->symbols; id++) {
         double *row = table->emission + (size_t)id * chain->stride;
-        tagger_emission(tagger, vocab_text(words, id), row);
+        lexicon_emission(&tagger->lexicon, vocab_text(words, id), row);
         for (uint32_t i = 0; i < chain->states; i++)
             unknown[i] = MAX(unknown[i] - row[i], 0);
     }
     return tagger->table = table;
+}
+
+// Once the questions since the last change have cost as much as a table would, a table that is not
+// large answers them, with the same numbers.
+void tagger_emission(struct tagger *tagger, struct span symbol, double *row)
+{
+    enum { SMALL_TABLE = 1 << 21 };
+    size_t states = vocab_count(tagger->states), words = vocab_limit(tagger_symbols(tagger));
+    if (++tagger->questions > words && words * states <= SMALL_TABLE)
+        tagger_table(tagger);
+    const struct hmm_table *table = tagger->table;
+    symbol_id id = table ? vocab_find(tagger_symbols(tagger), symbol) : SYMBOL_UNKNOWN;
+    if (id == SYMBOL_UNKNOWN)
+        lexicon_emission(&tagger->lexicon, symbol, row);
+    else
+        memcpy(row, table->emission + (size_t)id * table->chain->stride, states * sizeof *row);
 }
 
 static uint64_t halve(uint64_t count, struct rng *rng)
