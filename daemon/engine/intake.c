@@ -38,11 +38,16 @@ static void learn_batch(struct intake *intake, struct sequence *sequence, const 
 static void find_unknown(const struct intake *intake, const struct batch *batch, bool *unknown)
 {
     const struct model *model = intake->model;
-    for (size_t i = 0; i < batch->count; i++)
-        unknown[i] = batch->tokens[i].size &&
-                     (intake->using == USING_HMM
-                          ? !hidden_knows(&model->hidden, token_text(batch->tokens[i]))
-                          : !counts_of(model->counts, batch->ids[i]));
+    // While learning, the batch's new symbols are in the vocabulary already, without a count.
+    bool all_counted = counts_vocabulary(model->counts) == vocab_count(model->vocab);
+    for (size_t i = 0; i < batch->count; i++) {
+        if (intake->using == USING_HMM)
+            unknown[i] = batch->tokens[i].size &&
+                         !hidden_knows(&model->hidden, token_text(batch->tokens[i]));
+        else
+            unknown[i] = all_counted ? batch->ids[i] == SYMBOL_UNKNOWN
+                                     : !counts_of(model->counts, batch->ids[i]);
+    }
 }
 
 static bool is_scoring(const struct intake *intake)
@@ -100,21 +105,17 @@ static size_t batch_limit(const struct intake *intake)
 static size_t number_tokens(const struct intake *intake, struct token *tokens, size_t count,
                             symbol_id *ids)
 {
-    struct vocab *vocab = intake->model->vocab;
-    bool learn = intake->learn, open = intake->stream->sequence.length > 0;
+    struct span texts[BATCH_SYMBOLS];
+    bool open = intake->stream->sequence.length > 0;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         struct token token = tokens[i];
-        if (!token.text && !open)
-            continue;
+        texts[kept] = token_text(token);
+        tokens[kept] = token;
+        kept += open || token.text;
         open = token.text;
-        if (!open)
-            ids[kept] = SYMBOL_END;
-        else
-            ids[kept] =
-                learn ? vocab_add(vocab, token_text(token)) : vocab_find(vocab, token_text(token));
-        tokens[kept++] = token;
     }
+    vocab_number(intake->model->vocab, texts, kept, intake->learn, ids);
     return kept;
 }
 

@@ -51,7 +51,7 @@ static struct amount close_amount(const struct task *task, const struct token_li
     struct amount amount = {symbols->tokens.count + 4, 2, MIN(text.size, MAX_SYMBOL_BYTES)};
     for (symbol_id id = 0; id < corpus_distinct(&corpus); id++) {
         struct span symbol = vocab_text(corpus.symbols, id);
-        if (vocab_find(model->vocab, symbol) == SYMBOL_UNKNOWN) {
+        if (!counts_of(model->counts, vocab_find(model->vocab, symbol))) {
             amount.new_symbols++;
             amount.text_bytes += symbol.size;
         }

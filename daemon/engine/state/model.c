@@ -7,11 +7,15 @@
 #include "watch/log_source.h"
 #include "watch/watch.h"
 
-enum {
-    SAMPLE_SYMBOLS = 4,
-    SAMPLE_GAP = 16,
-    VOCAB_BYTES_PER_SYMBOL = 48, // an entry and its slots, with the room that they grow by
-};
+enum { SAMPLE_SYMBOLS = 4, SAMPLE_GAP = 16 };
+
+// Where symbols are completed from held text, the first keystroke must not wait for an index.
+static void index_prefixes(struct model *model)
+{
+    enum tokens kind = model_tokens(model);
+    if (kind == TOKENS_SYMBOLS || kind == TOKENS_WORDS || kind == TOKENS_LINES)
+        counts_spell(model->counts, model->vocab);
+}
 
 struct model *model_new(const struct settings *settings, struct status *status)
 {
@@ -20,6 +24,7 @@ struct model *model_new(const struct settings *settings, struct status *status)
     model->settings_text = settings_own(&model->settings);
     model->vocab = vocab_new();
     model->counts = counts_new((unsigned)settings->order);
+    index_prefixes(model);
     model->rng.state = (uint64_t)settings->seed;
     if (settings->watch)
         model->watcher = watcher_new(&model->settings);
@@ -193,8 +198,8 @@ const char *model_merge(struct model *into, struct model *from)
 size_t model_growth(const struct model *model, size_t symbols, size_t new_symbols,
                     size_t text_bytes)
 {
-    size_t bytes = counts_growth(model->counts, symbols) + new_symbols * VOCAB_BYTES_PER_SYMBOL +
-                   2 * text_bytes;
+    size_t bytes = counts_growth_within(model->counts, symbols, new_symbols) +
+                   vocab_growth(model->vocab, new_symbols, text_bytes);
     if (model->hidden.learner)
         bytes += learner_growth(model->hidden.learner, new_symbols);
     if (model->hidden.tagger)
@@ -254,7 +259,9 @@ static void load_data(struct model *model, struct reader *reader)
     model->hidden.vocab = model->vocab = vocab_load(reader);
     counts_free(model->counts);
     model->counts = counts_load(reader, vocab_limit(model->vocab));
-    reader_require(reader, model->counts && counts_order(model->counts) == model->settings.order);
+    if (reader_require(reader,
+                       model->counts && counts_order(model->counts) == model->settings.order))
+        index_prefixes(model);
     hidden_load(&model->hidden, reader);
     if (model->templates && !reader->failed)
         templates_load(model, reader);
