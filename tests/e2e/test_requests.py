@@ -147,7 +147,7 @@ def test_prediction_starts_from_any_distribution(client):
 
 def test_a_learned_hmm_can_be_fitted_from_nothing(client):
     client.create(model="m", states=2)
-    sequences = [list("abababab"), list("abab"), ["a", None, "a", "b"]]
+    sequences = [list("abababab"), list("abab"), ["a", None, "a", "b"]] * 10
     before = client.fit(model="m", sequences=sequences, iterations=30)["log_probs"]
     assert all(b >= a - 1e-9 for a, b in zip(before, before[1:]))
     assert client.ranking("m", context=["a"], using="hmm")["b"] > .9
