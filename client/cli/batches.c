@@ -10,6 +10,8 @@
 // Labelled input makes a small request of each sequence, and many should share one sync.
 enum { TEXT_WINDOW = 16, LABELLED_WINDOW = 512 };
 
+enum { PATIENT_MS = 2000 };
+
 static bool deliver(struct batches *batches, struct batch batch, const nextsym_value *reply)
 {
     struct feed *feed = batches->feed;
@@ -121,6 +123,8 @@ bool batches_send(struct batches *batches, struct span text, bool last)
     if (batches->sent - batches->received == batches->window && !batches_receive(batches))
         return false;
     struct sent_batch *sent = &batches->ring[batches->sent % batches->window];
+    if (!batches->sent)
+        batches->typed = isatty(batches->input.fd);
     if (!fill(batches, sent, text, last) || !send_request(batches, &sent->batch))
         return false;
     batches->sent++;
@@ -195,6 +199,8 @@ bool batches_receive(struct batches *batches)
 {
     struct cli *cli = batches->cli;
     const struct batch *batch = &batches->ring[batches->received++ % batches->window].batch;
+    while (!nextsym_wait(cli->client, -1, PATIENT_MS))
+        output_progress(cli->out, "waiting for the daemon");
     const nextsym_value *reply = cli_receive(cli);
     if (!reply)
         return blame_input(batches, batch);
@@ -207,7 +213,7 @@ bool batches_receive(struct batches *batches)
         report_loss(batches, batch->first_line, batch->last_line, "missing; they were learned");
     if (output_is_terminal(cli->out))
         output_flush(cli->out);
-    if (!isatty(batches->input.fd))
+    if (!batches->typed)
         show_progress(batches);
     return !batches->failed;
 }
@@ -219,8 +225,10 @@ static bool release(struct batches *batches, bool ok)
         return false;
     nextsym_begin(cli->client, "release", cli->model);
     nextsym_put_string(cli->client, "stream", batches->stream);
-    if (!ok)
-        return nextsym_call(cli->client) && false; // the first failure is the one to report
+    if (!ok) {
+        nextsym_call(cli->client); // the first failure is the one to report
+        return false;
+    }
     const nextsym_value *reply = cli_call(cli);
     return reply && deliver(batches, empty_batch(batches), reply);
 }

@@ -16,6 +16,7 @@ struct batches {
     struct feed *feed;
     struct input input;
     char stream[96]; // empty if the user named one
+    bool typed;      // at a terminal, where progress would be in the way
     bool failed;     // a reply was a refusal, or the command wants no more
 
     struct sent_batch *ring;

@@ -65,6 +65,13 @@ static bool parse_pair(struct span line, struct pairs *pairs)
     return symbol.size && label.size && !memchr(label.data, '\t', label.size);
 }
 
+// As a spreadsheet may save each cell. Only the state can tell, since a symbol may well be quoted.
+static bool is_quoted(const struct pairs *pairs)
+{
+    struct span label = pairs->labels.items[pairs->labels.count - 1];
+    return label.size > 2 && label.data[0] == '"' && label.data[label.size - 1] == '"';
+}
+
 bool labelled_parse(struct span text, const char *file, uint64_t line, struct pairs *pairs,
                     struct status *status)
 {
@@ -79,6 +86,10 @@ bool labelled_parse(struct span text, const char *file, uint64_t line, struct pa
             return FAIL(status, BAD_REQUEST,
                         "%s: line %" PRIu64 " must be a symbol, one tab and a state, not %s", file,
                         line, quote(row).text);
+        if (!pairs->closes && is_quoted(pairs))
+            return FAIL(status, BAD_REQUEST,
+                        "%s: line %" PRIu64 " has its cells in quotes; save it without them", file,
+                        line);
     }
     return true;
 }

@@ -98,15 +98,19 @@ bool model_find(struct cli *cli)
 {
     if (cli->model_sought)
         return true;
-    cli->model_sought = true;
     if (!seek(cli))
         return false;
+    cli->model_sought = true;
     const struct choice *train = option_find(&cli->options, "train");
     struct feed feed = {.learn = true,
                         .training = true,
                         .labelled = cli->hmm == HMM_KIND_LABELLED,
                         .leave_open = cli->tokens == TOKENS_LOG};
-    return !train || feed_files(cli, train->texts.items, train->texts.count, &feed);
+    if (!train)
+        return true;
+    return feed_files(cli, train->texts.items, train->texts.count, &feed) &&
+           (feed.symbols || (feed.leave_open && feed.lines) || !cli->throw_away ||
+            CLI_FAIL(cli, "%s has no symbols to train on", train->texts.items[0]));
 }
 
 bool model_open(struct cli *cli)

@@ -155,7 +155,7 @@ void completion_zsh(FILE *out)
           out);
     for (const struct command *const *command = commands; *command; command++) {
         fprintf(out, "%s)\n    _arguments -S '*:argument:%s'", (*command)->name,
-                takes_files(*command) ? "_files" : "");
+                takes_files(*command) ? "_files" : "()");
         each_option(*command, write_zsh_option, out);
         fputs(" ;;\n", out);
     }

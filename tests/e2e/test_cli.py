@@ -202,6 +202,7 @@ def test_a_column_of_symbols_creates_no_model():
     ("predict --train text.txt --start a", "rain=0.3"),
     ("predict a", "--train FILE"),
     ("predict --train absent.txt", "absent.txt"),
+    ("predict --train /dev/null", "no symbols"),
     ("predict --train .", "is a folder"),
     ("predict --state . --train text.txt", "-m"),
     ("predict -m m --state absent", "no state folder"),

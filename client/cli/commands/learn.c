@@ -14,7 +14,9 @@ static bool run(struct cli *cli)
     };
     if (!feed_operands(cli, &feed))
         return false;
-    if (cli->throw_away)
+    if (!feed.symbols && cli->options.operand_count && !feed.leave_open)
+        output_note(cli->out, "the input has no symbols");
+    else if (cli->throw_away)
         output_note(cli->out, "nothing was kept, since no -m named a model");
     return true;
 }
