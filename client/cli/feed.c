@@ -58,10 +58,8 @@ static bool judge_column(struct batches *batches, bool idle)
 static size_t cut(const struct batches *batches, struct span text, bool blocked)
 {
     const struct feed *feed = batches->feed;
-    if (feed->labelled) {
-        size_t size = labelled_cut(text, batches->input.ended);
-        return size || text.size < LONG_LINE_BYTES ? size : text.size;
-    }
+    if (feed->labelled)
+        return labelled_cut(text, batches->input.ended);
     if (batches->input.ended || (blocked && !feed->whole_lines))
         return text.size;
     const char *end = memrchr(text.data, '\n', text.size);

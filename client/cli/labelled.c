@@ -7,6 +7,8 @@
 #include "input.h"
 #include "unpack.h"
 
+enum { LONG_LINE_BYTES = 1 << 20 }; // past any symbol, so that parsing refuses it
+
 void pairs_free(struct pairs *pairs)
 {
     ARRAY_FREE(pairs->symbols);
@@ -49,7 +51,7 @@ size_t labelled_cut(struct span text, bool ended)
         if (!trim(line).size)
             break;
     }
-    return size;
+    return size || text.size < LONG_LINE_BYTES ? size : text.size;
 }
 
 static bool parse_pair(struct span line, struct pairs *pairs)

@@ -44,8 +44,8 @@ static struct choice *find_choice(const struct options *options, const char *nam
 static const char *value_name(enum field_type type)
 {
     static const char *const names[TYPE_CONTEXT + 1] = {
-        [TYPE_INT] = "N",     [TYPE_REAL] = "X",    [TYPE_CHOICE] = "KIND",
-        [TYPE_NAME] = "NAME", [TYPE_TEXT] = "TEXT", [TYPE_MAP] = "FILE"};
+        [TYPE_INT] = "N",     [TYPE_REAL] = "X",   [TYPE_CHOICE] = "KIND", [TYPE_NAME] = "NAME",
+        [TYPE_TEXT] = "TEXT", [TYPE_MAP] = "FILE", [TYPE_CONTEXT] = "TEXT"};
     return names[type];
 }
 
@@ -87,7 +87,7 @@ void options_init(struct options *options, const struct command *command)
     for (size_t i = 0; i < COUNT_OF(shared_options); i++) {
         const struct shared_option *shared = &shared_options[i];
         if (reach >= shared->reach ||
-            (command->reads_text && strcmp(shared->spec.name, "encoding") == 0))
+            (command && command->reads_text && strcmp(shared->spec.name, "encoding") == 0))
             offer(options, shared->spec, GROUP_COMMON);
     }
     for (const struct param *param = op_specs[OP_create].params; param->help; param++) {

@@ -259,26 +259,26 @@ void nextsym_cancel(nextsym *client)
     }
 }
 
-const nextsym_value *nextsym_resume(nextsym *client, const char *model, const char *name)
+const nextsym_value *nextsym_resume(nextsym *client, const char *model, const char *producer)
 {
     if (nextsym_pending(client)) {
         status_set(&client->status, STATUS_BAD_REQUEST, "receive or cancel what is pending first");
         return NULL;
     }
     nextsym_begin(client, "producer", model);
-    nextsym_put_string(client, "producer", name);
+    nextsym_put_string(client, "producer", producer);
     const nextsym_value *reply = nextsym_call(client);
     if (!reply)
         return NULL;
-    struct producer *producer = find_producer(client, span_of(model));
-    if (!producer || !producer->lasting)
-        producer = add_producer(client, span_of(model));
-    if (!producer)
+    struct producer *own = find_producer(client, span_of(model));
+    if (!own || !own->lasting)
+        own = add_producer(client, span_of(model));
+    if (!own)
         return NULL;
-    snprintf(producer->name, sizeof producer->name, "%s", name);
-    producer->seq = nextsym_int(nextsym_get(reply, "seq"));
-    producer->lasting = true;
-    producer->stale = false;
+    snprintf(own->name, sizeof own->name, "%s", producer);
+    own->seq = nextsym_int(nextsym_get(reply, "seq"));
+    own->lasting = true;
+    own->stale = false;
     return reply;
 }
 

@@ -1,5 +1,9 @@
 """The command line and the examples, against a real daemon."""
 import math
+import os
+import shutil
+import signal
+import socket
 import subprocess
 import sys
 import time
@@ -117,10 +121,17 @@ def test_fit_keeps_its_result(client):
     assert client.parameters(model="m")["hmm"]["emission"][0] == approx([0.75, 0.25])
 
 
-def test_prometheus_accepts_the_counters(client):
+def test_model_names_are_escaped_for_prometheus(client):
     run("learn", "-m", 'a"b\\', stdin="x y z\n")
     metrics = run("stats", "--prometheus").stdout
     assert b'nextsym_model_observed_total{model="a\\"b\\\\"} 3\n' in metrics
+
+
+@pytest.mark.skipif(not shutil.which("promtool") and not os.environ.get("CI"),
+                    reason="promtool is missing")
+def test_prometheus_accepts_the_counters(client):
+    client.create(model='a"b\\')
+    metrics = run("stats", "--prometheus").stdout
     subprocess.run(["promtool", "check", "metrics"], input=metrics, check=True)
 
 
@@ -142,3 +153,24 @@ def test_the_pipelining_example_resumes_at_its_checkpoint(client):
     assert client.successors("m", "a") == {"b": 100}
     assert learn(b"a b\n" * 201) == 0
     assert client.successors("m", "a") == {"b": 201}
+
+
+def test_a_daemon_that_hangs_is_given_up_at_the_deadline(service, client):
+    service.process.send_signal(signal.SIGSTOP)
+    try:
+        assert b"no reply" in run("ping", "--timeout", 0.1, status=2).stderr
+    finally:
+        service.process.send_signal(signal.SIGCONT)
+
+
+def test_tcp_takes_the_right_keys(service):
+    server, allowed, stranger = (service.folder / name for name in ("server", "ours", "stranger"))
+    for path in (server, allowed, stranger):
+        run("keygen", path)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        tcp = f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+    service.start("--listen", tcp, "--certificate", server, "--allow", allowed)
+    ping = ["ping", "--connect", tcp, "--server-key", server]
+    assert run(*ping, "--certificate", allowed).stdout
+    assert b"--allow" in run(*ping, "--certificate", stranger, status=2).stderr
+    assert b"needs keys" in run(*ping, status=2).stderr

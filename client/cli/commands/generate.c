@@ -71,6 +71,9 @@ const struct command command_generate = {
                        FIELD_OPTION(generate, temperature),
                        INT_OPTION("seed", -0x1p63, 0x1p64, "Makes the draws repeatable."),
                        FIELD_OPTION(generate, using),
+                       {.name = "context",
+                        .op = OP_generate,
+                        .help = "The sequence so far as one text, instead of arguments."},
                        FLAG_OPTION("with-states", "Print `symbol<TAB>state` lines, from an HMM.")),
     .run = run,
 };

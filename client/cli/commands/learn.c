@@ -6,7 +6,7 @@ static bool run(struct cli *cli)
     if (!model_find(cli))
         return false;
     struct feed feed = {
-        .learn = true,
+        .learn = option_number(options, "learn", 1) != 0,
         .labelled = cli->hmm == HMM_KIND_LABELLED,
         // A log's file ends in the midst of its sequences.
         .leave_open = (option_given(options, "stream") || cli->tokens == TOKENS_LOG) &&
@@ -36,6 +36,7 @@ const struct command command_learn = {
                         .op = OP_observe,
                         .help = "Continue this stream's sequence, and leave it open."},
                        FLAG_OPTION("end", "End the sequences of --stream, or of a log, after all."),
+                       FLAG_OPTION("learn", "With --no-learn, only move --stream on, in memory."),
                        FIELD_OPTION(observe, sync), FIELD_OPTION(observe, accept)),
     .run = run,
 };

@@ -1,7 +1,11 @@
 #include "cli.h"
 
+enum { PATIENCE_MS = 5000 };
+
 static bool run(struct cli *cli)
 {
+    if (!cli->local && !option_given(&cli->options, "timeout"))
+        nextsym_set_timeout(cli->client, PATIENCE_MS);
     cli_begin(cli, OP_ping);
     const nextsym_value *reply = cli_call(cli);
     if (reply) {
@@ -14,6 +18,7 @@ static bool run(struct cli *cli)
 const struct command command_ping = {
     .name = "ping",
     .summary = "Check that the daemon answers, and print its version.",
+    .details = "It waits for 5 seconds, unless --timeout says otherwise.",
     .example = "nextsym ping --timeout 2",
     .reach = REACH_ENGINE,
     .run = run,

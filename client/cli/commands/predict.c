@@ -62,8 +62,11 @@ const struct command command_predict = {
                "nextsym predict -m weather --steps 7 --start sun=0.7 --start rain=0.3",
     .reach = REACH_READS,
     .options = OPTIONS(FIELD_OPTION(predict, k), FIELD_OPTION(predict, prefix),
-                       FIELD_OPTION(predict, using), FIELD_OPTION(predict, stream),
-                       FIELD_OPTION(predict, steps),
+                       FIELD_OPTION(predict, using),
+                       {.name = "context",
+                        .op = OP_predict,
+                        .help = "The sequence so far as one text, instead of arguments."},
+                       FIELD_OPTION(predict, stream), FIELD_OPTION(predict, steps),
                        TEXT_OPTION("start", "SYMBOL=P",
                                    "Instead of a sequence, the probability of a symbol now, or "
                                    "under `hmm` of a state. Give one for each."),
