@@ -1,4 +1,4 @@
-#include "tables.h"
+#include "counts/tables.h"
 
 void context_push(struct context *context, const symbol_id *ids, size_t count)
 {

@@ -8,6 +8,8 @@
 // The weight is the upper half of each key. A zeroed heap is empty; its user frees it.
 typedef ARRAY(uint64_t) weight_heap;
 
+enum { FIRST_HEAP_CAPACITY = 120 }; // enough for most searches, and still quick to allocate
+
 // 0 if the heap is empty.
 static inline uint32_t heap_top_weight(const weight_heap *heap)
 {
@@ -23,7 +25,9 @@ static inline void heap_raise(uint64_t *keys, size_t at, uint64_t key)
 
 static inline void heap_push(weight_heap *heap, uint32_t weight, uint32_t item)
 {
-    ARRAY_RESERVE(*heap, heap->items ? 1 : 120);
+    if (!heap->items || heap->count == heap->capacity)
+        heap->items =
+            mem_grow(heap->items, &heap->capacity, FIRST_HEAP_CAPACITY, sizeof *heap->items);
     heap_raise(heap->items, heap->count++, (uint64_t)weight << 32 | item);
 }
 

@@ -1,7 +1,7 @@
 // Online Kneser-Ney: the longest context counts every symbol, and a shorter one only those that
 // are new to the one above it.
-#include "lookup.h"
-#include "tables.h"
+#include "counts/grams/lookup.h"
+#include "counts/tables.h"
 
 // Looking ahead pays once the rows have outgrown the processor's cache.
 enum { LOOK_AHEAD_BYTES = 1 << 20, LOOK_AHEAD_SYMBOLS = 8 };

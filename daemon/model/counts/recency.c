@@ -1,5 +1,5 @@
-#include "prefixes.h"
-#include "recent.h"
+#include "counts/recent.h"
+#include "counts/spelling/prefixes.h"
 
 // A symbol's weight is inverse to its age plus HALF_AGE. Phrases recur as words do, so it is far
 // greater if the symbol came after the one that is now the latest.

@@ -1,10 +1,10 @@
 // The inside of `struct counts`, for the files of this folder.
 #pragma once
 
-#include "counts/discounts.h"
-#include "counts/prefixes.h"
+#include "counts/grams/discounts.h"
+#include "counts/grams/trie.h"
+#include "counts/spelling/prefixes.h"
 #include "counts/symbol_set.h"
-#include "counts/trie.h"
 
 struct counts {
     // An n-gram counts once for each symbol that it was seen after, and once for each time that it

@@ -1,5 +1,5 @@
 // Rows are stored level by level and in their own order, on which draws and ties depend.
-#include "tables.h"
+#include "counts/tables.h"
 
 static void save_row(const struct row *row, struct writer *writer)
 {

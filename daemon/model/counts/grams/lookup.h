@@ -2,8 +2,8 @@
 // level do not depend on each other, so their cache misses overlap.
 #pragma once
 
-#include "counts/discounts.h"
-#include "counts/trie.h"
+#include "counts/grams/discounts.h"
+#include "counts/grams/trie.h"
 
 enum { LOOKUP_BATCH = 128 };
 

@@ -54,6 +54,7 @@ void descent_narrow(struct descent *descent, struct row_usage *usage, const stru
     uint8_t marks[PLANES];
     write_marks(prefix, marks, 1);
     descent->mark = marks[descent->plane];
+    descent->marks = digest->marks;
     descent->vocab = vocab;
 }
 
@@ -68,7 +69,7 @@ static inline void push(struct descent *descent, unsigned height, uint32_t at)
 static void push_marked(struct descent *descent, uint32_t page)
 {
     const struct row *row = descent->column->row;
-    struct marks *marks = descent->column->digest->marks;
+    struct marks *marks = descent->marks;
     uint32_t first = page * PAGE, end = MIN(first + PAGE, row->size);
     for (uint32_t at = first + marks->marked[page]; at < end; at++)
         write_marks(vocab_text(descent->vocab, row_symbol(row, at)), marks->planes + at,
@@ -83,7 +84,7 @@ static void push_marked(struct descent *descent, uint32_t page)
 // The node above the top covers the whole row.
 static void open_node(struct descent *descent, unsigned height, uint32_t at)
 {
-    if (descent->vocab && height <= PAGE_HEIGHT) {
+    if (descent->marks && height <= PAGE_HEIGHT) {
         push_marked(descent, at);
         return;
     }
@@ -110,7 +111,7 @@ uint64_t descent_bound(const struct descent *descent)
 uint32_t descent_step(struct descent *descent)
 {
     const struct column *column = descent->column;
-    if (column->digest && !descent->vocab && descent->read_head < DIGEST_HEAD)
+    if (column->digest && !descent->marks && descent->read_head < DIGEST_HEAD)
         return column->digest->head[descent->read_head++];
     if (!descent->in_tree) {
         descent->in_tree = true;

@@ -2,7 +2,7 @@
 // logarithmic in the rows. Should many fail, all outcomes are weighed.
 #include <math.h>
 
-#include "mixture.h"
+#include "counts/query/mixture.h"
 
 enum { HEAD = 8, SPARE_TRIES = 16 };
 
@@ -121,12 +121,10 @@ static symbol_id weigh_all(const struct draw *draw)
     return chosen;
 }
 
-static symbol_id draw_outcome(const struct draw *draw)
+static symbol_id draw_by(symbol_id (*try_once)(const struct draw *), const struct draw *draw)
 {
     for (uint32_t tries = draw->symbols->size / 2 + SPARE_TRIES; tries; tries--) {
-        symbol_id id = draw->power == 1  ? try_plain(draw)
-                       : draw->power < 1 ? try_flattened(draw)
-                                         : try_sharpened(draw);
+        symbol_id id = try_once(draw);
         if (id != SYMBOL_UNKNOWN && (id != SYMBOL_END || draw->may_end))
             return id;
     }
@@ -136,12 +134,12 @@ static symbol_id draw_outcome(const struct draw *draw)
 symbol_id mixture_draw(const struct mixture *mixture, struct counts *counts, bool may_end,
                        double temperature, struct rng *rng)
 {
-    struct draw draw = {mixture, mixture->parts[0].column.row,
-                        may_end, temperature > 0 ? 1 / temperature : INFINITY,
-                        rng,     .top = 1};
-    if (draw.power > 1)
-        find_head(&draw, counts, isinf(draw.power) ? 1 : HEAD);
-    symbol_id id = isinf(draw.power) ? draw.head.best.items[0].id : draw_outcome(&draw);
+    double power = temperature > 0 ? 1 / temperature : INFINITY;
+    struct draw draw = {mixture, mixture->parts[0].column.row, may_end, power, rng, .top = 1};
+    if (power <= 1)
+        return draw_by(power == 1 ? try_plain : try_flattened, &draw);
+    find_head(&draw, counts, isinf(power) ? 1 : HEAD);
+    symbol_id id = isinf(power) ? draw.head.best.items[0].id : draw_by(try_sharpened, &draw);
     ARRAY_FREE(draw.head.best);
     return id;
 }

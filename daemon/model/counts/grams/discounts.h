@@ -1,7 +1,7 @@
 // The discounts of modified Kneser-Ney (Chen and Goodman, 1998), and one step of interpolation.
 #pragma once
 
-#include "counts/row.h"
+#include "counts/rows/row.h"
 
 enum { TALLIED_COUNTS = 4 };
 

@@ -3,9 +3,9 @@
 //
 // With a prefix, the rows are read through a filter, and the index of prefixes is one more source.
 // A common prefix soon fills the ranking from the rows, and a rare one soon exhausts the index.
-#include "descent.h"
-#include "mixture.h"
-#include "recent.h"
+#include "counts/query/descent.h"
+#include "counts/query/mixture.h"
+#include "counts/recent.h"
 
 // About as many steps through a row take the time of one completion.
 enum { STEPS_PER_ROUND = 12 };

@@ -1,6 +1,6 @@
 // Interpolated modified Kneser-Ney.
-#include "lookup.h"
-#include "mixture.h"
+#include "counts/grams/lookup.h"
+#include "counts/query/mixture.h"
 
 void mixture_of_path(struct mixture *mixture, struct counts *counts, const struct path *path)
 {

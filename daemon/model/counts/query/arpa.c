@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "mixture.h"
+#include "counts/query/mixture.h"
 
 typedef ARRAY(struct context) context_array;
 

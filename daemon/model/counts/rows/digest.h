@@ -4,7 +4,7 @@
 // not on when it was made.
 #pragma once
 
-#include "counts/index.h"
+#include "counts/rows/index.h"
 
 enum { DIGEST_BITS = 4, DIGEST_BLOCK = 1 << DIGEST_BITS, DIGEST_HEAD = 24, MAX_DIGEST_HEIGHT = 7 };
 
@@ -43,7 +43,7 @@ static inline unsigned column_height(const struct column *column)
 
 static inline struct node column_node(const struct column *column, unsigned height, uint32_t at)
 {
-    if (height)
+    if (height && column->digest)
         return column->digest->nodes[column->digest->first_node[height] + at];
     uint64_t value = row_measure(column->row, column->measure, at);
     return (struct node){value, value};

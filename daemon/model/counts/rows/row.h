@@ -2,7 +2,7 @@
 // An entry keeps its position until the row is tidied, but the row moves when it grows.
 #pragma once
 
-#include "counts/digest.h"
+#include "counts/rows/digest.h"
 
 static inline bool link_is_lone(union link link)
 {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "counts/counts.h"
-#include "counts/row.h"
+#include "counts/rows/row.h"
 
 // Begins a context that reaches back to the start of its sequence. No row holds it.
 #define SYMBOL_START (SYMBOL_MISSING - 1)

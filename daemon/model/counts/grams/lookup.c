@@ -6,6 +6,7 @@ struct task {
     union link link;
     uint32_t number;
     symbol_id id;
+    struct guess guess;
 };
 
 // The work on one level. It fills either `probs` or `at`.
@@ -20,42 +21,48 @@ struct pass {
 ALWAYS_INLINE void task_add(struct pass *pass, uint32_t number, union link link)
 {
     __builtin_prefetch(link.row);
-    *pass->next = (struct task){link, number, pass->ids[number]};
+    pass->next->link = link;
+    pass->next->number = number;
+    pass->next->id = pass->ids[number];
     pass->next += link.bits != 0;
 }
 
-// Returns the link that the symbol leads to, if the row has links.
-ALWAYS_INLINE union link task_finish(struct pass *pass, bool linked, struct task task,
-                                     struct guess guess)
+ALWAYS_INLINE void task_note_guess(struct task *task, struct guess guess)
 {
-    const struct row *row = task.link.row;
-    bool found = row_symbol(row, guess.at) == task.id;
-    if (__builtin_expect(found + guess.final == 0, false)) {
-        uint32_t at = index_search(row, task.id);
+    task->guess = guess;
+    __builtin_prefetch(row_entry(task->link.row, guess.at));
+}
+
+// Returns the link that the symbol leads to, if the row has links.
+ALWAYS_INLINE union link task_finish(struct pass *pass, bool linked, const struct task *task)
+{
+    const struct row *row = task->link.row;
+    uint32_t at = task->guess.at;
+    bool found = row_symbol(row, at) == task->id;
+    if (__builtin_expect(found + task->guess.final == 0, false)) {
+        at = index_search(row, task->id);
         found = at != ROW_ABSENT;
-        guess.at = found ? at : 0;
+        at = found ? at : 0;
     }
     uint64_t mask = -(uint64_t)found;
     if (pass->probs) {
-        double *p = &pass->probs[task.number];
-        *p = interpolate(&pass->discounts, row, row_count(row, guess.at) & mask, *p);
+        double *p = &pass->probs[task->number];
+        *p = interpolate(&pass->discounts, row, row_count(row, at) & mask, *p);
     } else {
-        pass->at[task.number] = guess.at | ~(uint32_t)mask;
+        pass->at[task->number] = at | ~(uint32_t)mask;
         __builtin_prefetch(row_entry(row, row->size & ~(uint32_t)mask)); // where a new one goes
     }
-    return (union link){linked ? row_link(row, guess.at)->bits & mask : 0};
+    return (union link){linked ? row_link(row, at)->bits & mask : 0};
 }
 
 // The root stays in the cache, and is the same for all.
 ALWAYS_INLINE void pass_root(struct pass *pass, const struct trie *trie, uint32_t count)
 {
-    const struct row *root = trie->root.row;
     for (uint32_t number = 0; number < count; number++) {
-        struct task task = {trie->root, number, pass->ids[number]};
-        struct guess guess =
-            root->index_bits ? guess_long(root, task.id) : guess_short(root, task.id);
-        union link link = task_finish(pass, true, task, guess);
-        task_add(pass, number + 1, task.id == SYMBOL_END ? trie->start : link);
+        symbol_id id = pass->ids[number];
+        struct task task = {trie->root, number, id, index_guess(trie->root.row, id)};
+        union link link = task_finish(pass, true, &task);
+        task_add(pass, number + 1, id == SYMBOL_END ? trie->start : link);
     }
 }
 
@@ -77,29 +84,32 @@ ALWAYS_INLINE size_t pass_lone(struct pass *pass, struct task *tasks, size_t cou
     return kept;
 }
 
-// Fetches the rows' slots, then the entries that those name, and then reads the entries.
-ALWAYS_INLINE void pass_rows(struct pass *pass, bool linked, const struct task *tasks, size_t count)
+// Fetches the rows' slots, and then the entries that those name.
+ALWAYS_INLINE void guess_all(struct task *tasks, size_t count)
 {
-    uint32_t longs[LOOKUP_BATCH], shorts[LOOKUP_BATCH], long_count = 0;
-    struct guess guesses[LOOKUP_BATCH];
-    for (uint32_t i = 0; i < count; i++) {
-        longs[long_count] = shorts[i - long_count] = i;
-        long_count += tasks[i].link.row->index_bits != 0;
+    struct task *longs[LOOKUP_BATCH], *shorts[LOOKUP_BATCH], **longs_end = longs,
+                                                             **shorts_end = shorts;
+    for (struct task *task = tasks; task < tasks + count; task++) {
+        bool is_long = task->link.row->index_bits;
+        *longs_end = *shorts_end = task;
+        longs_end += is_long;
+        shorts_end += !is_long;
     }
-    for (const uint32_t *i = longs; i < longs + long_count; i++)
-        index_prefetch(tasks[*i].link.row, tasks[*i].id);
-    for (const uint32_t *i = shorts; i < shorts + (count - long_count); i++) {
-        guesses[*i] = guess_short(tasks[*i].link.row, tasks[*i].id);
-        __builtin_prefetch(row_entry(tasks[*i].link.row, guesses[*i].at));
-    }
-    for (const uint32_t *i = longs; i < longs + long_count; i++) {
-        guesses[*i] = guess_long(tasks[*i].link.row, tasks[*i].id);
-        __builtin_prefetch(row_entry(tasks[*i].link.row, guesses[*i].at));
-    }
-    for (size_t i = 0; i < count; i++) {
-        union link link = task_finish(pass, linked, tasks[i], guesses[i]);
+    for (struct task **task = longs; task < longs_end; task++)
+        index_prefetch((*task)->link.row, (*task)->id);
+    for (struct task **task = shorts; task < shorts_end; task++)
+        task_note_guess(*task, guess_short((*task)->link.row, (*task)->id));
+    for (struct task **task = longs; task < longs_end; task++)
+        task_note_guess(*task, guess_long((*task)->link.row, (*task)->id));
+}
+
+ALWAYS_INLINE void pass_rows(struct pass *pass, bool linked, struct task *tasks, size_t count)
+{
+    guess_all(tasks, count);
+    for (const struct task *task = tasks; task < tasks + count; task++) {
+        union link link = task_finish(pass, linked, task);
         if (linked)
-            task_add(pass, tasks[i].number + 1, link);
+            task_add(pass, task->number + 1, link);
     }
 }
 

@@ -1,6 +1,6 @@
 // Keeps the index of prefixes close behind the root. New symbols wait for a batch, and weights
 // wait so that a frequent symbol's is raised once for many counts. Little is left to a query.
-#include "tables.h"
+#include "counts/tables.h"
 
 enum { MAX_STALE = 8192 };
 

@@ -2,16 +2,19 @@
 // also leaves out nearly all the symbols that lack it.
 #pragma once
 
-#include "counts/digest.h"
 #include "counts/heap.h"
+#include "counts/rows/digest.h"
 #include "vocab.h"
 
 // The user frees `frontier`.
 struct descent {
     const struct column *column;
-    const struct vocab *vocab; // NULL without a prefix
-    unsigned plane;            // of the digest's marks, and the prefix's mark there
+    // With a prefix: the digest's marks, and the plane and the mark to look for.
+    const struct vocab *vocab;
+    struct marks *marks;
+    unsigned plane;
     uint8_t mark;
+
     uint32_t read_head;
     bool in_tree;
     weight_heap frontier;

@@ -136,15 +136,23 @@ uint64_t row_raise_slowly(struct row_usage *usage, union link *link, uint32_t at
     return count;
 }
 
+static uint64_t room_under(uint64_t most, uint64_t taken)
+{
+    return most - MIN(taken, most);
+}
+
 void row_set_count(struct row *row, uint32_t at, uint64_t count)
 {
-    replace_count(row, at, row_count(row, at), row->wide ? count : MIN(count, UINT32_MAX));
+    uint64_t old = row_count(row, at);
+    uint64_t most = row->wide ? old + room_under(MAX_TOTAL, row->total) : UINT32_MAX;
+    replace_count(row, at, old, MIN(count, most));
     row->edited = true;
 }
 
-static uint64_t capped(uint64_t amount, uint64_t sum, uint64_t most)
+// The limits of all positions add up to less than 2^63.
+static void add_plain(struct row *row, uint32_t at, uint64_t amount)
 {
-    return MIN(amount, most - MIN(sum, most));
+    *row_plain(row, at) += MIN(amount, room_under(MAX_TOTAL / 16 / (at + 1), *row_plain(row, at)));
 }
 
 bool row_add(struct row_usage *usage, union link *link, unsigned kind, symbol_id symbol,
@@ -157,12 +165,11 @@ bool row_add(struct row_usage *usage, union link *link, unsigned kind, symbol_id
         at = row_append(usage, link, kind, symbol);
         count--;
     }
-    if (kind & ROW_PLAIN) // the caps of all positions add up to less than 2^63
-        *row_plain(link->row, at) +=
-            capped(plain, *row_plain(link->row, at), MAX_TOTAL / 16 / (at + 1));
+    if (kind & ROW_PLAIN)
+        add_plain(link->row, at, plain);
     if (count) {
         struct row *row = row_open(usage, link);
-        count = row_count(row, at) + capped(count, row->total, MAX_TOTAL);
+        count = row_count(row, at) + MIN(count, MAX_TOTAL);
         row_set_count(fit_count(usage, link, count), at, count);
     }
     return found;

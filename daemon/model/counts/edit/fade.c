@@ -1,5 +1,5 @@
 // Fading halves what was learned directly, and derives the counts of shorter contexts again.
-#include "tables.h"
+#include "counts/tables.h"
 
 static bool all_known(const struct counts *counts, const symbol_id *gram, unsigned length)
 {

@@ -1,6 +1,6 @@
 // Merging adds the counts. An n-gram that both sides know has then counted twice towards its
 // suffix, and one of those is taken back.
-#include "tables.h"
+#include "counts/tables.h"
 
 // False if the map drops the symbol.
 static bool map_symbol(struct symbol_map map, symbol_id *id)

@@ -3,7 +3,7 @@
 // or all that came after it, is erased. What is also known from elsewhere therefore stays.
 //
 // Erased n-grams keep their entries, with a count of 0, until the end.
-#include "tables.h"
+#include "counts/tables.h"
 
 // Faded counts do not tell how much of an n-gram came from the run. Every part of the run that is
 // this long is then erased, wherever it came from.
@@ -13,7 +13,7 @@ struct forgetting {
     struct counts *counts;
     const symbol_id *run;
     size_t length;
-    struct vocab *parts; // the run's n-grams, as the bytes of their symbols
+    struct vocab *parts; // the run's learned n-grams, as the bytes of their symbols
     bool changed;
 };
 
@@ -151,15 +151,19 @@ static uint64_t occurrences(const struct forgetting *job, unsigned window)
     if (job->length == window)
         return window == 1 ? counts_of(job->counts, job->run[0])
                            : times_learned(&job->counts->grams, job->run, window);
-    size_t *repeats = mem_new(vocab_limit(job->parts), sizeof *repeats);
-    for (size_t at = 0; at + window <= job->length; at++)
-        repeats[vocab_find(job->parts, bytes_of(job->run + at, window))]++;
-    uint64_t times = 0;
+    uint64_t *repeats = mem_new(vocab_limit(job->parts), sizeof *repeats), times = 0;
     for (size_t at = 0; at + window <= job->length; at++) {
-        size_t repeated = repeats[vocab_find(job->parts, bytes_of(job->run + at, window))];
-        uint64_t count = place_of(&job->counts->grams, job->run + at, window).count;
-        uint64_t most = (count + repeated - 1) / repeated;
-        times = most && (!times || most < times) ? most : times;
+        symbol_id part = vocab_find(job->parts, bytes_of(job->run + at, window));
+        if (part != SYMBOL_UNKNOWN)
+            repeats[part]++;
+    }
+    for (symbol_id part = 0; part < vocab_limit(job->parts); part++) {
+        if (!repeats[part])
+            continue;
+        symbol_id gram[MAX_ORDER + 1];
+        memcpy(gram, vocab_text(job->parts, part).data, window * sizeof *gram);
+        uint64_t most = (place_of(&job->counts->grams, gram, window).count - 1) / repeats[part] + 1;
+        times = times ? MIN(times, most) : most;
     }
     free(repeats);
     return times;
@@ -205,12 +209,13 @@ static void erase_telling_parts(struct forgetting *job, size_t length, unsigned 
         erase(job, job->run + at, window);
 }
 
-// Longer parts than the trie holds are left out.
-static struct vocab *parts_of(const struct trie *grams, const symbol_id *run, size_t length)
+static struct vocab *learned_parts(const struct trie *grams, const symbol_id *run, size_t length)
 {
     struct vocab *parts = vocab_new();
     for (size_t at = 0; at < length; at++)
-        for (unsigned size = 1; size <= MIN(length - at, grams->order + 1); size++)
+        for (unsigned size = 1;
+             size <= MIN(length - at, grams->order + 1) && place_of(grams, run + at, size).count;
+             size++)
             vocab_add(parts, bytes_of(run + at, size));
     return parts;
 }
@@ -237,7 +242,8 @@ void counts_forget(struct counts *counts, const symbol_id *run, size_t length)
     for (size_t at = 0; at < length; at++)
         ids[at] = ids[at] < SYMBOL_START ? ids[at] : SYMBOL_UNKNOWN;
     size_t learned = length_to_forget(&counts->grams, ids, length);
-    struct forgetting job = {counts, ids, learned, parts_of(&counts->grams, ids, length), false};
+    struct forgetting job = {counts, ids, learned, learned_parts(&counts->grams, ids, length),
+                             false};
     unsigned window = (unsigned)MIN(learned, counts->grams.order + 1);
     counts_unsettle(counts);
     subtract(&job, window, occurrences(&job, window));

@@ -1,5 +1,5 @@
 // Count ratios, backing off to symbol frequencies.
-#include "mixture.h"
+#include "counts/query/mixture.h"
 
 static const struct row *row_after(const struct counts *counts, symbol_id id, struct row *spare)
 {

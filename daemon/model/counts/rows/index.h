@@ -2,7 +2,7 @@
 // one word, and compares them all at once. A longer one has a hash table, at most half full.
 #pragma once
 
-#include "counts/layout.h"
+#include "counts/rows/layout.h"
 
 enum { MAX_NARROW_BITS = 16 };
 
@@ -71,6 +71,12 @@ ALWAYS_INLINE struct guess guess_long(const struct row *row, symbol_id symbol)
     }
 }
 
+ALWAYS_INLINE struct guess index_guess(const struct row *row, symbol_id symbol)
+{
+    return row->index_bits ? guess_long(row, symbol) : guess_short(row, symbol);
+}
+
+// Takes a long row.
 static inline void index_prefetch(const struct row *row, symbol_id symbol)
 {
     size_t home = hash_home(symbol_hash(symbol), row->index_bits);
@@ -83,7 +89,7 @@ uint32_t index_search(const struct row *row, symbol_id symbol) __attribute__((pu
 // The position of `symbol`, or ROW_ABSENT.
 ALWAYS_INLINE uint32_t row_find(const struct row *row, symbol_id symbol)
 {
-    struct guess guess = row->index_bits ? guess_long(row, symbol) : guess_short(row, symbol);
+    struct guess guess = index_guess(row, symbol);
     if (guess.final)
         return ROW_ABSENT;
     return row_symbol(row, guess.at) == symbol ? guess.at : index_search(row, symbol);
