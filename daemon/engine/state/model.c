@@ -198,7 +198,7 @@ const char *model_merge(struct model *into, struct model *from)
 size_t model_growth(const struct model *model, size_t symbols, size_t new_symbols,
                     size_t text_bytes)
 {
-    size_t bytes = counts_growth_within(model->counts, symbols, new_symbols) +
+    size_t bytes = counts_growth(model->counts, symbols, new_symbols) +
                    vocab_growth(model->vocab, new_symbols, text_bytes);
     if (model->hidden.learner)
         bytes += learner_growth(model->hidden.learner, new_symbols);

@@ -109,7 +109,7 @@ size_t counts_bytes(const struct counts *counts)
 }
 
 // A symbol adds at most an entry to each level, and a level has only so many n-grams to gain.
-size_t counts_growth_within(const struct counts *counts, size_t symbols, size_t new_symbols)
+size_t counts_growth(const struct counts *counts, size_t symbols, size_t new_symbols)
 {
     unsigned order = counts->grams.order;
     new_symbols = MIN(symbols, new_symbols);
@@ -125,9 +125,4 @@ size_t counts_growth_within(const struct counts *counts, size_t symbols, size_t 
     size_t opened = MIN(symbols, counts->tallies[order].reached[0]) * row_entry_cost(ROW_BARE);
     return bytes + opened + row_growth(&counts->grams.usage, all_entries) +
            prefixes_growth(&counts->prefixes, new_symbols);
-}
-
-size_t counts_growth(const struct counts *counts, size_t symbols)
-{
-    return counts_growth_within(counts, symbols, symbols);
 }

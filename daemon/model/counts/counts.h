@@ -33,6 +33,10 @@ void counts_spell(struct counts *counts, const struct vocab *vocab);
 void counts_learn(struct counts *counts, struct context *context, const symbol_id *ids,
                   size_t count, double *probs);
 
+// A quick test that the `ngram` probability of `id` is at least `p`. False if that is not plain.
+bool counts_surely_above(const struct counts *counts, const struct context *context, symbol_id id,
+                         double p);
+
 unsigned counts_order(const struct counts *counts);
 // How often a symbol was learned.
 uint64_t counts_of(const struct counts *counts, symbol_id id);
@@ -41,20 +45,16 @@ uint64_t counts_total(const struct counts *counts);
 uint32_t counts_vocabulary(const struct counts *counts);
 // Distinct n-grams of all orders.
 uint64_t counts_ngrams(const struct counts *counts);
-// A quick test that the `ngram` probability of `id` is at least `p`. False if that is not plain.
-bool counts_surely_above(const struct counts *counts, const struct context *context, symbol_id id,
-                         double p);
-// Takes constant time.
+// Takes constant time. Queries may raise it too, by the indexes that they make.
 size_t counts_bytes(const struct counts *counts);
-// The most by which learning this many symbols can raise `counts_bytes`.
-size_t counts_growth(const struct counts *counts, size_t symbols);
-// The same, if at most `new_symbols` distinct ones among them have no count yet.
-size_t counts_growth_within(const struct counts *counts, size_t symbols, size_t new_symbols);
+// The most by which learning this many symbols can raise `counts_bytes`, if at most `new_symbols`
+// distinct ones among them have no count yet.
+size_t counts_growth(const struct counts *counts, size_t symbols, size_t new_symbols);
 
 // Halves every count, rounding at random, and drops the zeros.
 void counts_fade(struct counts *counts, struct rng *rng);
-// Removes a symbol altogether, or a run of them so that no estimator completes it any more.
-// Symbols that occurred only there are left without a count.
+// Removes a symbol altogether, or the occurrences of a run of them, as far as it was learned. What
+// is also known from elsewhere stays. Symbols that occurred only there are left without a count.
 void counts_forget(struct counts *counts, const symbol_id *run, size_t length);
 // Adds counts of the same order, as if `into` had seen their input too.
 void counts_merge(struct counts *into, const struct counts *from, struct symbol_map map);

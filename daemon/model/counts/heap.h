@@ -31,9 +31,12 @@ static inline void heap_push(weight_heap *heap, uint32_t weight, uint32_t item)
     heap_raise(heap->items, heap->count++, (uint64_t)weight << 32 | item);
 }
 
-// The hole sinks to the bottom before it is filled, which takes no unpredictable branch.
+// Takes a heap that is not empty. The hole sinks to the bottom before it is filled, which takes no
+// unpredictable branch.
 static inline uint32_t heap_pop(weight_heap *heap)
 {
+    if (!heap->items)
+        __builtin_unreachable();
     uint64_t *keys = heap->items, top = keys[0];
     size_t count = --heap->count, at = 0;
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {

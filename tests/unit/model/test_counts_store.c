@@ -194,11 +194,11 @@ static void growth_is_a_bound(void **state)
         for (size_t done = 0, step = 1; done + step < corpus.count; done += step) {
             step = rng_below(&rng, 500) ? 1 : 500;
             step = MIN(step, corpus.count - done);
-            size_t bound = counts_bytes(counts) + counts_growth(counts, step);
+            size_t bound = counts_bytes(counts) + counts_growth(counts, step, step);
             counts_learn(counts, &context, corpus.items + done, step, NULL);
             assert_true(counts_bytes(counts) <= bound);
         }
-        assert_true(counts_growth(counts, 10000) < 12 << 20);
+        assert_true(counts_growth(counts, 10000, 10000) < 12 << 20);
         counts_free(counts);
         ARRAY_FREE(corpus);
     }

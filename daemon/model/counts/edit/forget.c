@@ -160,7 +160,7 @@ static uint64_t occurrences(const struct forgetting *job, unsigned window)
     for (symbol_id part = 0; part < vocab_limit(job->parts); part++) {
         if (!repeats[part])
             continue;
-        symbol_id gram[MAX_ORDER + 1];
+        symbol_id gram[MAX_ORDER + 1] = {0};
         memcpy(gram, vocab_text(job->parts, part).data, window * sizeof *gram);
         uint64_t most = (place_of(&job->counts->grams, gram, window).count - 1) / repeats[part] + 1;
         times = times ? MIN(times, most) : most;

@@ -1,10 +1,11 @@
 #include "discounts.h"
 
-// Keeps some mass for the shorter context, and some for the symbol that was seen.
-#define MARGIN 0.05
+// The shorter context always gets some mass, and a greater count always keeps more.
+#define LEAST_DISCOUNT 0.05
+#define GREATEST_STEP 0.999
 
 // D(k) = k - (k + 1) Y n(k + 1) / n(k), with Y = n(1) / (n(1) + 2 n(2)), where n(k) n-grams have
-// the count k.
+// the count k. While any n(k) is 0, fixed values stand in.
 struct discounts discounts_estimate(const struct tally *tally)
 {
     struct discounts discounts = {{0, 0.5, 1, 1.5}};
@@ -17,8 +18,7 @@ struct discounts discounts_estimate(const struct tally *tally)
     double y = n[1] / (n[1] + 2 * n[2]);
     for (unsigned k = 1; k < TALLIED_COUNTS; k++) {
         double estimate = k - (k + 1) * y * n[k + 1] / n[k];
-        double most = k == 1 ? 1 - MARGIN / 50 : discounts.of[k - 1] + 1 - MARGIN / 50;
-        discounts.of[k] = MIN(MAX(estimate, MARGIN), most);
+        discounts.of[k] = MIN(MAX(estimate, LEAST_DISCOUNT), discounts.of[k - 1] + GREATEST_STEP);
     }
     return discounts;
 }
