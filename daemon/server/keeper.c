@@ -135,7 +135,8 @@ static void drive_snapshot(struct keeper *keeper)
         keeper->snapshot_due = false;
         keeper->snapshot_began = uv_now(loop);
         uv_queue_work(loop, &keeper->snapshot_work, prepare_work, after_prepare);
-    } else if (keeper->phase == SNAPSHOT_HOLDING && store_snapshot_take(keeper->store, true)) {
+    } else if (keeper->phase == SNAPSHOT_HOLDING &&
+               store_snapshot_take(keeper->store, SNAPSHOTS_FORK)) {
         keeper->phase = SNAPSHOT_INSTALLING;
         keeper->sync_due = store_sync_wanted(keeper->store);
         scheduler_hold(keeper->scheduler, false);

@@ -2,9 +2,8 @@
 import contextlib
 import subprocess
 import time
-from pathlib import Path
 
-from harness import PATIENCE
+from harness import NEXTSYMD, PATIENCE
 
 
 def wait_until(condition):
@@ -35,6 +34,5 @@ def traced(service, *options):
             tracer.kill()
 
 
-def resident_bytes(service):
-    status = Path(f"/proc/{service.process.pid}/status").read_text()
-    return int(status.split("VmRSS:")[1].split()[0]) << 10
+def sanitized():
+    return b"san_init" in NEXTSYMD.read_bytes()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from harness import NEXTSYM, PATIENCE, Refusal
-from probes import failed_start, traced, wait_until
+from probes import failed_start, sanitized, traced, wait_until
 
 BATCH = ["x", "y", "z"] * 100
 
@@ -126,6 +126,7 @@ def test_a_failed_sync_or_rename_is_never_acknowledged(service, client, call):
     assert service.start().successors("m", "a") == {"b": 1}
 
 
+@pytest.mark.skipif(sanitized(), reason="under a sanitizer the daemon does not fork")
 def test_a_snapshot_stalls_nobody_and_dies_with_the_daemon(service, client):
     client.create(model="m")
     client.create(model="brief")

@@ -9,9 +9,7 @@ import subprocess
 import pytest
 import zmq
 from harness import NEXTSYMD, PATIENCE, ROOT, run
-from probes import wait_until
-
-SANITIZED = b"san_init" in NEXTSYMD.read_bytes()
+from probes import sanitized, wait_until
 
 
 def install_units(source, folder):
@@ -125,7 +123,7 @@ def allowed_calls(unit):
     return allowed
 
 
-@pytest.mark.skipif(SANITIZED, reason="a sanitizer makes system calls of its own")
+@pytest.mark.skipif(sanitized(), reason="a sanitizer makes system calls of its own")
 def test_the_filter_allows_every_system_call_that_the_daemon_makes(service):
     folder, trace = service.folder, service.folder / "trace"
     run("keygen", folder / "key")

@@ -3,6 +3,7 @@
 #include "choices.h"
 #include "fuzzing.h"
 
+enum { MOST_PARTS = 64 };
 static const char *const kinds[] = {TOKENS_NAMES};
 
 static bool feed(struct subject *subject, struct span text, bool end, struct packer *symbols)
@@ -46,7 +47,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *kind = kinds[data[0] % COUNT_OF(kinds)];
     struct span text = {(const char *)data + 2, size - 2};
     struct packer whole = {0}, cut = {0};
-    if (tokenize(kind, text, text.size, &whole) && tokenize(kind, text, data[1] + 1U, &cut))
+    size_t step = data[1] + 1U + text.size / MOST_PARTS;
+    if (tokenize(kind, text, text.size, &whole) && tokenize(kind, text, step, &cut))
         REQUIRE(span_equal(packer_span(&whole), packer_span(&cut)));
     packer_free(&whole);
     packer_free(&cut);

@@ -16,7 +16,8 @@ struct path path_in(const char *folder, const char *name)
 
 struct path scratch_new(void)
 {
-    struct path path = path_in(P_tmpdir, "nextsym-store-XXXXXX");
+    // In memory: these tests make thousands of files, and simulate the disk themselves.
+    struct path path = path_in("/dev/shm", "nextsym-store-XXXXXX");
     assert_non_null(mkdtemp(path.text));
     return path;
 }

@@ -20,9 +20,13 @@ static int make_folder(void **state)
     struct rig rig = rig_open(folder.text);
     assert_true(rig_create(&rig, "first") && rig_observe(&rig, "first", 1, 0));
     assert_true(rig_create(&rig, "second") && rig_observe(&rig, "second", 2, 0));
-    assert_true(store_commit(rig.store, DURABILITY_PURGED, &rig.status));
+    store_snapshot_prepare(rig.store);
+    assert_true(store_snapshot_take(rig.store, true));
     for (size_t count = 4; count <= 16; count *= 2)
         assert_true(rig_observe(&rig, "second", count, 0));
+    store_snapshot_install(rig.store);
+    store_snapshot_end(rig.store);
+    assert_null(store_failure(rig.store));
     assert_true(rig_close(&rig));
     return 0;
 }
