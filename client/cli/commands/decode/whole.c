@@ -23,12 +23,13 @@ static void print_symbols(struct cli *cli, const struct gathered *sequence,
 {
     const nextsym_value *posterior = nextsym_get(reply, "posterior");
     struct span items = packer_span(&sequence->items);
+    msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     size_t offset = 0, at = 0;
     VALUE_EACH(state, nextsym_get(reply, "states"))
     {
         msgpack_object symbol = {0};
         struct span text;
-        msgpack_unpack(items.data, items.size, &offset, NULL, &symbol); // text needs no zone
+        msgpack_unpack(items.data, items.size, &offset, zone, &symbol);
         row_text(cli->out, "symbol",
                  object_span(&symbol, &text) ? text
                                              : span_of(option_text(&cli->options, "missing")));
@@ -39,6 +40,7 @@ static void print_symbols(struct cli *cli, const struct gathered *sequence,
         row_end(cli->out);
     }
     row_end(cli->out);
+    msgpack_zone_free(zone);
 }
 
 static void print_paths(struct output *out, uint64_t line, const nextsym_value *paths)
