@@ -181,11 +181,17 @@ symbol_id vocab_find(const struct vocab *vocab, struct span text)
     return text.size == 1 ? find_single(vocab, text) : find_keyed(vocab, text, key_of(vocab, text));
 }
 
+// Earlier strings tend to be the more frequent, and so get the slots nearer home.
 static void place(struct vocab *vocab, struct slot slot)
 {
     size_t at = home_of(vocab, vocab->table, (struct key){slot.head, slot.tail});
-    while (slot_at(vocab->table, at)->id_plus_one)
-        at++;
+    for (; slot_at(vocab->table, at)->id_plus_one; at++) {
+        struct slot resident = *slot_at(vocab->table, at);
+        if (resident.id_plus_one > slot.id_plus_one) {
+            *slot_at(vocab->table, at) = slot;
+            slot = resident;
+        }
+    }
     *slot_at(vocab->table, at) = slot;
 }
 

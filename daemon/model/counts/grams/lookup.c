@@ -18,19 +18,22 @@ struct pass {
     struct task *next; // the end of the next level's tasks
 };
 
+// Entries and headers are small, but may lie across two cache lines.
+ALWAYS_INLINE struct guess fetched(const struct row *row, struct guess guess)
+{
+    __builtin_prefetch(row_entry(row, guess.at));
+    __builtin_prefetch(row_entry(row, guess.at + 1) - 1);
+    return guess;
+}
+
 ALWAYS_INLINE void task_add(struct pass *pass, uint32_t number, union link link)
 {
     __builtin_prefetch(link.row);
+    __builtin_prefetch((union link){link.bits + offsetof(struct row, first) - 1}.row);
     pass->next->link = link;
     pass->next->number = number;
     pass->next->id = pass->ids[number];
     pass->next += link.bits != 0;
-}
-
-ALWAYS_INLINE void task_note_guess(struct task *task, struct guess guess)
-{
-    task->guess = guess;
-    __builtin_prefetch(row_entry(task->link.row, guess.at));
 }
 
 // Returns the link that the symbol leads to, if the row has links.
@@ -55,12 +58,16 @@ ALWAYS_INLINE union link task_finish(struct pass *pass, bool linked, const struc
     return (union link){linked ? row_link(row, at)->bits & mask : 0};
 }
 
-// The root stays in the cache, and is the same for all.
+// The root is the same for all, so its tasks need no list.
 ALWAYS_INLINE void pass_root(struct pass *pass, const struct trie *trie, uint32_t count)
 {
+    const struct row *root = trie->root.row;
+    struct guess guesses[LOOKUP_BATCH];
+    for (uint32_t number = 0; number < count; number++)
+        guesses[number] = fetched(root, index_guess(root, pass->ids[number]));
     for (uint32_t number = 0; number < count; number++) {
         symbol_id id = pass->ids[number];
-        struct task task = {trie->root, number, id, index_guess(trie->root.row, id)};
+        struct task task = {trie->root, number, id, guesses[number]};
         union link link = task_finish(pass, true, &task);
         task_add(pass, number + 1, id == SYMBOL_END ? trie->start : link);
     }
@@ -98,9 +105,9 @@ ALWAYS_INLINE void guess_all(struct task *tasks, size_t count)
     for (struct task **task = longs; task < longs_end; task++)
         index_prefetch((*task)->link.row, (*task)->id);
     for (struct task **task = shorts; task < shorts_end; task++)
-        task_note_guess(*task, guess_short((*task)->link.row, (*task)->id));
+        (*task)->guess = fetched((*task)->link.row, guess_short((*task)->link.row, (*task)->id));
     for (struct task **task = longs; task < longs_end; task++)
-        task_note_guess(*task, guess_long((*task)->link.row, (*task)->id));
+        (*task)->guess = fetched((*task)->link.row, guess_long((*task)->link.row, (*task)->id));
 }
 
 ALWAYS_INLINE void pass_rows(struct pass *pass, bool linked, struct task *tasks, size_t count)
