@@ -154,7 +154,7 @@ static bool fill_defaults(struct request *request, struct status *status)
     for (const struct param *param = op->params; param->help; param++) {
         const struct field_spec *spec = &field_specs[param->field];
         void *value = member(request, param->field);
-        if (request->given[param->field] || param->need == NEED_OPTIONAL)
+        if (request->given[param->field])
             continue;
         if (param->need == NEED_REQUIRED)
             return FAIL(status, BAD_REQUEST, "`%s` needs the field `%s`", op->name, spec->name);
@@ -162,7 +162,9 @@ static bool fill_defaults(struct request *request, struct status *status)
             *(bool *)value = param->fallback != 0;
         else if (spec->type == TYPE_REAL)
             *(double *)value = param->fallback;
-        else
+        else if (spec->type == TYPE_TEXT || spec->type == TYPE_NAME)
+            *(struct span *)value = span_of("");
+        else if (spec->type == TYPE_INT || spec->type == TYPE_CHOICE)
             *(int64_t *)value = (int64_t)param->fallback;
     }
     return true;

@@ -15,8 +15,8 @@ typedef const msgpack_object *value_ARRAY;
 typedef const msgpack_object *value_MAP;
 typedef const msgpack_object *value_CONTEXT;
 
-// Each field is a member, which holds its default, or zero, unless it was given. Nil is not given.
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members follow the table
+// Each field is a member, which holds its default, or zero or "", unless it was given. Nil is not
+// given. NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members follow the table
 struct request {
     enum op op;
     const msgpack_object *id; // NULL if there is none
