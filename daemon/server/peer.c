@@ -23,7 +23,7 @@ struct peer {
 // A large reply, which ZeroMQ frees on its own thread.
 struct loan {
     struct peer *peer;
-    size_t size; // 0 until it is offered to the socket
+    atomic_size_t size; // 0 until it is offered to the socket
     char bytes[];
 };
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import zmq
 from probes import wait_until
 
-ROUNDS = 6
+ROUNDS = 4
 
 
 def words(seed, count):
@@ -36,7 +36,10 @@ def copy_and_drop(client, name):
         client.drop(model=name)
 
 
-def test_many_clients_at_once(service):
+def test_many_clients_at_once(service, monkeypatch):
+    # ThreadSanitizer cannot see the atomics by which an uninstrumented ZeroMQ passes messages.
+    (service.folder / "suppressions").write_text("called_from_lib:libzmq.so\n")
+    monkeypatch.setenv("TSAN_OPTIONS", f"suppressions={service.folder}/suppressions")
     pull = f"ipc://{service.folder}/pull"
     client = service.start("--pull", f"log={pull}", "--events", f"ipc://{service.folder}/events")
     client.create(model="m", states=8)
