@@ -49,8 +49,8 @@ static bool print_reply(struct cli *cli, const struct batch *batch, const nextsy
         watching->latest = number;
         watching->alerts++;
         phases_print(&watching->phases, cli->out, batch, reply, line);
-        alert_print(cli->out, alert, cli->options.operand_count > 1 ? batch->file : NULL,
-                    (int64_t)line);
+        const char *file = cli->options.operand_count > 1 ? batch->file : NULL;
+        alert_print(cli->out, alert, (struct origin){"file", file, (int64_t)line});
     }
     phases_print(&watching->phases, cli->out, batch, reply, UINT64_MAX);
     watching->collapsed += nextsym_int(nextsym_get(reply, "collapsed"));

@@ -67,7 +67,7 @@ struct span line_clean(struct span line, byte_array *storage)
         struct character c = character_at(at, end);
         if (c.code == CODE_STRAY || (c.code < ' ' && c.code != '\t')) {
             strays++;
-            storage->items[kept++] = '0';
+            storage->items[kept++] = c.code < ' ' ? ' ' : '0';
         } else {
             for (size_t i = 0; i < c.size && c.code != BOM; i++)
                 storage->items[kept++] = at[i];

@@ -43,8 +43,7 @@ static void print_event(struct output *out, struct span text)
     log_line_print(out, text);
 }
 
-static void print_heading(struct output *out, const nextsym_value *alert, const char *file,
-                          int64_t line)
+static void print_heading(struct output *out, const nextsym_value *alert, struct origin origin)
 {
     static const char *const reasons[][2] = {{"new_template", "new template"},
                                              {"new_symbol", "new symbol"},
@@ -55,8 +54,8 @@ static void print_heading(struct output *out, const nextsym_value *alert, const 
     for (size_t i = 0; i < COUNT_OF(reasons); i++)
         if (strcmp(reason, reasons[i][0]) == 0)
             reason = reasons[i][1];
-    output_text(out, span_of(file ? file : "line"));
-    output_printf(out, "%c%" PRId64 ": ", file ? ':' : ' ', line);
+    output_text(out, span_of(origin.name ? origin.name : "line"));
+    output_printf(out, "%c%" PRId64 ": ", origin.name ? ':' : ' ', origin.line);
     output_style(out, STYLE_YELLOW);
     output_text(out, span_of(reason));
     output_style(out, STYLE_PLAIN);
@@ -82,11 +81,10 @@ static void print_expected(struct output *out, const nextsym_value *choice)
     log_line_print(out, name_of(choice));
 }
 
-static void print_paragraph(struct output *out, const nextsym_value *alert, const char *file,
-                            int64_t line)
+static void print_paragraph(struct output *out, const nextsym_value *alert, struct origin origin)
 {
     struct span text = value_span(nextsym_get(alert, "text"));
-    print_heading(out, alert, file, line);
+    print_heading(out, alert, origin);
     print_event(out, text);
     output_style(out, STYLE_DIM);
     // In a line of JSON, or of many symbols, the odd part is hard to see.
@@ -122,15 +120,15 @@ static void print_members(struct output *out, const nextsym_value *alert)
     }
 }
 
-void alert_print(struct output *out, const nextsym_value *alert, const char *file, int64_t line)
+void alert_print(struct output *out, const nextsym_value *alert, struct origin origin)
 {
     if (output_is_terminal(out)) {
-        print_paragraph(out, alert, file, line);
+        print_paragraph(out, alert, origin);
         return;
     }
-    if (file)
-        row_text(out, "file", span_of(file));
-    row_int(out, "line", line);
+    if (origin.name)
+        row_text(out, origin.kind, span_of(origin.name));
+    row_int(out, "line", origin.line);
     (output_is_json(out) ? print_members : print_cells)(out, alert);
     row_end(out);
 }

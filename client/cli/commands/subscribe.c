@@ -1,0 +1,193 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+#include <zmq.h>
+
+#include "certificate.h"
+#include "endpoint.h"
+#include "unpack.h"
+#include "vocab.h"
+#include "watch/alerts.h"
+
+enum { HANDSHAKE_MILLISECONDS = 3000 };
+
+struct subscription {
+    char endpoint[PATH_MAX];
+    void *context, *socket;
+    struct vocab *models;
+    ARRAY(int64_t) latest; // the `seq` of each one's last alert
+};
+
+// Unless it is named, the socket is `events`, beside the daemon's main one.
+static bool find_endpoint(struct cli *cli, char *endpoint)
+{
+    const struct options *options = &cli->options;
+    if (options->operand_count + option_flag(options, "system") > 1)
+        return CLI_FAIL(cli, "give one endpoint, or --system");
+    snprintf(endpoint, PATH_MAX, "%s",
+             options->operand_count ? options->operands[0] : SYSTEM_ENDPOINT);
+    if (!options->operand_count) {
+        if (!option_flag(options, "system") && !endpoint_of_user(endpoint, &cli->status))
+            return false;
+        char *name = strrchr(endpoint, '/') + 1;
+        snprintf(name, (size_t)(endpoint + PATH_MAX - name), "events");
+    }
+    if (!endpoint_check(endpoint, &cli->status))
+        return false;
+    return !endpoint_path(endpoint) || access(endpoint_path(endpoint), W_OK) == 0 ||
+           CLI_FAIL(cli,
+                    "cannot subscribe to %s: %s; start nextsymd with --events there, or name the "
+                    "endpoint that it has",
+                    endpoint, strerror(errno));
+}
+
+static bool set_keys(struct cli *cli, const char *endpoint, void *socket)
+{
+    const char *own_file = option_text(&cli->options, "certificate");
+    const char *server_file = option_text(&cli->options, "server-key");
+    struct certificate own, server;
+    if (!own_file || !server_file)
+        return CLI_FAIL(cli, "%s needs --certificate and --server-key", endpoint);
+    if (!certificate_read_secret(own_file, &own, &cli->status) ||
+        !certificate_read_public(server_file, &server, &cli->status))
+        return false;
+    zmq_setsockopt(socket, ZMQ_CURVE_SERVERKEY, server.public_key, sizeof server.public_key);
+    zmq_setsockopt(socket, ZMQ_CURVE_PUBLICKEY, own.public_key, sizeof own.public_key);
+    zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, own.secret_key, sizeof own.secret_key);
+    return true;
+}
+
+// Whether the first handshake succeeds. Without this, a wrong address would just be silent.
+static bool connects(const struct subscription *subscription)
+{
+    const char *address = "inproc://handshake";
+    void *monitor = zmq_socket(subscription->context, ZMQ_PAIR);
+    uint16_t event = 0;
+    if (zmq_socket_monitor(subscription->socket, address, ZMQ_EVENT_HANDSHAKE_SUCCEEDED) == 0 &&
+        zmq_setsockopt(monitor, ZMQ_RCVTIMEO, &(int){HANDSHAKE_MILLISECONDS}, sizeof(int)) == 0 &&
+        zmq_connect(monitor, address) == 0 &&
+        zmq_connect(subscription->socket, subscription->endpoint) == 0)
+        zmq_recv(monitor, &event, sizeof event, 0);
+    zmq_socket_monitor(subscription->socket, NULL, 0);
+    zmq_close(monitor);
+    return event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED;
+}
+
+static bool subscribe(struct cli *cli, const struct subscription *subscription)
+{
+    const char *model = option_text(&cli->options, "model"), *endpoint = subscription->endpoint;
+    void *socket = subscription->socket;
+    if (!endpoint_path(endpoint) && !set_keys(cli, endpoint, socket))
+        return false;
+    zmq_setsockopt(socket, ZMQ_LINGER, &(int){0}, sizeof(int));
+    zmq_setsockopt(socket, ZMQ_IPV6, &(int){strchr(endpoint, '[') != NULL}, sizeof(int));
+    zmq_setsockopt(socket, ZMQ_SUBSCRIBE, model ? model : "", model ? strlen(model) : 0);
+    if (!connects(subscription))
+        return CLI_FAIL(cli,
+                        "no daemon publishes alerts to this client at %s; check its --events%s",
+                        endpoint, endpoint_path(endpoint) ? "" : ", and the keys");
+    output_note(cli->out, "subscribed to %s", endpoint);
+    return true;
+}
+
+static void note_gap(struct cli *cli, struct subscription *subscription, struct span model,
+                     int64_t seq)
+{
+    size_t index = vocab_add(subscription->models, model);
+    ARRAY_EXTEND(subscription->latest, index + 1);
+    int64_t *latest = &subscription->latest.items[index];
+    if (*latest && seq > *latest + 1)
+        output_note(cli->out, "missed %" PRId64 " of the alerts of %.*s", seq - *latest - 1,
+                    SPAN_ARGS(model));
+    *latest = seq;
+}
+
+// The frame is left with a byte to spare, which `nextsym_text` needs.
+static bool receive(void *socket, byte_array *frame, bool *more)
+{
+    zmq_msg_t message;
+    zmq_msg_init(&message);
+    int size;
+    while ((size = zmq_msg_recv(&message, socket, 0)) < 0 && errno == EINTR)
+        continue;
+    frame->count = 0;
+    bytes_append(frame, (struct span){zmq_msg_data(&message), zmq_msg_size(&message)});
+    ARRAY_RESERVE(*frame, 1);
+    frame->items[frame->count] = '\0';
+    *more = zmq_msg_more(&message);
+    zmq_msg_close(&message);
+    return size >= 0;
+}
+
+static bool print_alert(struct cli *cli, struct subscription *subscription, const byte_array *model,
+                        struct span frame)
+{
+    const char *wanted = option_text(&cli->options, "model");
+    if (wanted && strcmp(wanted, model->items) != 0) // ZeroMQ matches a prefix
+        return true;
+    msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+    msgpack_object map;
+    bool ok = zone && unpack_map(frame, zone, &map, &cli->status);
+    if (ok) {
+        const nextsym_value *alert = object_value(&map);
+        note_gap(cli, subscription, bytes_span(model), nextsym_int(nextsym_get(alert, "seq")));
+        alert_print(
+            cli->out, alert,
+            (struct origin){"model", model->items, nextsym_int(nextsym_get(alert, "line"))});
+        output_flush(cli->out);
+    }
+    msgpack_zone_free(zone);
+    return ok;
+}
+
+static bool print_alerts(struct cli *cli, struct subscription *subscription)
+{
+    byte_array model = {0}, alert = {0};
+    bool ok = true, more = false;
+    while (ok && !output_closed(cli->out)) {
+        ok = (receive(subscription->socket, &model, &more) && more &&
+              receive(subscription->socket, &alert, &more) && !more &&
+              print_alert(cli, subscription, &model, bytes_span(&alert))) ||
+             CLI_FAIL(cli, "%s sends something other than alerts", subscription->endpoint);
+    }
+    ARRAY_FREE(model);
+    ARRAY_FREE(alert);
+    return ok;
+}
+
+static bool run(struct cli *cli)
+{
+    struct subscription subscription = {0};
+    if (!find_endpoint(cli, subscription.endpoint))
+        return false;
+    subscription.context = zmq_ctx_new();
+    subscription.socket = zmq_socket(subscription.context, ZMQ_SUB);
+    subscription.models = vocab_new();
+    bool ok = subscribe(cli, &subscription) && print_alerts(cli, &subscription);
+    zmq_close(subscription.socket);
+    zmq_ctx_term(subscription.context);
+    vocab_free(subscription.models);
+    ARRAY_FREE(subscription.latest);
+    return ok;
+}
+
+const struct command command_subscribe = {
+    .name = "subscribe",
+    .operands = "[ENDPOINT]",
+    .summary = "Print the alerts that a daemon publishes, as they come.",
+    .details = "ENDPOINT is the daemon's --events; by default, `events` beside the user's socket. "
+               "The rows are those of `watch`, after the model's name. It carries on when the "
+               "daemon is restarted, and says so if it has fallen behind and missed alerts.",
+    .example = "nextsym subscribe --system -m journal\n"
+               "nextsym subscribe --json ipc:///tmp/events | jq .text",
+    .reach = REACH_NOTHING,
+    .options =
+        OPTIONS(OWN_OPTION("model", NAME, .letter = 'm', .value = "MODEL",
+                           .help = "Only this model's alerts."),
+                FLAG_OPTION("system", "Subscribe to the system's daemon."),
+                TEXT_OPTION("certificate", "FILE", "For tcp, this client's certificate."),
+                TEXT_OPTION("server-key", "FILE", "For tcp, the daemon's public certificate."),
+                FLAG_OPTION("json", "Print JSON Lines.")),
+    .run = run,
+};

@@ -1,0 +1,96 @@
+#include "entries.h"
+
+#include <stdio.h>
+#include <time.h>
+
+enum { LONGEST_NAME = 255, LONGEST_MESSAGE = 32 << 10 };
+
+// Steps back one entry, or else to before the first.
+static int step_back(sd_journal *journal)
+{
+    int moved = sd_journal_previous(journal);
+    return moved ? moved : sd_journal_seek_head(journal);
+}
+
+int entries_seek_after(sd_journal *journal, const char *cursor)
+{
+    int result = sd_journal_seek_cursor(journal, cursor);
+    if (result >= 0)
+        result = sd_journal_next(journal);
+    if (result <= 0)
+        return result;
+    // If its entry was rotated away, this one has not been read yet.
+    result = sd_journal_test_cursor(journal, cursor);
+    return result ? result : step_back(journal);
+}
+
+int entries_seek_last(sd_journal *journal, uint64_t count)
+{
+    int result = sd_journal_seek_tail(journal);
+    if (result >= 0)
+        result = sd_journal_previous_skip(journal, count + 1);
+    return result < 0 || (uint64_t)result > count ? result : sd_journal_seek_head(journal);
+}
+
+static struct span field_of(sd_journal *journal, const char *name, size_t most)
+{
+    const void *data = NULL;
+    size_t size = 0;
+    if (sd_journal_get_data(journal, name, &data, &size) < 0)
+        return span_of("");
+    return span_slice((struct span){data, size}, strlen(name) + 1, most);
+}
+
+// Spaces and line ends in it would shift the line's other parts.
+static void append_name(byte_array *text, struct span name, const char *fallback)
+{
+    if (!name.size)
+        bytes_append(text, span_of(fallback));
+    for (size_t i = 0; i < name.size; i++)
+        ARRAY_PUSH(*text, (char)((unsigned char)name.data[i] > ' ' ? name.data[i] : '_'));
+}
+
+static void append_time(byte_array *text, uint64_t microseconds)
+{
+    char stamp[64];
+    struct tm parts;
+    gmtime_r(&(time_t){(time_t)(microseconds / 1000000)}, &parts);
+    size_t size = strftime(stamp, sizeof stamp, "%FT%T", &parts);
+    snprintf(stamp + size, sizeof stamp - size, ".%06u+00:00 ", (unsigned)(microseconds % 1000000));
+    bytes_append(text, span_of(stamp));
+}
+
+// Its later lines are indented, so that they stay part of the event.
+static void append_message(byte_array *text, struct span message)
+{
+    for (size_t i = 0; i < message.size; i++) {
+        if (message.data[i] == '\n')
+            bytes_append(text, span_of("\n\t"));
+        else if (message.data[i] != '\r')
+            ARRAY_PUSH(*text, message.data[i]);
+    }
+    ARRAY_PUSH(*text, '\n');
+}
+
+static void append_entry(sd_journal *journal, byte_array *text)
+{
+    uint64_t microseconds = 0;
+    sd_journal_get_realtime_usec(journal, &microseconds);
+    append_time(text, microseconds);
+    append_name(text, field_of(journal, "_HOSTNAME", LONGEST_NAME), "-");
+    ARRAY_PUSH(*text, ' ');
+    struct span program = field_of(journal, "SYSLOG_IDENTIFIER", LONGEST_NAME);
+    append_name(text, program.size ? program : field_of(journal, "_COMM", LONGEST_NAME), "unknown");
+    ARRAY_PUSH(*text, '[');
+    append_name(text, field_of(journal, "_PID", LONGEST_NAME), "0");
+    bytes_append(text, span_of("]: "));
+    append_message(text, field_of(journal, "MESSAGE", LONGEST_MESSAGE));
+}
+
+int entries_read(sd_journal *journal, byte_array *text, size_t enough)
+{
+    int result = 0;
+    while (text->count < enough && (result = sd_journal_next(journal)) > 0)
+        append_entry(journal, text);
+    return result;
+}
