@@ -62,8 +62,8 @@ def rsyslog(folder):
 def test_rsyslog_feeds_the_daemon_and_a_subscriber_hears_the_alert(service):
     events = f"ipc://{service.folder}/events"
     client = service.start("--pull", f"m=ipc://{service.folder}/syslog", "--events", events)
-    with running(NEXTSYM, "subscribe", "--json", "-m", "m", events, stdout=PIPE, stderr=PIPE) as ear, \
-            rsyslog(service.folder) as log:
+    subscribe = [NEXTSYM, "subscribe", "--json", "-m", "m", events]
+    with running(*subscribe, stdout=PIPE, stderr=PIPE) as ear, rsyslog(service.folder) as log:
         assert b"subscribed" in next_line(ear.stderr)
         for message in STEPS * 1000 + ["disk on fire"]:
             log(message)
@@ -97,8 +97,9 @@ def write_journal(folder, first, messages):
         return name + b"\n" + len(value).to_bytes(8, "little") + value + b"\n"
 
     entries = b"".join(
-        b"__REALTIME_TIMESTAMP=%d\n__MONOTONIC_TIMESTAMP=%d\n_BOOT_ID=%032d\n" % (2 * 10**15 + n, n, 1)
-        + b"_HOSTNAME=web\n_COMM=cron\n_PID=9\n" + field(b"MESSAGE", message.encode()) + b"\n"
+        b"__REALTIME_TIMESTAMP=%d\n__MONOTONIC_TIMESTAMP=%d\n" % (2 * 10**15 + n, n)
+        + b"_BOOT_ID=%032d\n_HOSTNAME=web\n_COMM=cron\n_PID=9\n" % 1
+        + field(b"MESSAGE", message.encode()) + b"\n"
         for n, message in enumerate(messages, first))
     folder.mkdir(exist_ok=True)
     draft = folder.parent / f"{first}.journal"
