@@ -65,12 +65,12 @@ def f1_score(train: list[str], normal: list[str], abnormal: list[str], mode: str
         abnormal = rng.sample(abnormal, round(len(normal) * ABNORMAL_BLOCKS / NORMAL_BLOCKS))
     blocks = [(block, False) for block in normal] + [(block, True) for block in abnormal]
     rng.shuffle(blocks)
-    history, trained = (train, []) if mode == "untrained" else ([], train)
+    history = train if mode == "untrained" else []
     with tempfile.NamedTemporaryFile("w") as file:
-        print(*trained, sep="\n", file=file, flush=True)
-        text = "\n".join(history + [block for block, _ in blocks])
-        alerts = nextsym("watch", "--tokens", "symbols", "--all", "--train", file.name,
-                         *["--frozen"] * (mode == "frozen"), text=text)
+        print(*train, sep="\n", file=file, flush=True)
+        options = {"frozen": ["--train", file.name, "--frozen"], "learning": ["--train", file.name]}
+        alerts = nextsym("watch", "--tokens", "symbols", "--all", *options.get(mode, []),
+                         text="\n".join(history + [block for block, _ in blocks]))
     lines = {alert["line"] - len(history) for alert in alerts}
     flagged = Counter(blocks[line - 1][1] for line in lines if line > 0)
     hits = flagged[True] / len(abnormal) * ABNORMAL_BLOCKS
@@ -105,7 +105,7 @@ def main() -> None:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=["grouping", "anomalies"])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--resamples", type=int, default=30)
+    parser.add_argument("--resamples", type=int, default=20)
     arguments = parser.parse_args()
     if arguments.measure == "grouping":
         report_grouping(arguments.folder)
