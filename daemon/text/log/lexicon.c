@@ -123,12 +123,13 @@ bool word_precedes_code(struct span word)
         return word_in(word_tail(span_slice(word, 0, word.size - tail.size - is_lower(*tail.data))),
                        " exit status error err return response result http ");
     return word_in(tail, " status errno ") ||
-           word_in(word, " code exit exited exitcode statuscode retcode rc signal returned http ");
+           word_in(word, " code exit exited exitcode statuscode retcode rc signal returned http "
+                         "response ");
 }
 
 bool word_precedes_state(struct span word)
 {
-    return word_precedes_code(word) ||
+    return word_precedes_code(word) || word_in(word, " enabled connected ready alive up health ") ||
            word_in(word_tail(word), " result res outcome state level severity action event method "
                                     "msg message success ok healthy ");
 }
@@ -137,5 +138,5 @@ bool word_precedes_name(struct span word)
 {
     return word_in(word, " user username account group host hostname client peer node server "
                          "device interface file directory database table queue topic job package "
-                         "process app service unit domain name for from by as ");
+                         "process app service unit domain name for ");
 }

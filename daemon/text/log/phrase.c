@@ -35,7 +35,8 @@ static enum role role_of(struct span word, struct span previous, struct span gap
         return ROLE_VALUE;
     if (word_is_capitals(word))
         return ROLE_PLAIN;
-    if (gap.size <= 2 && word_precedes_name(previous) && !word_precedes_name(word))
+    if (gap.size <= 2 && word_precedes_name(previous) &&
+        !(word_in(previous, " for ") && word_precedes_name(word)))
         return ROLE_VALUE;
     return is_name(word) ? ROLE_NAME : ROLE_PLAIN;
 }
@@ -53,6 +54,9 @@ static bool runs_on(struct word last, struct word word, struct span shape)
 static void add_word(struct phrase *phrase, struct span shape, struct word word)
 {
     struct word *last = phrase->count ? &phrase->words[phrase->count - 1] : NULL;
+    // Values that lead a message may or may not have been taken for part of its header.
+    if (!last && word.role == ROLE_MASK)
+        return;
     // An index is part of the name before it, as in "LOCAL(0)".
     if (last && word.role == ROLE_MASK && last->role > ROLE_VALUE && word.from == last->to + 1 &&
         is_one_of(shape.data[last->to], "([") && is_one_of(char_at(shape, word.to), ")]")) {
@@ -122,7 +126,7 @@ static unsigned evidence_needed(enum role a, enum role b, bool first)
         [ROLE_FIXED] = {PHRASE_WORDS, PHRASE_WORDS, PHRASE_WORDS, PHRASE_WORDS, PHRASE_WORDS},
     };
     // A message's first word is its subject.
-    return first && a != ROLE_MASK && b != ROLE_MASK ? PHRASE_WORDS : needed[a][b];
+    return first ? PHRASE_WORDS : needed[a][b];
 }
 
 struct likeness phrase_compare(const struct phrase *phrase, const struct word *words)

@@ -92,9 +92,10 @@ static struct stamp leading_number(struct span text)
 // Logs that are tables: a record's number, a few names, and then the time.
 static struct stamp number_in_columns(struct span text)
 {
-    if (!is_digit(char_at(text, 0)))
+    if (!is_digit(char_at(text, 0)) || char_at(text, digits_at(text, 0)) != ' ')
         return (struct stamp){0};
-    for (size_t at = 1, columns = 0; at < text.size && columns < MOST_COLUMNS; at++) {
+    for (size_t at = 1, columns = 0;
+         at < text.size && text.data[at] != ':' && columns < MOST_COLUMNS; at++) {
         if (text.data[at] != ' ')
             continue;
         columns++;
@@ -109,10 +110,12 @@ struct stamp stamp_find(struct span text)
 {
     text.size = MIN(text.size, SEARCHED_BYTES);
     struct stamp stamp = leading_number(text);
+    if (!stamp.found)
+        stamp = number_in_columns(text);
     for (const char *at = text.data, *end = at + text.size;
          !stamp.found && (at = memchr(at, ':', (size_t)(end - at))); at++)
         stamp = clock_around(text, (size_t)(at - text.data));
-    return stamp.found ? stamp : number_in_columns(text);
+    return stamp;
 }
 
 // Negative for a line that is out of order.

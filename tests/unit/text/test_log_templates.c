@@ -123,6 +123,7 @@ static void values_join(void **state)
     check_pair("take lock tag=\"a b\" now", "take lock tag=\"c\" now", true);
     check_pair("copied 1 file in 1 second", "copied 2 files in 3 ms", true);
     check_pair("sent 5 bytes", "sent 2000 bytes (1.9 KB)", true);
+    check_pair("08:00:00 a.exe - 1.2.3.4:5 close", "08:00:00 b2.exe - 1.2.3.4:5 close", true);
     check_pair("drop 1 2 3 now", "drop 4 now", true);
     check_pair("Setting up zip-doc (1.0)", "Setting up bzip2 (1.0)", true);
 }
