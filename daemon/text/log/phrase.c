@@ -110,7 +110,8 @@ void phrase_parse(struct phrase *phrase, struct span shape)
             phrase->family = word_level(word);
         else
             add_word(phrase, shape, (struct word){0, (uint16_t)at, (uint16_t)end, role});
-        previous = word;
+        // A value is no cue for the next word, even if the user is called "server".
+        previous = role == ROLE_VALUE ? (struct span){word.data + word.size, 0} : word;
     }
     phrase->family = phrase->family << 8 | phrase->count;
 }

@@ -118,6 +118,7 @@ static void values_join(void **state)
 {
     (void)state;
     check_pair("Invalid user ann from 10.0.0.1", "Invalid user bob from 10.0.0.2", true);
+    check_pair("Invalid user ann from a.b", "Invalid user server from a.b", true);
     check_pair("link lo is up", "link eth0 is up", true);
     check_pair("login user=alfred tty=ssh", "login user=bob tty=1", true);
     check_pair("take lock tag=\"a b\" now", "take lock tag=\"c\" now", true);
