@@ -52,6 +52,7 @@ void log_parser_reset(struct log_parser *parser)
     vocab_free(parser->keys);
     parser->keys = vocab_new();
     ARRAY_FREE(parser->layouts);
+    structured_free(&parser->structured);
 }
 
 size_t log_parser_bytes(const struct log_parser *parser)

@@ -5,7 +5,7 @@
 
 #include "clean.h"
 
-enum { LONGEST_NAME = 128, LONGEST_VALUE = 1024 };
+enum { LONGEST_NAME = 128, LONGEST_VALUE = 1024, MOST_NAMES = 1024 };
 
 // The usual names of each part, the best first.
 static const char *const part_names[PART_KEY] = {
@@ -23,6 +23,9 @@ void structured_free(struct structured *structured)
     ARRAY_FREE(structured->outcomes);
     ARRAY_FREE(structured->others);
     ARRAY_FREE(structured->scratch);
+    vocab_free(structured->names);
+    structured->names = NULL;
+    ARRAY_FREE(structured->meanings);
 }
 
 static void set_part(struct structured *structured, enum part part, unsigned rank,
@@ -43,25 +46,47 @@ static void append_pair(byte_array *pairs, struct span name, struct span value)
     bytes_append(pairs, value);
 }
 
+static struct meaning meaning_of(struct span name)
+{
+    for (enum part part = 0; part < PART_KEY; part++)
+        if (word_in(name, part_names[part]))
+            return (struct meaning){MEANS_PART, part, word_place(name, part_names[part])};
+    if (word_precedes_state(name))
+        return (struct meaning){.kind = MEANS_OUTCOME};
+    return (struct meaning){
+        .kind = word_in(word_tail(name), " error err exception ") ? MEANS_ERROR : MEANS_OTHER};
+}
+
+static struct meaning meaning_recalled(struct structured *structured, struct span name)
+{
+    if (!structured->names)
+        structured->names = vocab_new();
+    symbol_id id = vocab_find(structured->names, name);
+    if (id != SYMBOL_UNKNOWN)
+        return structured->meanings.items[id];
+    struct meaning meaning = meaning_of(name);
+    if (structured->meanings.count < MOST_NAMES && name.size <= LONGEST_NAME) {
+        vocab_add(structured->names, name);
+        ARRAY_PUSH(structured->meanings, meaning);
+    }
+    return meaning;
+}
+
 static void take_field(struct structured *structured, struct span name, struct span value,
                        struct span key_field)
 {
     value.size = MIN(value.size, LONGEST_VALUE);
     if (key_field.size && span_equal(name, key_field))
         set_part(structured, PART_KEY, 0, value);
-    for (enum part part = 0; part < PART_KEY; part++) {
-        unsigned rank = word_place(name, part_names[part]);
-        if (rank) {
-            set_part(structured, part, rank, value);
-            return;
-        }
-    }
+    struct meaning meaning = meaning_recalled(structured, name);
+    if (meaning.kind == MEANS_PART)
+        set_part(structured, meaning.part, meaning.rank, value);
     // The journal's other fields are left out, so that its JSON and its text give the same kinds.
-    if (structured->journal)
+    if (meaning.kind == MEANS_PART || structured->journal)
         return;
-    if (word_precedes_state(name))
+    if (meaning.kind == MEANS_OUTCOME)
         append_pair(&structured->outcomes, name, value);
-    else if (word_in(word_tail(name), " error err exception ") && value.size)
+    else if (meaning.kind == MEANS_ERROR && value.size)
         append_pair(&structured->outcomes, name, span_of("0"));
     else
         append_pair(&structured->others, name, span_has(value, ' ') ? span_of("0") : value);

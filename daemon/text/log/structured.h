@@ -2,9 +2,15 @@
 #pragma once
 
 #include "lexicon.h"
-#include "mem.h"
+#include "vocab.h"
 
 enum part { PART_MESSAGE, PART_HOST, PART_PROGRAM, PART_LEVEL, PART_TIME, PART_KEY, PART_COUNT };
+
+struct meaning {
+    enum { MEANS_PART, MEANS_OUTCOME, MEANS_ERROR, MEANS_OTHER } kind;
+    enum part part;
+    unsigned rank;
+};
 
 // Zeroed, it is ready. Its arrays are reused from line to line.
 struct structured {
@@ -14,8 +20,12 @@ struct structured {
     byte_array scratch;
     enum level level;
     bool journal;
+    // Names recur from line to line, so what each means is kept.
+    struct vocab *names;
+    ARRAY(struct meaning) meanings;
 };
 
+// It is ready again afterwards.
 void structured_free(struct structured *structured);
 // False if the line is not structured. Otherwise the message is all that belongs in its template.
 // `key_field` may be empty; in JSON, "a.b" also names the field "b" within "a".
