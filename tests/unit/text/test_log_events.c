@@ -74,6 +74,12 @@ static void stack_traces_fold(void **state)
     check_events("panic: oh\n[signal SIGSEGV]\n\ngoroutine 1 [running]:\nmain.(*T).f(0x1, 0x2)\n"
                  "\t/a.go:1 +0x1\ncreated by main.g\n\t/a.go:9\nexit status 2\nnext (one)\n",
                  "1:panic: oh;10:next (one);");
+    check_events("panicked\nstack backtrace:\n   0: a::b\nnote: some details\nnext\n",
+                 "1:panicked;5:next;");
+    check_events("Uncaught\nStack trace:\n#0 a.php(3): f()\n#1 {main}\nnext\n",
+                 "1:Uncaught;5:next;");
+    check_events("failed\nSystem.IO.IOException: no\n   at A.B()\n--- End of stack trace ---\n",
+                 "1:failed!IOException;");
     check_events("TypeError: a\n    at f (a.js:1:2)\nTypeError: b\n",
                  "1:TypeError: a;3:TypeError: b;");
 }
