@@ -106,23 +106,34 @@ static inline void recent_add(struct recent *recent, symbol_id id, uint32_t weig
     recent->weights[*slot - 1] += weight;
 }
 
+// Writes the symbols and their weights, oldest first, and returns the total. `ids` has one more
+// place, before its start. The loop is plain enough to be vectorised.
+static uint32_t weigh(const struct recency *recency, symbol_id *ids, uint32_t *weights)
+{
+    int count = recency->count, older = count - recency->oldest;
+    ids[-1] = SYMBOL_UNKNOWN;
+    memcpy(ids, recency->ids + recency->oldest, (size_t)older * sizeof *ids);
+    memcpy(ids + older, recency->ids, recency->oldest * sizeof *ids);
+    symbol_id latest = ids[count - 1];
+    uint32_t total = 0;
+    for (int at = 0; at < count; at++) {
+        int scale = ids[at - 1] == latest ? WEIGHT_SCALE * FOLLOWER_BOOST : WEIGHT_SCALE;
+        total += weights[at] = (uint32_t)(int)((float)scale / (float)(HALF_AGE + count - 1 - at));
+    }
+    return total;
+}
+
 void recent_gather(struct recent *recent, const struct recency *recency,
                    const struct completions *completions)
 {
-    recent->count = recent->total = 0;
+    symbol_id padded[RECENCY_SYMBOLS + 1], *ids = padded + 1;
+    uint32_t weights[RECENCY_SYMBOLS];
+    recent->count = 0;
+    recent->total = recency->count ? weigh(recency, ids, weights) : 0;
     memset(recent->slots, 0, sizeof recent->slots);
-    symbol_id latest = recency->count ? symbol_at(recency, recency->count - 1U) : SYMBOL_UNKNOWN;
-    symbol_id previous = SYMBOL_UNKNOWN;
-    for (unsigned at = 0; at < recency->count; at++) {
-        symbol_id id = symbol_at(recency, at);
-        unsigned age = recency->count - 1U - at;
-        uint32_t weight = (uint32_t)(WEIGHT_SCALE / (float)(HALF_AGE + age));
-        weight *= previous == latest ? FOLLOWER_BOOST : 1;
-        recent->total += weight;
-        if (!completions || completions_include(completions, id))
-            recent_add(recent, id, weight);
-        previous = id;
-    }
+    for (unsigned at = recency->count; at-- > 0;)
+        if (!completions || completions_include(completions, ids[at]))
+            recent_add(recent, ids[at], weights[at]);
 }
 
 uint32_t recent_weight(const struct recent *recent, symbol_id id)

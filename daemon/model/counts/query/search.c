@@ -48,8 +48,8 @@ static void read_recent(struct search *search)
         offer(search, id, 0);
 }
 
-// Reads on to a symbol with the prefix, but only so far.
-static void read_part(struct search *search, unsigned level)
+// Reads on to a symbol with the prefix, but only so far. False if it got to none.
+static bool read_part(struct search *search, unsigned level)
 {
     struct descent *descent = &search->descents[level];
     for (int step = 0; step < STEPS_PER_ROUND && descent_bound(descent); step++) {
@@ -59,9 +59,18 @@ static void read_part(struct search *search, unsigned level)
         symbol_id id = row_symbol(descent->column->row, at);
         if (!search->filtered || completions_include(&search->completions, id)) {
             consider(search, id);
-            return;
+            return true;
         }
     }
+    return false;
+}
+
+static void read_first(struct search *search)
+{
+    if (search->filtered)
+        consider(search, completions_next(&search->completions));
+    else if (descent_bound(&search->descents[0]))
+        read_part(search, 0);
 }
 
 // The greatest value that an unread symbol can have in a part.
@@ -98,15 +107,15 @@ static bool read_round(struct search *search)
     if (!(excess > 0))
         return false;
     double minor = excess / (2 * parts + 2);
-    if (recent > 0 && recent >= minor)
+    bool found = recent > 0 && recent >= minor;
+    if (found)
         read_recent(search);
-    for (unsigned level = 1; level < parts; level++)
+    for (unsigned level = search->weighted; level < parts; level++)
         if (search->share * bounds[level] >= minor)
-            read_part(search, level);
-    if (parts && search->filtered)
-        consider(search, completions_next(&search->completions));
-    if (parts && !search->weighted)
-        read_part(search, 0);
+            found |= read_part(search, level);
+    // The first part has all the symbols, so that reading it to its end settles any search.
+    if (parts && (!found || (search->weighted && search->share * bounds[0] >= minor)))
+        read_first(search);
     return true;
 }
 

@@ -195,6 +195,7 @@ symbol_id completions_next(struct completions *completions)
         const struct prefix_node *fork = node_of(completions->prefixes, name);
         unsigned heavier = fork->weight[1] > fork->weight[0];
         heap_push(&completions->frontier, fork->weight[!heavier], fork->child[!heavier]);
+        __builtin_prefetch(node_of(completions->prefixes, fork->child[!heavier]));
         name = fork->child[heavier];
     }
     return name / 2;

@@ -2,7 +2,11 @@
 // wait so that a frequent symbol's is raised once for many counts. Little is left to a query.
 #include "counts/tables.h"
 
-enum { MAX_STALE = 8192 };
+// Raising a weight takes longer once the index has outgrown the processor's cache.
+static size_t stale_limit(const struct counts *counts)
+{
+    return counts->vocabulary < 1 << 16 ? 8192 : 512;
+}
 
 static void add_new_symbols(struct counts *counts)
 {
@@ -47,6 +51,7 @@ void spelling_note(struct counts *counts, symbol_id id, bool fresh)
 {
     if (fresh && counts->grams.root.row->size - counts->spelled >= PREFIXES_BATCH)
         add_new_symbols(counts);
-    if (!fresh && symbol_set_add(&counts->stale, id) && counts->stale.members.count == MAX_STALE)
+    if (!fresh && symbol_set_add(&counts->stale, id) &&
+        counts->stale.members.count >= stale_limit(counts))
         spelling_catch_up(counts);
 }
