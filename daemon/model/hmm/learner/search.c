@@ -30,10 +30,13 @@ static double trial_length(struct setting setting)
 }
 
 // The longer the leader stands, the less time goes to rivals. A round splits each state thrice.
+// Building a rival visits the whole alphabet, so a huge one must first earn it.
 static double rest_length(const struct search *search, struct setting setting)
 {
+    enum { CHEAP_SYMBOLS = 65536 };
     uint64_t rounds = search->failures / ((uint64_t)3 * MAX(setting.states, 4));
-    return trial_length(setting) * (double)MIN(rounds * rounds, 15);
+    return trial_length(setting) * (double)MIN(rounds * rounds, 15) +
+           (setting.symbols - MIN(setting.symbols, CHEAP_SYMBOLS));
 }
 
 // Restarts suit a young leader. Otherwise each state is split in turn.
@@ -113,9 +116,9 @@ static void prepare_rival(struct search *search, const struct batch *batch, stru
 {
     struct trial *trial = &search->trial;
     trial->clock += batch->length;
-    if ((double)trial->clock <= rest_length(search, setting))
-        return;
     if (!trial->rival) {
+        if ((double)trial->clock <= rest_length(search, setting))
+            return;
         trial->rival = candidate_new(setting.states);
         trial->proposal = propose(search, batch, setting);
     }
