@@ -31,6 +31,7 @@ install_template(${package}/nextsym.pc.in ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 install_template(${units}/nextsym.service.in lib/systemd/system)
 install_template(${units}/user/nextsym.service.in lib/systemd/user)
+install_template(${units}/nextsym-journal.service.in lib/systemd/system)
 if(TARGET nextsym-bridge)
   install_template(${units}/nextsym-bridge@.service.in lib/systemd/system)
 endif()

@@ -1,0 +1,13 @@
+option(NEXTSYM_BRIDGE "Build nextsym-bridge, if libnats is there" ON)
+if(NEXTSYM_BRIDGE)
+  pkg_check_modules(NATS IMPORTED_TARGET libnats>=3.4)
+endif()
+if(NOT NEXTSYM_BRIDGE OR NOT NATS_FOUND)
+  message(STATUS "nextsym-bridge will not be built; it needs libnats 3.4")
+  return()
+endif()
+
+nextsym_part(bridge USES ns_client ns_base PkgConfig::NATS)
+add_executable(nextsym-bridge main.c)
+target_link_libraries(nextsym-bridge PRIVATE ns_bridge)
+install(TARGETS nextsym-bridge)
