@@ -20,6 +20,8 @@ bool code_combines(ucs4_t code)
 
 size_t utf8_valid_size(struct span text)
 {
+    if (!text.size)
+        return 0; // it may have no address
     const char *end = text.data + text.size;
     const char *at = ascii_skip(text.data, end, 0);
     const char *fault = (const char *)u8_check((const uint8_t *)at, (size_t)(end - at));
