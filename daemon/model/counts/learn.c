@@ -74,15 +74,23 @@ ALWAYS_INLINE void learn_batch(struct counts *counts, unsigned order, struct pat
     }
 }
 
-// At order 1, learns a pair that was just learned this many times more.
-static void repeat_pair(struct counts *counts, union link *link, symbol_id id, uint32_t times)
+// At order 1, learns a pair this many times. Its first symbol is known.
+static void learn_pair(struct counts *counts, const symbol_id *pair, uint32_t times)
 {
-    struct row *root = counts->grams.root.row;
-    uint32_t at = row_find(link->row, id);
-    tally_raise(&counts->tallies[1], row_raise(&counts->grams.usage, link, at, times), times);
-    row_raise_plain(link->row, at, times);
-    row_raise_plain(root, row_find(root, id), times);
-    counts->total += times;
+    for (; times; times--) {
+        struct row *root = counts->grams.root.row;
+        union link *link = row_link(root, row_find(root, pair[0]));
+        uint32_t at = link->bits ? row_find(link->row, pair[1]) : ROW_ABSENT;
+        if (at != ROW_ABSENT) {
+            tally_raise(&counts->tallies[1], row_raise(&counts->grams.usage, link, at, times),
+                        times);
+            row_raise_plain(link->row, at, times);
+            row_raise_plain(root, row_find(root, pair[1]), times);
+            counts->total += times;
+            return;
+        }
+        learn_symbol(counts, 1, &(struct path){1, {&counts->grams.root, link}}, pair[1], NULL);
+    }
 }
 
 // At order 1, pairs from a small alphabet repeat so often that it pays to total them first. Taken
@@ -97,17 +105,8 @@ static void learn_pair_totals(struct counts *counts, const symbol_id *ids, size_
         *last = (uint16_t)i;
         last += totals[ids[i] * alphabet + ids[i + 1]]++ == 0;
     }
-    for (const uint16_t *first = firsts; first < last; first++) {
-        const symbol_id *pair = ids + *first;
-        struct path path;
-        path.depth = 1;
-        path.links[0] = &counts->grams.root;
-        path.links[1] = trie_find(&counts->grams, pair, 1);
-        learn_symbol(counts, 1, &path, pair[1], NULL);
-        uint32_t times = totals[pair[0] * alphabet + pair[1]];
-        if (times > 1)
-            repeat_pair(counts, trie_find(&counts->grams, pair, 1), pair[1], times - 1);
-    }
+    for (const uint16_t *first = firsts; first < last; first++)
+        learn_pair(counts, ids + *first, totals[ids[*first] * alphabet + ids[*first + 1]]);
     free(totals);
     free(firsts);
 }

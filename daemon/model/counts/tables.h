@@ -1,4 +1,10 @@
-// The inside of `struct counts`, for the files of this folder.
+// The inside of `struct counts`, for the files of this folder:
+//
+//   rows/      the successors of one context, and the indexes that queries make of them
+//   grams/     the tree of rows, look-ups in batches, and the discounts
+//   spelling/  the symbols by prefix
+//   query/     the two estimators, as mixtures of rows to search or draw from, and ARPA text
+//   edit/      what visits the whole tree: fading, forgetting, merging, saving and loading
 #pragma once
 
 #include "counts/grams/discounts.h"

@@ -11,10 +11,13 @@ struct tally {
     uint64_t reached[TALLIED_COUNTS + 2];
 };
 
+// `amount` is positive.
 static inline void tally_raise(struct tally *tally, uint64_t old_count, uint64_t amount)
 {
-    for (uint64_t step = 0; step < MIN(amount, TALLIED_COUNTS + 1); step++)
-        tally->reached[MIN(old_count + step, TALLIED_COUNTS + 1)]++;
+    tally->reached[MIN(old_count, TALLIED_COUNTS + 1)]++;
+    for (uint64_t count = old_count + 1; count <= TALLIED_COUNTS && count < old_count + amount;
+         count++)
+        tally->reached[count]++;
 }
 
 // What is taken from a count of 0, 1, 2, and 3 or more. What is left never falls as counts rise.

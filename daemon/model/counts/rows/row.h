@@ -55,12 +55,12 @@ ALWAYS_INLINE uint64_t row_raise(struct row_usage *usage, union link *link, uint
     struct row *row = link->row;
     union cell *entry = row_entry(row, at);
     uint32_t count = entry->count;
-    if (__builtin_expect(row->wide || row->digested || amount != 1 || count == UINT32_MAX, false))
+    if (__builtin_expect(row->wide || row->digested || count + amount < amount, false))
         return row_raise_slowly(usage, link, at, amount);
-    entry->count = count + 1;
-    row->total++;
+    entry->count = count + amount;
+    row->total += amount;
     row->above_one += count == 1;
-    row->above_two += count == 2;
+    row->above_two += (count <= 2) & (count + amount > 2);
     return count;
 }
 
