@@ -108,6 +108,20 @@ static bool fail_replaced(const struct source *source, struct status *status)
                 source->last.seq);
 }
 
+static bool source_check_span(const struct source *source, const jsStreamInfo *stream,
+                              struct status *status)
+{
+    uint64_t seq = source->last.seq;
+    if (seq > stream->State.LastSeq && stream->Created > source->last.time)
+        return fail_replaced(source, status);
+    if (seq > stream->State.LastSeq)
+        return FAIL(status, UNAVAILABLE, "the stream ends before message %" PRIu64, seq);
+    if (seq && seq + 1 < stream->State.FirstSeq)
+        warnx("the stream has dropped messages %" PRIu64 " to %" PRIu64 "; any on %s are unlearned",
+              seq + 1, stream->State.FirstSeq - 1, source->settings->subject);
+    return true;
+}
+
 static bool source_check_stream(struct source *source, struct status *status)
 {
     jsConsumerInfo *consumer = NULL;
@@ -116,15 +130,8 @@ static bool source_check_stream(struct source *source, struct status *status)
         natsSubscription_GetConsumerInfo(&consumer, source->subscription, NULL, NULL);
     if (result == NATS_OK)
         result = js_GetStreamInfo(&stream, source->jetstream, consumer->Stream, NULL, NULL);
-    bool ok = nats_check(result, "look at the stream", status);
-    uint64_t seq = source->last.seq;
-    if (ok && seq > stream->State.LastSeq)
-        ok = stream->Created > source->last.time
-                 ? fail_replaced(source, status)
-                 : FAIL(status, UNAVAILABLE, "the stream ends before message %" PRIu64, seq);
-    if (ok && seq && seq + 1 < stream->State.FirstSeq)
-        warnx("the stream has dropped messages %" PRIu64 " to %" PRIu64 "; any on %s are unlearned",
-              seq + 1, stream->State.FirstSeq - 1, source->settings->subject);
+    bool ok = result == NATS_OK ? source_check_span(source, stream, status)
+                                : nats_check(result, "look at the stream", status);
     jsStreamInfo_Destroy(stream);
     jsConsumerInfo_Destroy(consumer);
     return ok;
