@@ -85,10 +85,7 @@ def test_a_stopped_daemon_does_not_stall_rsyslog(service):
 
 
 def test_subscribe_names_what_is_missing(service):
-    service.start()
-    for endpoint in f"ipc://{service.folder}/nothing", "tcp://127.0.0.1:1":
-        done = run("subscribe", endpoint, status=2)
-        assert b"--events" in done.stderr or b"--certificate" in done.stderr
+    assert b"--events" in run("subscribe", f"ipc://{service.folder}/nothing", status=2).stderr
 
 
 def write_journal(folder, first, messages):
@@ -138,3 +135,26 @@ def test_the_journals_unit_is_sound(tmp_path):
     done = subprocess.run(["systemd-analyze", "verify", "--man=no", "--recursive-errors=no", path],
                           capture_output=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_subscribe_over_tcp_with_keys(service):
+    folder = service.folder
+    (folder / "allowed").mkdir()
+    for name in "server", "ear":
+        run("keygen", folder / name)
+    shutil.copy(folder / "ear", folder / "allowed")
+    with socket.socket() as spare:
+        spare.bind(("127.0.0.1", 0))
+        events = f"tcp://127.0.0.1:{spare.getsockname()[1]}"
+    client = service.start("--events", events, "--certificate", folder / "server",
+                           "--allow", folder / "allowed")
+    keys = ["--certificate", folder / "ear", "--server-key", folder / "server"]
+    assert b"--certificate" in run("subscribe", events, status=2).stderr
+    client.create(model="m", tokens="log")
+    client.observe(model="m", text="all is well", accept=True)
+    with running(NEXTSYM, "subscribe", *keys, events, stdout=PIPE, stderr=PIPE) as ear:
+        assert b"subscribed" in next_line(ear.stderr)
+        # The subscription itself follows the handshake, so the first alerts may pass it.
+        wait_until(lambda: client.observe(model="m", text="fire", all=True)
+                   and select.select([ear.stdout], [], [], 0.1)[0])
+        assert next_line(ear.stdout).startswith(b"m\t1\tnew_template\t")
