@@ -29,10 +29,11 @@ include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 include(scripts/cmake/Parts.cmake)
 
-foreach(folder proto/common proto/wire daemon/base daemon/kernel daemon/model daemon/text daemon/engine
-               daemon/store daemon/server client/lib client/cli client/bridge client/journal
+foreach(folder proto/common proto/wire
+               daemon/base daemon/kernel daemon/model daemon/text daemon/engine daemon/store
+               daemon/server client/lib client/cli client/bridge client/journal
                examples bench tests)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
+
+include(scripts/cmake/Install.cmake)
