@@ -9,12 +9,17 @@ enum {
     FORCED_FRACTION = 8,
     // Back pointers that an idle decoder may hold beyond twice what it needs.
     SPARE_POINTERS = 256,
+    // Past this lag, following the roots forward costs less than walking back after each symbol.
+    LONG_LAG = 16,
 };
 
 struct decoder {
     struct trellis trellis;
     uint64_t position;
     uint32_t max_lag;
+    // While the paths stay apart: the first undecided state of each one, as of `rooted` symbols.
+    uint32_t rooted;
+    state_rows roots;
     double scores[];
 };
 
@@ -29,8 +34,10 @@ struct decoder *decoder_new(uint32_t states, uint32_t max_lag)
 
 void decoder_free(struct decoder *decoder)
 {
-    if (decoder)
-        ARRAY_FREE(decoder->trellis.back);
+    if (!decoder)
+        return;
+    ARRAY_FREE(decoder->trellis.back);
+    ARRAY_FREE(decoder->roots);
     free(decoder);
 }
 
@@ -41,29 +48,62 @@ static hmm_state *room_in(state_array *states, const struct trellis *trellis)
     return states->items + states->count;
 }
 
-static void give_certain(struct trellis *trellis, struct decoded *out)
+static void roots_begin(struct decoder *decoder)
 {
+    decoder->roots.count = 0;
+    for (size_t i = 0; i < decoder->trellis.states; i++)
+        ARRAY_PUSH(decoder->roots, (hmm_state)i);
+    decoder->rooted = 1;
+}
+
+// Whether two paths differ from their first undecided state on, so that none is certain.
+static bool roots_differ(struct decoder *decoder)
+{
+    const struct trellis *trellis = &decoder->trellis;
+    hmm_state *roots = decoder->roots.items, before[KERNEL_MAX_STRIDE];
+    for (; decoder->rooted < trellis->lag; decoder->rooted++) {
+        const hmm_state *back = trellis->back.items + (size_t)decoder->rooted * trellis->stride;
+        memcpy(before, roots, trellis->states * sizeof *roots);
+        for (size_t i = 0; i < trellis->states; i++)
+            roots[i] = before[back[i]];
+    }
+    hmm_state best = roots[row_best(trellis->scores, trellis->states)];
+    for (size_t i = 0; i < trellis->states; i++)
+        if (trellis->scores[i] > -INFINITY && roots[i] != best)
+            return true;
+    return false;
+}
+
+static void give_certain(struct decoder *decoder, struct decoded *out)
+{
+    struct trellis *trellis = &decoder->trellis;
+    if (decoder->rooted && roots_differ(decoder))
+        return;
     size_t count = trellis_settle(trellis, room_in(&out->states, trellis));
     out->states.count += count;
+    decoder->rooted = 0;
+    if (count == 0 && trellis->lag > LONG_LAG)
+        roots_begin(decoder);
 }
 
 static void give_all(struct decoder *decoder, struct decoded *out)
 {
     decoder_tentative(decoder, &out->states);
-    decoder->trellis.lag = decoder->trellis.back.count = 0;
+    decoder->trellis.lag = decoder->trellis.back.count = decoder->rooted = 0;
 }
 
 static void give_due(struct decoder *decoder, struct decoded *out)
 {
     struct trellis *trellis = &decoder->trellis;
-    give_certain(trellis, out);
+    give_certain(decoder, out);
     if (trellis->lag <= decoder->max_lag)
         return;
     size_t count = 1 + decoder->max_lag / FORCED_FRACTION;
     trellis_force(trellis, count, room_in(&out->states, trellis));
     out->states.count += count;
     out->forced += count;
-    give_certain(trellis, out);
+    decoder->rooted = 0;
+    give_certain(decoder, out);
 }
 
 // Takes in a symbol that no path reaches.
@@ -146,7 +186,7 @@ size_t decoder_lag(const struct decoder *decoder)
 size_t decoder_bytes(const struct decoder *decoder)
 {
     return sizeof *decoder + decoder->trellis.stride * sizeof(double) +
-           ARRAY_BYTES(decoder->trellis.back);
+           ARRAY_BYTES(decoder->trellis.back) + ARRAY_BYTES(decoder->roots);
 }
 
 void decoder_save(const struct decoder *decoder, struct writer *writer)

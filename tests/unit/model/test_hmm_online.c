@@ -160,6 +160,53 @@ static void a_decoder_gives_states_early_and_stays_small(void **unused)
     hmm_case_free(example);
 }
 
+static size_t lag_after(const struct hmm *hmm, struct evidence evidence)
+{
+    struct decoder *decoder = decoder_new(hmm->states, LENGTH);
+    struct run run = {0};
+    decoder_push(decoder, hmm, evidence, &run.decoded);
+    size_t lag = decoder_lag(decoder);
+    run_free(&run);
+    decoder_free(decoder);
+    return lag;
+}
+
+static void make_sticky(struct hmm *hmm)
+{
+    for (size_t i = 0; i < hmm->states; i++)
+        for (size_t j = 0; j < hmm->states; j++) {
+            double *p = &hmm->transition[i * hmm->stride + j];
+            *p = 0.001 * *p + (i == j ? 0.999 * (1 - (hmm->end ? hmm->end[i] : 0)) : 0);
+        }
+    hmm_seal(hmm);
+}
+
+static void paths_long_apart_are_given_as_soon_as_they_merge(void **unused)
+{
+    (void)unused;
+    size_t late_merges = 0;
+    for (uint32_t seed = 0; seed < 100; seed++) {
+        struct hmm_case example = hmm_case_new(NULL, seed % HMM_KINDS, 2 + seed % 7, 200, seed);
+        struct hmm *hmm = example.table->chain;
+        make_sticky(hmm);
+        struct decoder *decoder = decoder_new(hmm->states, LENGTH);
+        struct run run = {0};
+        for (size_t t = 0; t < 200; t++) {
+            size_t before = decoder_lag(decoder);
+            decoder_push(decoder, hmm, evidence_slice(example.evidence, hmm->stride, t, 1),
+                         &run.decoded);
+            assert_int_equal(
+                decoder_lag(decoder),
+                lag_after(hmm, evidence_slice(example.evidence, hmm->stride, 0, t + 1)));
+            late_merges += before > 20 && decoder_lag(decoder) <= before;
+        }
+        run_free(&run);
+        decoder_free(decoder);
+        hmm_case_free(example);
+    }
+    assert_true(late_merges > 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +214,7 @@ int main(void)
         cmocka_unit_test(a_state_that_underflows_comes_back),
         cmocka_unit_test(a_stream_goes_on_after_impossible_symbols),
         cmocka_unit_test(a_decoder_gives_states_early_and_stays_small),
+        cmocka_unit_test(paths_long_apart_are_given_as_soon_as_they_merge),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
