@@ -4,8 +4,9 @@
 #include "parameters.h"
 
 // A long fit goes in several requests, so that it can show progress. Each sends the input again,
-// so they are few, and each is worth this many multiplications. The split depends on no timing.
-enum { MOST_REQUESTS = 10, LEAST_WORK = 1000000000, WORK_PER_SYMBOL = 64 };
+// so it must be worth this many multiplications, in all and for each symbol. The split depends on
+// no timing.
+enum { LEAST_WORK = 1000000000, LEAST_WORK_PER_SYMBOL = 512, WORK_PER_SYMBOL = 64 };
 
 struct fitting {
     struct packer sequences; // end to end
@@ -41,17 +42,19 @@ static bool fit(struct cli *cli, struct fitting *fitting)
     cli_begin(cli, OP_info);
     const nextsym_value *info = cli_call(cli);
     double states = nextsym_real(nextsym_get(info, "states"));
-    double work = (double)(fitting->symbols + 1) * (states * states + WORK_PER_SYMBOL);
+    double least = fmax(LEAST_WORK / (double)(fitting->symbols + 1), LEAST_WORK_PER_SYMBOL);
     double total = option_number(&cli->options, "iterations", 10);
     if (!info)
         return false;
     if (!option_given(&cli->options, "timeout"))
         nextsym_set_timeout(cli->client, -1);
-    size_t stride = (size_t)ceil(fmax(total / MOST_REQUESTS, LEAST_WORK / work));
+    size_t stride = (size_t)ceil(least / (states * states + WORK_PER_SYMBOL));
     for (size_t done = 0; done < (size_t)total; done = fitting->log_probs.count) {
         if (done)
             output_progress(cli->out, "step %zu of %.0f: log_prob %.10g", done, total,
                             fitting->log_probs.items[done - 1]);
+        else
+            output_progress(cli->out, "step 0 of %.0f", total);
         if (!iterate(cli, fitting, MIN(stride, (size_t)total - done)))
             return false;
     }
