@@ -7,15 +7,14 @@
 #include "local.h"
 #include "unpack.h"
 
-// Labelled input makes a small request of each sequence, and many should share one sync.
-enum { TEXT_WINDOW = 16, LABELLED_WINDOW = 512 };
+// Labelled input and small files make small requests, and many should share one sync.
+enum { WINDOW_REQUESTS = 512, WINDOW_BYTES = 1 << 20 };
 
 enum { PATIENT_MS = 2000 };
 
 static bool deliver(struct batches *batches, struct batch batch, const nextsym_value *reply)
 {
     struct feed *feed = batches->feed;
-    batch.file = batches->input.name;
     batch.line_base = batches->line_base;
     batch.after_loss = batches->after_loss;
     batches->after_loss = false;
@@ -26,7 +25,10 @@ static bool deliver(struct batches *batches, struct batch batch, const nextsym_v
 
 static struct batch empty_batch(const struct batches *batches)
 {
-    return (struct batch){.text = {"", 0}, .first_line = batches->line, .last_line = batches->line};
+    return (struct batch){.file = batches->input.name,
+                          .text = {"", 0},
+                          .first_line = batches->line,
+                          .last_line = batches->line};
 }
 
 static void hear_chore(void *context, struct span frame)
@@ -46,15 +48,12 @@ static void hear_chore(void *context, struct span frame)
 
 void batches_init(struct batches *batches, struct cli *cli, struct feed *feed)
 {
-    *batches = (struct batches){.cli = cli, .feed = feed, .line = 1, .open_line = 1};
-    batches->window = feed->labelled ? LABELLED_WINDOW : TEXT_WINDOW;
-    if (cli->throw_away)
-        batches->window = 1; // nothing to overlap with, so stay in the cache
+    *batches = (struct batches){.cli = cli, .feed = feed, .line = 1, .released = cli->streams_made};
+    // A throw-away model has nothing to overlap with, so it stays in the cache.
+    batches->window = cli->throw_away ? 1 : WINDOW_REQUESTS;
     batches->ring = mem_new(batches->window, sizeof *batches->ring);
     nextsym_set_window(cli->client, (int)batches->window);
-    if (feed->training || !option_find(&cli->options, "stream"))
-        snprintf(batches->stream, sizeof batches->stream, "%s/%u", client_name(cli->client),
-                 ++cli->streams_made);
+    batches->own_streams = feed->training || !option_find(&cli->options, "stream");
     if (cli->local)
         local_on_chore(cli->local, hear_chore, batches);
 }
@@ -67,6 +66,13 @@ static void put_spans(struct map *request, const char *key, const struct span *s
         pack_symbol(packer, spans[i]);
 }
 
+static void put_stream(struct cli *cli, unsigned number)
+{
+    char name[MAX_NAME_BYTES];
+    snprintf(name, sizeof name, "%s/%u", client_name(cli->client), number);
+    nextsym_put_string(cli->client, "stream", name);
+}
+
 static bool send_request(struct batches *batches, const struct batch *batch)
 {
     struct cli *cli = batches->cli;
@@ -76,8 +82,9 @@ static bool send_request(struct batches *batches, const struct batch *batch)
     if (feed->training)
         nextsym_begin(cli->client, "observe", cli->model);
     struct map *request = feed->training ? client_request(cli->client) : cli_begin(cli, OP_observe);
-    if (batches->stream[0])
-        nextsym_put_string(cli->client, "stream", batches->stream);
+    cli->streams_made += batches->own_streams && !batches->begun;
+    if (batches->own_streams)
+        put_stream(cli, cli->streams_made);
     if (batch->closes || (batch->last && !feed->leave_open))
         nextsym_put_bool(cli->client, "end", true);
     if (feed->training)
@@ -97,7 +104,8 @@ static bool send_request(struct batches *batches, const struct batch *batch)
 
 static bool fill(struct batches *batches, struct sent_batch *sent, struct span text, bool last)
 {
-    sent->text.count = 0;
+    sent->first = !batches->begun;
+    sent->releases = false;
     bytes_append(&sent->text, text);
     text = bytes_span(&sent->text);
     struct batch *batch = &sent->batch;
@@ -120,33 +128,41 @@ static bool fill(struct batches *batches, struct sent_batch *sent, struct span t
 
 bool batches_send(struct batches *batches, struct span text, bool last)
 {
-    if (batches->sent - batches->received == batches->window && !batches_receive(batches))
-        return false;
+    while (batches->sent - batches->received == batches->window ||
+           batches->bytes_due >= WINDOW_BYTES)
+        if (!batches_receive(batches))
+            return false;
     struct sent_batch *sent = &batches->ring[batches->sent % batches->window];
-    if (!batches->sent)
+    if (!batches->begun)
         batches->typed = isatty(batches->input.fd);
-    if (!fill(batches, sent, text, last) || !send_request(batches, &sent->batch))
+    if (!fill(batches, sent, text, last) || !send_request(batches, &sent->batch)) {
+        ARRAY_FREE(sent->text);
         return false;
+    }
+    batches->begun = true;
+    batches->bytes_due += text.size;
     batches->sent++;
     return true;
 }
 
-static void report_loss(struct batches *batches, uint64_t first, uint64_t last, const char *what)
+static void report_loss(struct batches *batches, const char *file, uint64_t first, uint64_t last,
+                        const char *what)
 {
     output_note(batches->cli->out,
                 "%s: the daemon was restarted, and the output for lines %" PRIu64 " to %" PRIu64
                 " is %s",
-                batches->input.name, first, MAX(first, last), what);
+                file, first, MAX(first, last), what);
     batches->cli->flawed = batches->after_loss = true;
 }
 
 // Notices a stream that began again, having lost the sequence in progress.
-static void check_continuity(struct batches *batches, const struct batch *batch,
+static void check_continuity(struct batches *batches, const struct sent_batch *sent,
                              const nextsym_value *reply)
 {
+    const struct batch *batch = &sent->batch;
     struct cli *cli = batches->cli;
     bool resent = client_resent(cli->client);
-    bool reopened = batches->received > 1 && nextsym_bool(nextsym_get(reply, "opened"));
+    bool reopened = !sent->first && nextsym_bool(nextsym_get(reply, "opened"));
     // Without a producer, a daemon that only lost the connection takes the same input twice.
     bool doubled = resent && !batches->resending && !batches->feed->learn &&
                    !nextsym_bool(nextsym_get(reply, "opened"));
@@ -154,7 +170,8 @@ static void check_continuity(struct batches *batches, const struct batch *batch,
     if (reopened)
         batches->line_base = batch->first_line - 1;
     if (batches->feed->reply && (doubled || (reopened && batches->open_line < batches->next_line)))
-        report_loss(batches, batches->open_line, batch->first_line, "missing or inexact");
+        report_loss(batches, batch->file, batches->open_line, batch->first_line,
+                    "missing or inexact");
 }
 
 static void show_progress(const struct batches *batches)
@@ -193,62 +210,116 @@ static void advance(struct batches *batches, const struct batch *batch, const ne
     else if (nextsym_size(nextsym_get(reply, "ends")) || nextsym_size(nextsym_get(reply, "totals")))
         batches->open_line = batch->first_line;
     batches->next_line = batch->last_line + 1;
+    batches->answered_file = batch->file;
 }
 
-bool batches_receive(struct batches *batches)
+static void count_lines(struct batches *batches)
 {
-    struct cli *cli = batches->cli;
-    const struct batch *batch = &batches->ring[batches->received++ % batches->window].batch;
-    while (!nextsym_wait(cli->client, -1, PATIENT_MS))
-        output_progress(cli->out, "waiting for the daemon");
-    const nextsym_value *reply = cli_receive(cli);
-    if (!reply)
-        return blame_input(batches, batch);
-    check_continuity(batches, batch, reply);
+    batches->feed->lines += batches->next_line ? batches->next_line - 1 : 0;
+    batches->next_line = 0;
+}
+
+static bool begin_release(struct batches *batches)
+{
+    if (batches->released == batches->cli->streams_made)
+        return false;
+    nextsym_begin(batches->cli->client, "release", batches->cli->model);
+    put_stream(batches->cli, ++batches->released);
+    return true;
+}
+
+// Only once a file's last reply is in can none of its requests be sent again, after its release.
+static bool send_release(struct batches *batches, const char *file)
+{
+    struct sent_batch *sent = &batches->ring[batches->sent % batches->window];
+    if (!begin_release(batches))
+        return true;
+    sent->batch = (struct batch){.file = file};
+    sent->releases = true;
+    batches->failed |= !cli_send(batches->cli);
+    batches->sent += !batches->failed;
+    return !batches->failed;
+}
+
+static void take_reply(struct batches *batches, const struct sent_batch *sent,
+                       const nextsym_value *reply)
+{
+    const struct batch *batch = &sent->batch;
+    if (sent->first) {
+        batches->line_base = 0;
+        batches->open_line = 1;
+    }
+    check_continuity(batches, sent, reply);
     advance(batches, batch, reply);
     batches->feed->symbols += (uint64_t)nextsym_int(nextsym_get(reply, "accepted"));
     if (!nextsym_bool(nextsym_get(reply, "duplicate")))
         deliver(batches, *batch, reply);
     else if (batches->feed->reply)
-        report_loss(batches, batch->first_line, batch->last_line, "missing; they were learned");
-    if (output_is_terminal(cli->out))
-        output_flush(cli->out);
+        report_loss(batches, batch->file, batch->first_line, batch->last_line,
+                    "missing; they were learned");
+    if (batch->last)
+        count_lines(batches);
+    if (output_is_terminal(batches->cli->out))
+        output_flush(batches->cli->out);
     if (!batches->typed)
         show_progress(batches);
+}
+
+bool batches_receive(struct batches *batches)
+{
+    struct cli *cli = batches->cli;
+    struct sent_batch *sent = &batches->ring[batches->received++ % batches->window];
+    while (!nextsym_wait(cli->client, -1, PATIENT_MS))
+        output_progress(cli->out, "waiting for the daemon");
+    const nextsym_value *reply = cli_receive(cli);
+    if (!reply)
+        return blame_input(batches, &sent->batch);
+    if (!sent->releases)
+        take_reply(batches, sent, reply);
+    batches->bytes_due -= sent->text.count;
+    ARRAY_FREE(sent->text);
+    if (batches->failed || !sent->batch.last || batches->feed->leave_open)
+        return !batches->failed;
+    return send_release(batches, sent->batch.file);
+}
+
+static bool receive_all(struct batches *batches)
+{
+    while (!batches->failed && batches->received < batches->sent)
+        batches_receive(batches);
     return !batches->failed;
 }
 
-static bool release(struct batches *batches, bool ok)
+bool batches_end_file(struct batches *batches)
 {
-    struct cli *cli = batches->cli;
-    if (!ok && client_status(cli->client)->code == STATUS_UNAVAILABLE)
-        return false;
-    nextsym_begin(cli->client, "release", cli->model);
-    nextsym_put_string(cli->client, "stream", batches->stream);
-    if (!ok) {
-        nextsym_call(cli->client); // the first failure is the one to report
-        return false;
+    // The release of an open stream learns the text that it holds, so the next file must wait.
+    if (batches->feed->leave_open && batches->own_streams && receive_all(batches) &&
+        begin_release(batches)) {
+        const nextsym_value *reply = cli_call(batches->cli);
+        batches->failed |= !reply || !deliver(batches, empty_batch(batches), reply);
     }
-    const nextsym_value *reply = cli_call(cli);
-    return reply && deliver(batches, empty_batch(batches), reply);
+    batches->line = 1;
+    batches->last_byte = 0;
+    batches->begun = false;
+    return !batches->failed;
 }
 
 bool batches_finish(struct batches *batches, bool ok)
 {
     struct cli *cli = batches->cli;
-    // What came before a fault in the input is still good.
-    while (!batches->failed && batches->received < batches->sent)
-        ok &= batches_receive(batches);
+    ok &= receive_all(batches); // what came before a fault in the input is still good
     nextsym_cancel(cli->client);
-    if (batches->sent && batches->stream[0])
-        ok = release(batches, ok);
+    for (uint64_t i = batches->received; i < batches->sent; i++)
+        batches->released -= batches->ring[i % batches->window].releases; // it may not have gone
+    while (client_status(cli->client)->code != STATUS_UNAVAILABLE && begin_release(batches))
+        nextsym_call(cli->client); // the first failure is the one to report
     if (!ok && cli->status.code != STATUS_OK && batches->feed->learn && !cli->throw_away &&
         batches->next_line)
-        output_note(cli->out, "%s was learned as far as line %" PRIu64, batches->input.name,
+        output_note(cli->out, "%s was learned as far as line %" PRIu64, batches->answered_file,
                     batches->next_line - 1);
     if (cli->local)
         local_on_chore(cli->local, NULL, NULL);
-    batches->feed->lines += batches->next_line ? batches->next_line - 1 : 0;
+    count_lines(batches);
     for (size_t i = 0; i < batches->window; i++) {
         ARRAY_FREE(batches->ring[i].text);
         pairs_free(&batches->ring[i].pairs);

@@ -1,4 +1,5 @@
-// The requests that carry one file, from their sending to their replies. feed.c cuts the text.
+// The requests that carry files, from their sending to their replies. feed.c cuts the text. One
+// file follows another without waiting for its replies, so that small ones share a sync.
 #pragma once
 
 #include "feed.h"
@@ -9,22 +10,29 @@ struct sent_batch {
     struct batch batch;
     byte_array text;
     struct pairs pairs;
+    bool first;    // of its file
+    bool releases; // the stream of a file, rather than carrying any of it
 };
 
 struct batches {
     struct cli *cli;
     struct feed *feed;
-    struct input input;
-    char stream[96]; // empty if the user named one
-    bool typed;      // at a terminal, where progress would be in the way
-    bool failed;     // a reply was a refusal, or the command wants no more
+    struct input input; // that is being sent
+    bool own_streams;   // one for each file, rather than the user's
+    unsigned released;  // the last of `cli->streams_made` that was
+    bool typed;         // at a terminal, where progress would be in the way
+    bool failed;        // a reply was a refusal, or the command wants no more
 
     struct sent_batch *ring;
     size_t window;
     uint64_t sent, received;
+    size_t bytes_due; // of text that awaits its reply
+
+    bool begun;     // some of this file was sent
     uint64_t line;  // of the next byte to be sent
     char last_byte; // that was sent
 
+    const char *answered_file; // which the rest are about
     uint64_t line_base;
     uint64_t open_line; // no output is owed for lines before it
     uint64_t next_line; // after the last that was acknowledged, whole or in part; at first 0
@@ -35,5 +43,7 @@ void batches_init(struct batches *batches, struct cli *cli, struct feed *feed);
 // First takes a reply, if the window is full.
 bool batches_send(struct batches *batches, struct span text, bool last);
 bool batches_receive(struct batches *batches);
-// Takes the last replies, releases the stream, and frees. Returns whether all has gone well.
+// Comes after the last batch of each file.
+bool batches_end_file(struct batches *batches);
+// Takes the last replies, releases the streams, and frees. Returns whether all has gone well.
 bool batches_finish(struct batches *batches, bool ok);

@@ -120,7 +120,7 @@ static bool pump(struct batches *batches)
             nextsym_set_timeout(cli->client, cli->local ? -1 : FAREWELL_MS);
             input->text.count = 0;
             input->ended = true;
-            return !batches->sent || send_text(batches, false);
+            return !batches->begun || send_text(batches, false);
         }
         if (!ok || !judge_column(batches, false) || !send_text(batches, false))
             return false;
@@ -128,17 +128,15 @@ static bool pump(struct batches *batches)
     return true;
 }
 
-static bool feed_file(struct cli *cli, const char *path, struct feed *feed)
+static bool feed_file(struct batches *batches, const char *path)
 {
-    struct batches batches;
-    batches_init(&batches, cli, feed);
+    struct cli *cli = batches->cli;
     bool ok =
-        input_open(&batches.input, path, option_text(&cli->options, "encoding"), &cli->status);
-    input_fd = batches.input.fd;
-    ok = ok && pump(&batches);
+        input_open(&batches->input, path, option_text(&cli->options, "encoding"), &cli->status);
+    input_fd = batches->input.fd;
+    ok = ok && pump(batches) && batches_end_file(batches);
     input_fd = -1;
-    ok = batches_finish(&batches, ok);
-    input_close(&batches.input);
+    input_close(&batches->input);
     return ok;
 }
 
@@ -160,9 +158,12 @@ bool feed_files(struct cli *cli, const char *const *paths, size_t count, struct 
     struct sigaction interrupt, terminate;
     catch_once(SIGINT, &interrupt);
     catch_once(SIGTERM, &terminate);
+    struct batches batches;
+    batches_init(&batches, cli, feed);
     bool ok = true;
     for (size_t i = 0; ok && !caught && i < count; i++)
-        ok = feed_file(cli, paths[i], feed);
+        ok = feed_file(&batches, paths[i]);
+    ok = batches_finish(&batches, ok);
     sigaction(SIGINT, &interrupt, NULL);
     sigaction(SIGTERM, &terminate, NULL);
     cli->signal = caught;

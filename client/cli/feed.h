@@ -28,8 +28,8 @@ struct feed {
     int idle_ms;      // if positive, send an empty batch each time input has been idle this long
 
     // Both are optional. `request` adds fields to each request. `reply` gets each reply in order:
-    // also those to the `release` after each file, and to the timers of an engine in this process,
-    // with empty batches. Returning false stops the feed.
+    // also those to the `release` after a file left open, and to the timers of an engine in this
+    // process, with empty batches. Returning false stops the feed.
     void (*request)(struct cli *cli, const struct batch *batch, void *context);
     bool (*reply)(struct cli *cli, const struct batch *batch, const nextsym_value *reply,
                   void *context);

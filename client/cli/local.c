@@ -14,7 +14,8 @@ struct local {
     struct store *store;
     ARRAY(struct task *) tasks; // done, in order
     bool given;                 // the reply of the first
-    enum durability due;        // before any more replies go out
+    size_t committed;           // how many of them are as durable as they must be
+    enum durability due;        // for the others
     void (*hear)(void *context, struct span reply);
     void *context;
 };
@@ -45,7 +46,7 @@ static void drop_tasks(struct local *local)
 {
     ARRAY_EACH (task, local->tasks)
         task_free(*task);
-    local->tasks.count = 0;
+    local->tasks.count = local->committed = 0;
     local->given = false;
 }
 
@@ -64,20 +65,30 @@ static enum transport_event idle(struct local *local, int fd, int milliseconds)
     return TRANSPORT_QUIET;
 }
 
+// Waits until a reply needs it, so that all the requests sent by then share one sync.
+static bool commit(struct local *local, struct status *status)
+{
+    enum durability due = local->due;
+    if (local->committed)
+        return true;
+    local->due = DURABILITY_NONE;
+    local->committed = local->tasks.count;
+    return !local->store || store_commit(local->store, due, status);
+}
+
 static enum transport_event local_receive(struct transport *transport, int fd, int milliseconds,
                                           struct span *frame, struct status *status)
 {
     struct local *local = (struct local *)transport;
-    enum durability due = local->due;
-    local->due = DURABILITY_NONE;
-    if (local->store && due != DURABILITY_NONE && !store_commit(local->store, due, status)) {
-        drop_tasks(local);
-        return TRANSPORT_FAILED;
-    }
     if (local->given) {
         task_free(local->tasks.items[0]);
         ARRAY_DROP(local->tasks, 1);
+        local->committed--;
         local->given = false;
+    }
+    if (!commit(local, status)) {
+        drop_tasks(local);
+        return TRANSPORT_FAILED;
     }
     if (!local->tasks.count)
         return idle(local, fd, milliseconds);

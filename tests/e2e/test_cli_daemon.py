@@ -79,6 +79,31 @@ def test_learning_rides_out_crashes(service, client):
     assert client.successors("m", "b") == {"c": 300_000} and client.info(model="m")["streams"] == 0
 
 
+def small_files(folder, count):
+    paths = [folder / f"{number}.txt" for number in range(count)]
+    for number, path in enumerate(paths):
+        path.write_text(f"a b\n\nb {number}")
+    return paths
+
+
+def test_many_files_each_keep_their_own_lines_and_sequences(client, tmp_path):
+    paths = small_files(tmp_path, 700)
+    run("learn", "-m", "m", *paths)
+    assert client.successors("m", "a") == {"b": 700} and not client.successors("m", "5")
+    assert [row[-1] for row in table(run("score", "-m", "m", *paths))] == ["1", "3"] * 700
+    assert client.info(model="m")["streams"] == 0
+
+
+@pytest.mark.parametrize("in_daemon", [True, False])
+def test_no_file_after_a_refused_one_is_learned(client, tmp_path, in_daemon):
+    model = ("-m", "m") if in_daemon else ("-m", "m", "--state", tmp_path / "folder")
+    paths = small_files(tmp_path, 40)
+    paths[20].write_text("x" * 70_000)
+    assert b"20.txt: line 1 " in run("learn", *model, *paths, status=2).stderr
+    assert table(run("counts", *model, "a")) == [["b", "20"]]
+    assert json_lines(run("info", *model, "--json"))[0]["streams"] == 0
+
+
 def test_a_signal_leaves_what_was_read_learned(client):
     client.create(model="m")
     with spawn("learn", "-m", "m") as process:
