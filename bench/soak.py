@@ -117,7 +117,6 @@ def kills(daemon: Daemon, options: argparse.Namespace) -> None:
     chance = random.Random(options.seed)
     producers = [Producer(number) for number in range(options.clients)]
     daemon.call("create", model="m")
-    in_snapshots = 0
     for _ in range(options.kills):
         daemon.call("create", model="brief", states=0)
         sockets = load(daemon, producers, chance.randrange(4 * options.clients))
@@ -125,13 +124,12 @@ def kills(daemon: Daemon, options: argparse.Namespace) -> None:
             daemon.control.send(msgpack.packb({"op": "drop", "model": "brief"}))
             time.sleep(chance.uniform(0, 0.02))
         daemon.kill()
-        in_snapshots += len(list(daemon.state.glob("log-*"))) > 1
         for socket in sockets:
             socket.close()
         daemon.start()
         audit(daemon, producers)
-    print(f"{options.clients} clients, {options.kills} kills ({in_snapshots} left a snapshot "
-          f"unfinished), {daemon.call('info', model='m')['observed']:,} symbols, "
+    print(f"{options.clients} clients, {options.kills} kills, "
+          f"{daemon.call('info', model='m')['observed']:,} symbols, "
           f"{sum(each.duplicates for each in producers):,} repeats recognised: "
           "none lost or doubled")
 

@@ -11,8 +11,9 @@ enum { RETRY_MS = 1000, RETRY_FACTOR = 4 };
 
 void keeper_init(struct keeper *keeper, struct store *store, struct scheduler *scheduler)
 {
-    *keeper = (struct keeper){
-        .store = store, .scheduler = scheduler, .snapshot_due = store_snapshot_due(store)};
+    *keeper = (struct keeper){.store = store, .scheduler = scheduler};
+    // A log at the start means a crash, which may have come between a `drop` and its purge.
+    keeper->snapshot_due = engine_counters(scheduler->engine)->log_bytes > 0;
     STAILQ_INIT(&keeper->written);
     STAILQ_INIT(&keeper->synced);
     STAILQ_INIT(&keeper->purged);

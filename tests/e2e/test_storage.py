@@ -140,6 +140,8 @@ def test_a_snapshot_stalls_nobody_and_dies_with_the_daemon(service, client):
     service.kill()
     client = service.start()
     assert client.successors("m", "a") == {"b": 1} and client.list()["models"] == ["m"]
+    wait_until(lambda: client.stats()["snapshots"])
+    assert b"brief" not in service.stored()
     wait_until(lambda: not child.exists() or "zombie" in (child / "status").read_text())
 
 
