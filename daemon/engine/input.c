@@ -71,6 +71,39 @@ bool input_from_array(struct input_rules rules, const msgpack_object *array, str
     return read_items(rules, array, 0, array->via.array.size, out, status);
 }
 
+bool input_from_text(enum tokens kind, struct span text, struct token_list *out,
+                     struct status *status)
+{
+    struct tokenizer *tokenizer = tokenizer_new(kind);
+    bool valid = tokenizer_check(tokenizer, 0, text, true, status);
+    if (valid) {
+        tokenizer_feed(tokenizer, text, out);
+        tokenizer_flush(tokenizer, out);
+    }
+    tokenizer_free(tokenizer);
+    return valid;
+}
+
+bool input_labels(const msgpack_object *array, const struct token_list *symbols,
+                  struct token_list *out, struct status *status)
+{
+    size_t count = 0;
+    ARRAY_EACH (symbol, symbols->tokens)
+        count += symbol->text != NULL;
+    if (count != array->via.array.size)
+        return FAIL(status, BAD_REQUEST, "there are %zu symbols but %u `labels`: give one for each",
+                    count, array->via.array.size);
+    if (!input_from_array((struct input_rules){TOKENS_SYMBOLS, "labels", false}, array, out,
+                          status))
+        return false;
+    ARRAY_RESERVE(out->tokens, symbols->tokens.count - count);
+    out->tokens.count = symbols->tokens.count;
+    for (size_t i = out->tokens.count; i-- > count;)
+        out->tokens.items[i] =
+            symbols->tokens.items[i].text ? out->tokens.items[--count] : (struct token){0};
+    return true;
+}
+
 struct corpus corpus_last(const struct corpus *corpus)
 {
     struct corpus last = {.symbols = corpus->symbols, .ids = corpus->ids};

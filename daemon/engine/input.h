@@ -20,6 +20,13 @@ struct input_rules {
 // Appends the items of an array of symbols.
 bool input_from_array(struct input_rules rules, const msgpack_object *array, struct token_list *out,
                       struct status *status);
+// Appends the symbols and ends of a whole text. Not for TOKENS_LOG.
+bool input_from_text(enum tokens kind, struct span text, struct token_list *out,
+                     struct status *status);
+// Fills an empty list with one of the array's labels for each of the symbols, and an end for each
+// end among them.
+bool input_labels(const msgpack_object *array, const struct token_list *symbols,
+                  struct token_list *out, struct status *status);
 
 // Input that is worked on as a whole, with each distinct symbol held once. Zeroed, it is empty.
 struct corpus {

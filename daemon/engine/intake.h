@@ -25,7 +25,7 @@ void intake_flush(struct intake *intake);
 // Ends its sequences, or else cuts them off. The held text stays held.
 void intake_close(struct intake *intake, bool ended);
 // For its own sequence. Ends of empty sequences are dropped, in place. `labels` may be NULL, and
-// otherwise the tokens hold no ends.
+// otherwise there are no such ends.
 void intake_tokens(struct intake *intake, struct token *tokens, size_t count,
                    const struct token *labels);
 

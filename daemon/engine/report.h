@@ -8,7 +8,7 @@ struct batch {
     const struct token *tokens;
     const symbol_id *ids; // SYMBOL_END where a token has no text; SYMBOL_UNKNOWN if not learning
     size_t count;
-    const struct token *labels;      // one for each symbol, or NULL
+    const struct token *labels;      // one for each token, or NULL
     const struct sighting *sighting; // the log event behind a batch of one, or NULL
 };
 

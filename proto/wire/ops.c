@@ -75,10 +75,12 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(predict, "Add this many `predictions` for what follows, as `predict` does."),
         DEFAULT(end, false, "Close the stream's sequence."),
         DEFAULT(flush, false, "Take the held text as whole, and leave the sequence open."),
-        DEFAULT(learn, true, "Learn the input; otherwise move the stream on in memory only."),
+        DEFAULT(learn, true, "Learn the input; otherwise move the stream on in memory only. Without "
+                             "input, the default is what the stream did last."),
         PRODUCER,
-        OPTIONAL(checkpoint, "Bytes to commit with the input, which `producer` reads back."),
-        OPTIONAL(labels, "The state of each of the `symbols`, for a labelled HMM."),
+        OPTIONAL(checkpoint, "Bytes, or an integer as its decimal text, to commit with the input. "
+                             "`producer` reads it back."),
+        OPTIONAL(labels, "The state of each symbol, for a labelled HMM. `text` is then taken as whole."),
         DEFAULT(erase, 0, "First take back this many held characters."),
         DEFAULT(echo, false, "Add `symbols`, and `ends`: how many of them precede each end of a "
                              "sequence."),

@@ -145,6 +145,9 @@ static bool parse_entry(const msgpack_object_kv *entry, struct request *request,
     if (request->given[param->field])
         return FAIL(status, BAD_REQUEST, "the field %s is given twice", quote(name).text);
     request->given[param->field] = true;
+    if (param->field == FIELD_checkpoint && !object_span(&entry->val, &request->checkpoint))
+        return object_symbol(&entry->val, request->checkpoint_digits, &request->checkpoint) ||
+               wrong_type(FIELD_checkpoint, "a string or an integer", status);
     return parse_value(param->field, &entry->val, member(request, param->field), status);
 }
 

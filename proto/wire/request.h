@@ -24,6 +24,7 @@ struct request {
 #define X(name, type, least, most) value_##type name;
     FIELDS(X)
 #undef X
+    char checkpoint_digits[DECIMAL_BYTES]; // the text of a `checkpoint` that came as an integer
 };
 
 #define GIVEN(request, name) ((request)->given[FIELD_##name])

@@ -201,7 +201,8 @@ def test_labelled_statistics_add(client):
         for model in (part, "whole"):
             client.observe(model=model, symbols=list(symbols), labels=list(labels))
     assert client.merge(model="left", data=client.export(model="right")["data"])["hmm"] == "added"
-    assert client.ranking("left", context="b") == pytest.approx(client.ranking("whole", context="b"))
+    assert client.ranking("left", context="b") == \
+        pytest.approx(client.ranking("whole", context="b"))
 
 
 @pytest.mark.parametrize("tokens, secret", [
@@ -234,13 +235,68 @@ def test_fading_bounds_a_model_on_an_endless_vocabulary(client):
     assert next(iter(client.ranking("m", stream="s"))) == "usual"
 
 
-def test_a_model_of_characters_fades_rather_than_stop(service):
+@pytest.mark.parametrize("size", [2000, 200_000])
+def test_a_model_of_characters_fades_rather_than_stop(service, size):
     client = service.start("--max-memory", "16M")
     client.create(model="m", tokens="chars", states=0)
     rng = random.Random(2)
-    for _ in range(100):
-        client.observe(model="m", stream="s", text=rng.randbytes(2000).hex(), sync=False)
+    for _ in range(400_000 // size):
+        client.observe(model="m", stream="s", text=rng.randbytes(size).hex(), sync=False)
     before = client.info(model="m")
     assert not before["exact"] and before["memory_bytes"] < 16 << 20
     service.kill()
     assert service.start().info(model="m")["ngrams"] == before["ngrams"]
+
+
+def test_a_checkpoint_may_be_an_offset(client):
+    client.create(model="m")
+    client.observe(model="m", text="a", producer="p", seq=1, checkpoint=1 << 40)
+    assert client.producer(model="m", producer="p")["checkpoint"] == str(1 << 40)
+
+
+def test_text_may_be_labelled(client):
+    for model in ("text", "symbols"):
+        client.create(model=model, labelled=True, smooth=False)
+    assert "4 symbols" in refusal(client.observe, model="text", text="a b\nc a", labels=[1]).message
+    client.observe(model="text", text="a b\n\nc\nb a c", labels=list("XYZYXX"))
+    for symbols, labels in [("ab", "XY"), ("c", "Z"), ("bac", "YXX")]:
+        client.observe(model="symbols", symbols=list(symbols), labels=list(labels))
+    assert client.parameters(model="text")["hmm"] == client.parameters(model="symbols")["hmm"]
+
+
+def test_the_first_labels_give_a_prediction(client):
+    client.create(model="m", labelled=True, smooth=False)
+    reply = client.observe(model="m", symbols=["a", "b"], labels=["X", "Y"], predict=5)
+    assert reply["predictions"] == [{"symbol": "a", "p": 1}]
+
+
+def test_an_empty_model_expects_a_new_symbol_at_any_step(client):
+    client.create(model="m")
+    assert client.predict(model="m", steps=3)["unknown"] == 1
+
+
+def test_closing_unlearned_input_ends_its_path(client):
+    client.create(model="m", hmm={
+        "states": ["stay", "quit"], "symbols": ["a"], "start": [.9, .1], "end": [0, 1],
+        "transition": [[.9, .1], [0, 0]], "emission": [[1], [1]]})
+    first = client.observe(model="m", stream="s", text="a a ", learn=False, decode=True)
+    last = client.observe(model="m", stream="s", end=True, decode=True)
+    assert first["states"] + last["states"] == ["stay", "quit"]
+
+
+def test_forgetting_leaves_unrelated_held_text(client):
+    client.create(model="m")
+    client.observe(model="m", stream="s", text="on t")
+    client.forget(model="m", text="hunter2")
+    assert client.observe(model="m", stream="s", text="op ", echo=True)["symbols"] == ["top"]
+
+
+def test_a_fit_cannot_bring_back_a_forgotten_symbol(service, client):
+    client.create(model="m")
+    client.observe(model="m", text="a b hunter2 a b\n" * 50)
+    fitter = service.connect()
+    fitter.post("fit", model="m", sequences=[["a", "b"] * 2000], iterations=1000)
+    client.observe(model="m", text="a b")
+    client.forget(model="m", text="hunter2")
+    fitter.collect()
+    assert b"hunter2" not in service.stored()

@@ -9,7 +9,7 @@ enum { WORK_PER_SYMBOL = 64 };
 struct fitting {
     struct reading input;
     struct named_hmm hmm; // without a table if a learner must find a start first
-    uint64_t seed;
+    uint64_t seed, forgets;
     bool skip_unknown;
     struct writer outcome;
 };
@@ -64,6 +64,9 @@ static enum task_state commit(struct task *task)
 {
     struct fitting *job = task->job;
     struct span outcome = bytes_span(&job->outcome.bytes);
+    if (task->model->hidden.learner && job->forgets != task->model->forgets)
+        return REFUSE(task, BAD_REQUEST,
+                      "a `forget` came during the fit, whose outcome would undo it: fit again");
     if (task->model->settings.persist) {
         if (!journal_ready(task))
             return TASK_DONE;
@@ -177,6 +180,7 @@ static enum task_state begin(struct task *task)
     if (!task_check_work(task, cost) ||
         !task_reserve(task, 4 * rows * hmm_stride((uint32_t)states) * sizeof(double)))
         return TASK_DONE;
+    job->forgets = model->forgets;
     job->seed = (uint64_t)model->settings.seed;
     job->skip_unknown = task->request.skip_unknown || model->settings.skip_unknown;
     if (model->hidden.learner && !job->skip_unknown && !knows_all(&model->hidden, corpus))

@@ -27,7 +27,7 @@ static bool touches(const struct corpus *secret, struct span held)
 {
     for (symbol_id id = 0; id < corpus_distinct(secret); id++) {
         struct span symbol = vocab_text(secret->symbols, id);
-        if (contains(held, symbol) || contains(symbol, held))
+        if (contains(held, symbol) || (held.size && span_starts_with(symbol, held)))
             return true;
     }
     return false;
@@ -109,6 +109,7 @@ static enum task_state forget(struct task *task)
         return REFUSE(task, BAD_REQUEST, "there is nothing to forget: the input has no symbols");
     if (!task_own(task))
         return TASK_BLOCKED;
+    task->model->forgets++;
     corpus_end(corpus);
     struct stream *stream;
     LIST_FOREACH (stream, &task->model->all_streams, link)

@@ -42,6 +42,12 @@ static void end_observation(struct task *task)
     corpus_free(&job->states);
 }
 
+// The input was turned into symbols beforehand, and does not pass the stream's tokenizer.
+static bool has_tokens(const struct observation *job)
+{
+    return job->symbols.tokens.count;
+}
+
 static bool closes_sequence(const struct request *request)
 {
     return request->end || !GIVEN(request, stream);
@@ -72,9 +78,11 @@ static enum task_state apply_slice(struct task *task)
 {
     struct observation *job = task->job;
     size_t count = MIN(job->slice, job->size - job->applied);
+    if (task->slices)
+        fade_between_slices(task);
     if (task->slices++ && task->ticket)
         journal_slice(task);
-    if (job->symbols.tokens.count)
+    if (has_tokens(job))
         intake_tokens(&job->intake, job->symbols.tokens.items + job->applied, count,
                       job->labels.tokens.count ? job->labels.tokens.items + job->applied : NULL);
     else
@@ -119,7 +127,7 @@ static void prepare_stream(struct task *task, struct observation *job)
     stream->paused = !request->learn;
     stream->begun = true;
     stream->used = task->now;
-    if (job->symbols.tokens.count)
+    if (has_tokens(job))
         intake_flush(intake);
 }
 
@@ -177,12 +185,11 @@ static size_t slice_size(const struct task *task)
     static const size_t bytes_per_symbol[] = {
         [TOKENS_SYMBOLS] = 4, [TOKENS_WORDS] = 4,  [TOKENS_CHARS] = 1,
         [TOKENS_BYTES] = 1,   [TOKENS_LINES] = 16, [TOKENS_LOG] = 16};
-    const struct request *request = &task->request;
     const struct model *model = task->model;
     size_t states = hidden_state_count(&model->hidden), order = (size_t)model->settings.order;
     size_t nanoseconds = (order == 1 ? 16 : 40 * order) + (states ? 64 + states * states / 2 : 0);
     size_t symbols = MAX(8, 1000000 / nanoseconds);
-    return request->symbols ? symbols : symbols * bytes_per_symbol[model_tokens(model)];
+    return has_tokens(task->job) ? symbols : symbols * bytes_per_symbol[model_tokens(model)];
 }
 
 static bool check_text(struct task *task, const struct stream *stream)
@@ -193,10 +200,10 @@ static bool check_text(struct task *task, const struct stream *stream)
     if (task->model->templates)
         return (stream && stream->begun) || charset_check_start(request->text, 1, &task->status);
     struct tokenizer *fresh = stream ? NULL : tokenizer_new(model_tokens(task->model));
-    bool last = closes_sequence(request) || request->flush ||
-                (request->symbols && request->symbols->via.array.size);
-    bool valid = tokenizer_check(stream ? stream->tokenizer : fresh, (size_t)request->erase,
-                                 request->text, last, &task->status);
+    bool last = closes_sequence(request) || request->flush || has_tokens(task->job);
+    bool valid =
+        tokenizer_check(stream ? stream->tokenizer : fresh, (size_t)request->erase,
+                        has_tokens(task->job) ? span_of("") : request->text, last, &task->status);
     tokenizer_free(fresh);
     return valid;
 }
@@ -234,8 +241,10 @@ static enum task_state admit(struct task *task)
     const struct request *request = &task->request;
     struct stream *stream = registry_find(&task->model->streams, request->stream);
     enum task_state verdict;
-    job->size = request->symbols ? job->symbols.tokens.count : request->text.size;
+    job->size = has_tokens(job) ? job->symbols.tokens.count : request->text.size;
     job->slice = slice_size(task);
+    if (!GIVEN(request, learn)) // to close or erase unlearned input is not to resume learning
+        task->request.learn = job->size || !stream || !stream->paused;
     if ((stream && stream->busy) || (task->engine->held && job->size > job->slice && !task->owned))
         return TASK_BLOCKED;
     if (!task_admit(task, &verdict))
@@ -255,14 +264,16 @@ static enum task_state admit(struct task *task)
     return begin(task, stream);
 }
 
-static void read_symbols(struct task *task)
+static void read_tokens(struct task *task)
 {
     struct observation *job = task->job;
     const struct request *request = &task->request;
-    if (input_from_array(job->rules, request->symbols, &job->symbols, &task->status) &&
-        request->labels &&
-        input_from_array((struct input_rules){TOKENS_SYMBOLS, "labels", false}, request->labels,
-                         &job->labels, &task->status))
+    bool valid =
+        request->symbols
+            ? input_from_array(job->rules, request->symbols, &job->symbols, &task->status)
+            : input_from_text(job->rules.kind, request->text, &job->symbols, &task->status);
+    if (valid && request->labels &&
+        input_labels(request->labels, &job->symbols, &job->labels, &task->status))
         corpus_add_tokens(&job->states, job->labels.tokens.items, job->labels.tokens.count);
 }
 
@@ -273,9 +284,22 @@ static bool check_labels(struct task *task)
         return true;
     if (!task->model->hidden.tagger)
         return FAIL(&task->status, BAD_REQUEST, "`labels` need a model created with `labelled`");
-    return (request->symbols &&
-            request->symbols->via.array.size == request->labels->via.array.size) ||
-           FAIL(&task->status, BAD_REQUEST, "`labels` need `symbols`, one for each label");
+    return request->symbols || !task->model->templates ||
+           FAIL(&task->status, BAD_REQUEST, "the `labels` of a `log` model need `symbols`");
+}
+
+// A labelled HMM's first labels give it states in time for the prediction that follows them.
+static bool choose_estimator(struct task *task, enum using *using)
+{
+    const struct request *request = &task->request;
+    if (request->score || request->totals)
+        return task_using(task, using);
+    if (!GIVEN(request, predict))
+        return true;
+    if (!request->labels || !request->labels->via.array.size || !request->learn)
+        return task_using(task, using);
+    *using = GIVEN(request, using) ? (enum using)request->using : USING_HMM;
+    return true;
 }
 
 enum task_state op_observe(struct task *task)
@@ -283,15 +307,14 @@ enum task_state op_observe(struct task *task)
     const struct request *request = &task->request;
     const struct hidden *hidden = &task->model->hidden;
     struct observation *job = task_job(task, sizeof *job, end_observation);
-    bool estimates = request->score || request->totals || GIVEN(request, predict);
     if (!check_input(task, false) || !check_labels(task) ||
-        (estimates && !task_using(task, &job->intake.using)) ||
+        !choose_estimator(task, &job->intake.using) ||
         (request->decode && !hidden_check(hidden, &task->status)))
         return TASK_DONE;
-    if (!request->symbols)
+    if (!request->symbols && !request->labels)
         return task_then(task, admit);
     job->rules = (struct input_rules){model_tokens(task->model), "symbols",
                                       !request->learn && hidden_state_count(hidden)};
-    return task_compute(task, (double)request->symbols->via.array.size * WORK_PER_ITEM,
-                        read_symbols, admit);
+    size_t items = request->symbols ? request->symbols->via.array.size : request->text.size;
+    return task_compute(task, (double)items * WORK_PER_ITEM, read_tokens, admit);
 }

@@ -247,7 +247,8 @@ static enum task_state predict(struct task *task)
     struct prediction *job = task->job;
     if (!find_outlook(task, job))
         return TASK_DONE;
-    if (job->steps == 1 && !task->request.start) {
+    bool has_chain = job->using == USING_HMM || counts_total(task->model->counts);
+    if ((job->steps == 1 || !has_chain) && !task->request.start) {
         predict_next(task, &job->outlook, job->using, (size_t)task->request.k);
         return TASK_DONE;
     }

@@ -5,6 +5,10 @@
 // A stream and a producer, with all that they may come to hold but undecided states.
 enum { CLIENT_BYTES = 16 << 10 };
 
+// A model that can fade sets aside at most this part of the memory for a request, and keeps the
+// smaller part free for each slice.
+enum { REQUEST_PARTS = 8, SLICE_PARTS = 64 };
+
 struct amount {
     size_t symbols, new_symbols, text_bytes;
 };
@@ -67,11 +71,20 @@ static size_t growth_by(const struct model *model, struct amount amount)
            model_growth(model, amount.symbols, amount.new_symbols, amount.text_bytes);
 }
 
+static bool can_fade(const struct task *task)
+{
+    enum tokens kind = model_tokens(task->model);
+    return task->request.learn && !task->replayed && (kind == TOKENS_LOG || kind == TOKENS_CHARS);
+}
+
 size_t observe_growth(const struct task *task, const struct token_list *symbols)
 {
     if (!task->request.learn)
         return CLIENT_BYTES;
     size_t growth = growth_by(task->model, rough_amount(task, symbols));
+    size_t most = task->engine->counters.max_memory_bytes / REQUEST_PARTS;
+    if (can_fade(task) && growth > most)
+        return most;
     // What is set aside stays so while the request is applied, and must leave room for others.
     if (growth <= engine_room(task->engine) / 2 || task->replayed)
         return growth;
@@ -85,9 +98,7 @@ bool should_fade(const struct task *task, size_t growth)
     const struct engine *engine = task->engine;
     const struct model *model = task->model;
     const struct counters *counters = &engine->counters;
-    enum tokens kind = model_tokens(model);
-    if (task->replayed || !task->request.learn || growth <= engine_room(engine) ||
-        (kind != TOKENS_LOG && kind != TOKENS_CHARS) || !counts_total(model->counts))
+    if (!can_fade(task) || growth <= engine_room(engine) || !counts_total(model->counts))
         return false;
     size_t share = counters->max_memory_bytes / registry_count(&engine->models);
     size_t excess = counters->memory_bytes + growth - counters->max_memory_bytes;
@@ -100,18 +111,41 @@ static void fade(struct task *task)
     model_fade(task->model);
 }
 
+static void journal_fade(struct task *task)
+{
+    if (!task->model->settings.persist)
+        return;
+    struct packer packer = {0};
+    frame_begin(&packer, OP_fade, task->request.model);
+    journal_request(task, packer_span(&packer));
+    packer_free(&packer);
+}
+
 enum task_state fade_then(struct task *task, task_step_fn *next)
 {
-    if (task->model->settings.persist) {
-        struct packer packer = {0};
-        frame_begin(&packer, OP_fade, task->request.model);
-        journal_request(task, packer_span(&packer));
-        packer_free(&packer);
-    }
+    journal_fade(task);
     return task_compute(task, INFINITY, fade, next);
 }
 
+// It stays on the loop, since only a request that is large beside all the memory gets that far.
+void fade_between_slices(struct task *task)
+{
+    struct engine *engine = task->engine;
+    if (!can_fade(task))
+        return;
+    engine_account(engine, task->model);
+    engine->counters.memory_bytes -= task->reserved;
+    if (should_fade(task, engine->counters.max_memory_bytes / SLICE_PARTS)) {
+        journal_fade(task);
+        op_fade(task);
+    }
+    engine->counters.memory_bytes += task->reserved;
+}
+
+// As a request it is only ever replayed, so no other thread has the model.
 enum task_state op_fade(struct task *task)
 {
-    return task_own(task) ? fade_then(task, NULL) : TASK_BLOCKED;
+    fade(task);
+    engine_account(task->engine, task->model);
+    return TASK_DONE;
 }

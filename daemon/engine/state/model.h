@@ -39,7 +39,8 @@ struct model {
 
     // Its place in the engine.
     uint32_t number;
-    uint64_t serial; // tells it from an earlier model of the same name
+    uint64_t serial;  // tells it from an earlier model of the same name
+    uint64_t forgets; // tells whether a copy of its symbols may hold a forgotten one
     timer_heap *timers;
     unsigned feeders;             // tasks that are between two slices of their input
     struct task *owner;           // a task that has it alone, or will once the feeders are done
