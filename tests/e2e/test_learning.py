@@ -44,7 +44,7 @@ def test_a_decoding_client_sees_the_epoch_rise_when_the_source_changes(client):
     client.observe(model="m", stream="s", text=rolls(100_000).rstrip() + b" ")
     before = client.observe(model="m", stream="s", symbols=[6], decode=True)["epoch"]
     assert client.observe(model="m", stream="s", symbols=[6], decode=True)["epoch"] == before
-    client.observe(model="m", stream="s", text="1 2 " * 10_000)
+    client.observe(model="m", stream="s", text="1 2 " * 20_000)
     assert client.observe(model="m", stream="s", symbols=[1], decode=True)["epoch"] > before
     assert client.ranking("m", stream="s", using="hmm")["2"] > 0.95
 

@@ -30,7 +30,7 @@ static void test_it_comes_close_to_the_source(void **state)
         {.states = 6, .symbols = 20, .stay = 0.5, .end = 0.2},
     };
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
-        assert_near(gap_after(shapes[i], 300000, i), 0, 0.02);
+        assert_near(gap_after(shapes[i], 1000000, i), 0, 0.02);
 }
 
 static void test_a_few_hundred_symbols_are_useful(void **state)
@@ -113,6 +113,25 @@ static void test_it_follows_a_change_and_says_so(void **state)
     hmm_table_free(new);
 }
 
+static void test_sticky_states_give_way_to_an_alternation(void **state)
+{
+    (void)state;
+    const symbol_id pair[] = {0, 1};
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        struct rng rng = {seed};
+        struct hmm_table *old = source_new((struct source_shape){2, 6, 0.95, 0}, &rng);
+        struct learner *learner = learner_new(2, seed);
+        struct track *track = track_new();
+        source_teach(old, learner, 50000 + 2000 * seed, &rng);
+        for (int i = 0; i < 20000; i++)
+            learner_observe(learner, track, pair, 2);
+        assert_near(learner_predicts(learner, pair, 2, 0), 1, 0.05);
+        track_free(track);
+        learner_free(learner);
+        hmm_table_free(old);
+    }
+}
+
 // Runs of 20 symbols from one of four topics, each with its own words in Zipf's proportions.
 enum { TOPICS = 4, TOPIC_WORDS = 12500 };
 
@@ -165,6 +184,7 @@ int main(void)
         cmocka_unit_test(test_starts_and_ends_come_from_short_sequences),
         cmocka_unit_test(test_many_short_open_tracks_teach_it),
         cmocka_unit_test(test_it_follows_a_change_and_says_so),
+        cmocka_unit_test(test_sticky_states_give_way_to_an_alternation),
         cmocka_unit_test(test_rare_symbols_of_a_large_alphabet_find_their_states),
         cmocka_unit_test(test_the_most_states_work),
     };

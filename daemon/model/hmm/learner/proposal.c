@@ -7,7 +7,7 @@
 enum { COUNTS_PER_STEP = 16384 };
 // A rival's recent sums are worth this many symbols, so that its first steps are long.
 static const double FIRST_MASS = 512;
-static const double STICKINESS = 0.9;
+static const double HABIT = 0.9; // the share of moves that is turned
 
 // Positive, but large for only two or three of the states: near-uniform starts fail.
 static double draw_weight(uint32_t states, struct rng *rng)
@@ -76,9 +76,25 @@ static void make_sticky(const struct proposal *proposal, struct sums *sums)
         double *row = sums_moves(sums, from);
         for (uint32_t to = 0; to < sums->states; to++)
             if (to != from && is_new(proposal, from) && is_new(proposal, to)) {
-                row[from] += STICKINESS * row[to];
-                row[to] *= 1 - STICKINESS;
+                row[from] += HABIT * row[to];
+                row[to] *= 1 - HABIT;
             }
+    }
+}
+
+// Turns most of their stays into moves to the next new state. EM cannot pass from one habit to the
+// other, since midway the states tell nothing.
+static void make_restless(const struct proposal *proposal, struct sums *sums)
+{
+    for (uint32_t from = 0; from < sums->states; from++) {
+        if (!is_new(proposal, from))
+            continue;
+        uint32_t to = (from + 1) % sums->states;
+        while (!is_new(proposal, to))
+            to = (to + 1) % sums->states;
+        double *row = sums_moves(sums, from);
+        row[to] += HABIT * row[from];
+        row[from] *= 1 - HABIT;
     }
 }
 
@@ -93,6 +109,8 @@ bool proposal_build(const struct proposal *proposal, struct candidate *rival,
     build_moves(proposal, &rival->lasting, &leader->lasting, NULL);
     if (proposal->sticky)
         make_sticky(proposal, &rival->recent);
+    else
+        make_restless(proposal, &rival->recent);
     sums_limit(&rival->recent, FIRST_MASS);
     return true;
 }

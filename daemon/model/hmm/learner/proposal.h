@@ -11,7 +11,7 @@
 // half of `split`.
 struct proposal {
     bool restarts;
-    bool sticky; // the new states begin by mostly following themselves
+    bool sticky; // the new states begin by mostly following themselves, or else each other
     uint32_t kept, freed, split;
 };
 

@@ -5,7 +5,7 @@
 
 // A trial lasts so many recent memories, or so many passes over all there is, and the rival is
 // judged on its last part.
-static const double TRIAL_MEMORIES = 9, TRIAL_PASSES = 14, SETTLING_SHARE = 0.6;
+static const double TRIAL_MEMORIES = 9, BRIEF_MEMORIES = 3, TRIAL_PASSES = 14, SETTLING_SHARE = 0.6;
 // To win, a rival must lead by a nat, and by so many more for each symbol.
 static const double MARGIN = 0.0007;
 // The test for a change looks at one batch in so many, and overlooks so many nats a symbol.
@@ -39,19 +39,36 @@ static double rest_length(const struct search *search, struct setting setting)
            (setting.symbols - MIN(setting.symbols, CHEAP_SYMBOLS));
 }
 
-// Restarts suit a young leader. Otherwise each state is split in turn.
+// Passes over the state that is being freed, and those that are idle.
+static uint32_t next_to_split(const struct sums *sums, uint32_t last, uint32_t freed)
+{
+    double idle = 0.01 * sums_mass(sums) * sums->unit / sums->states;
+    for (uint32_t step = 1; step <= sums->states; step++) {
+        uint32_t state = (last + step) % sums->states;
+        if (state != freed && sums_extra(sums, ROW_EMITTED)[state] > idle)
+            return state;
+    }
+    return (freed + 1) % sums->states;
+}
+
+// Restarts suit a young leader. Otherwise each state is split in
+// turn.
 static struct proposal propose(struct search *search, const struct batch *sample,
                                struct setting setting)
 {
-    bool young = (double)setting.evidence < 4 * setting_full_memory(setting);
-    struct proposal proposal = {.sticky = rng_uniform(&search->rng) < 0.2 + 0.6 * setting.stay};
-    proposal.restarts = setting.states < 3 || rng_uniform(&search->rng) < (young ? 0.5 : 0.1);
+    bool young = MIN((double)setting.evidence / 4, (double)setting.leader_age / 12) <
+                 setting_full_memory(setting);
+    struct proposal proposal = {.restarts = setting.states < 3 ||
+                                            rng_uniform(&search->rng) < (young ? 0.5 : 0.1)};
+    // A settled leader's splits tend to share its habit. Otherwise the habits take turns.
+    if (young || proposal.restarts)
+        proposal.sticky = search->failures % 2;
+    else
+        proposal.sticky = rng_uniform(&search->rng) < 0.2 + 0.6 * setting.stay;
     if (proposal.restarts)
         return proposal;
     struct pair pair = likeness_choose_pair(&search->leader->lasting, sample, &search->rng);
-    do
-        search->turn = (search->turn + 1) % setting.states;
-    while (search->turn == pair.second);
+    search->turn = next_to_split(&search->leader->lasting, search->turn, pair.second);
     proposal.kept = pair.first;
     proposal.freed = pair.second;
     proposal.split = search->turn;
@@ -104,11 +121,14 @@ static void try_rival(struct search *search, const struct batch *batch, double t
     struct trial *trial = &search->trial;
     double lead = candidate_study(trial->rival, batch, setting, desk) - to_beat;
     trial->clock += batch->length;
-    if ((double)trial->clock > SETTLING_SHARE * trial->length) {
+    // After a change of source there is much to gain, and brief trials find it sooner.
+    double length = MIN(trial->length, MAX(BRIEF_MEMORIES * setting_full_memory(setting),
+                                           (double)setting.leader_age / 2));
+    if ((double)trial->clock > SETTLING_SHARE * length) {
         trial->judged += batch->length;
         trial->lead += lead;
     }
-    if ((double)trial->clock > trial->length)
+    if ((double)trial->clock > length)
         pass_verdict(search, batch);
 }
 
