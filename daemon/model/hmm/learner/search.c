@@ -48,7 +48,7 @@ static uint32_t next_to_split(const struct sums *sums, uint32_t last, uint32_t f
         if (state != freed && sums_extra(sums, ROW_EMITTED)[state] > idle)
             return state;
     }
-    return (freed + 1) % sums->states;
+    return freed ? 0 : 1;
 }
 
 // Restarts suit a young leader. Otherwise each state is split in
