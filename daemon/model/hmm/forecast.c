@@ -83,18 +83,25 @@ static size_t draw_state(const double *weights, size_t states, double other, str
     return states;
 }
 
+static void temper(double *weights, size_t count, double temperature)
+{
+    size_t best = row_best(weights, count);
+    double top = weights[best];
+    for (size_t k = 0; k < count; k++)
+        if (weights[k] > 0)
+            weights[k] = temperature > 0 ? pow(weights[k] / top, 1 / temperature) : k == best;
+}
+
 // Running sums of a state's tempered emissions, for the caller to free.
 static double *emission_sums(const struct hmm_table *table, size_t state, double temperature)
 {
-    double *sums = mem_new(table->symbols, sizeof *sums), sum = 0;
+    double *sums = mem_resize(NULL, table->symbols, sizeof *sums), sum = 0;
     for (size_t k = 0; k < table->symbols; k++)
         sums[k] = table->emission[k * table->chain->stride + state];
-    size_t best = row_best(sums, table->symbols);
-    double top = sums[best];
-    for (size_t k = 0; top > 0 && k < table->symbols; k++) {
-        sum += temperature > 0 ? pow(sums[k] / top, 1 / temperature) * (sums[k] > 0) : k == best;
-        sums[k] = sum;
-    }
+    if (temperature != 1)
+        temper(sums, table->symbols, temperature);
+    for (size_t k = 0; k < table->symbols; k++)
+        sums[k] = sum += sums[k];
     return sums;
 }
 
