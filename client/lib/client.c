@@ -2,6 +2,7 @@
 #include "client.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/random.h>
@@ -19,6 +20,7 @@ struct nextsym {
     struct pipeline pipeline;
     char name[sizeof "client-" + 32];
     struct producer *producers; // newest first
+    void *by_model;             // a tree of the newest for each model
     unsigned producers_made;
     struct packer request;
     struct map fields;
@@ -115,27 +117,40 @@ void nextsym_put_own_stream(nextsym *client)
     client->own_stream = true;
 }
 
+static int compare_models(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static void copy_model(char copy[MAX_NAME_BYTES + 1], struct span model)
+{
+    *(char *)mempcpy(copy, model.data, MIN(model.size, MAX_NAME_BYTES)) = '\0';
+}
+
 static struct producer *add_producer(nextsym *client, struct span model)
 {
-    struct producer *producer = calloc(1, sizeof *producer);
-    if (!producer) {
+    struct producer *producer = calloc(1, sizeof *producer), **node = NULL;
+    if (producer) {
+        copy_model(producer->model, model);
+        node = (struct producer **)tsearch(producer->model, &client->by_model, compare_models);
+    }
+    if (!node) {
         status_set(&client->status, STATUS_NO_MEMORY, "the client has no memory for a request");
+        free(producer);
         return NULL;
     }
-    snprintf(producer->model, sizeof producer->model, "%.*s", SPAN_ARGS(model));
     snprintf(producer->name, sizeof producer->name, "%s/%u", client->name,
              ++client->producers_made);
     producer->next = client->producers;
-    client->producers = producer;
-    return producer;
+    return client->producers = *node = producer;
 }
 
 static struct producer *find_producer(const nextsym *client, struct span model)
 {
-    struct producer *producer = client->producers;
-    while (producer && !span_equal(model, span_of(producer->model)))
-        producer = producer->next;
-    return producer;
+    char key[MAX_NAME_BYTES + 1];
+    copy_model(key, model);
+    struct producer **node = (struct producer **)tfind(key, &client->by_model, compare_models);
+    return node ? *node : NULL;
 }
 
 // A stale producer of our own is replaced, since nothing is known of where it stands.
@@ -282,18 +297,37 @@ const nextsym_value *nextsym_resume(nextsym *client, const char *model, const ch
     return reply;
 }
 
-static bool release(nextsym *client, const struct producer *producer)
+static bool send_release(nextsym *client, const struct producer *producer)
 {
-    bool temporary = producer->numbered && !producer->lasting;
-    if (!temporary && !producer->streaming)
-        return true;
     nextsym_begin(client, "release", producer->model);
     nextsym_put_string(client, "stream", producer->streaming ? client->name : NULL);
-    nextsym_put_string(client, "producer", temporary ? producer->name : NULL);
-    // A stream may hold text, but a producer that is left behind only waits to expire.
-    if (!producer->streaming || client->status.code == STATUS_UNAVAILABLE)
+    nextsym_put_string(client, "producer", producer_is_temporary(producer) ? producer->name : NULL);
+    return nextsym_send(client);
+}
+
+// A stream may hold text, but a producer that is left behind only waits to expire.
+static bool release_all(nextsym *client, bool streaming)
+{
+    bool ok = true;
+    if (!streaming || client->status.code == STATUS_UNAVAILABLE)
         nextsym_set_timeout(client, FAREWELL_MS);
-    return nextsym_call(client) || !producer->streaming || client->status.code == STATUS_NOT_FOUND;
+    nextsym_set_window(client, MAX_WINDOW); // so that they share a sync
+    for (const struct producer *producer = client->producers; producer; producer = producer->next)
+        if (streaming ? producer->streaming
+                      : !producer->streaming && producer_is_temporary(producer))
+            ok &= send_release(client, producer);
+    while (nextsym_pending(client))
+        ok &= nextsym_receive(client) || client->status.code == STATUS_NOT_FOUND;
+    return ok;
+}
+
+static void free_producers(nextsym *client)
+{
+    for (struct producer *next, *producer = client->producers; producer; producer = next) {
+        next = producer->next;
+        tdelete(producer->model, &client->by_model, compare_models);
+        free(producer);
+    }
 }
 
 bool client_close(nextsym *client, struct status *status)
@@ -303,14 +337,11 @@ bool client_close(nextsym *client, struct status *status)
     bool ok = true;
     while (nextsym_pending(client))
         ok &= nextsym_receive(client) != NULL;
-    int timeout = client->pipeline.timeout;
-    for (struct producer *next, *producer = client->producers; producer; producer = next) {
-        next = producer->next;
-        ok &= !client->pipeline.reached || release(client, producer);
-        nextsym_set_timeout(client, timeout);
-        free(producer);
-    }
+    ok &= !client->pipeline.reached || release_all(client, true);
     *status = client->status;
+    if (client->pipeline.reached)
+        release_all(client, false);
+    free_producers(client);
     ok &= client->pipeline.transport->close(client->pipeline.transport, status);
     exchange_free(client->latest);
     packer_free(&client->request);

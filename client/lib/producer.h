@@ -7,8 +7,8 @@
 #include "bounds.h"
 
 struct producer {
-    struct producer *next; // an older one
-    char model[MAX_NAME_BYTES + 1];
+    char model[MAX_NAME_BYTES + 1]; // first, as the key in a tree
+    struct producer *next;          // an older one
     char name[MAX_NAME_BYTES + 1];
     int64_t seq;    // the last given out
     bool lasting;   // the caller named it, and it is never released
@@ -16,3 +16,8 @@ struct producer {
     bool streaming; // the connection's own stream has been used
     bool stale;     // requests were given up, so `seq` may not be the daemon's
 };
+
+static inline bool producer_is_temporary(const struct producer *producer)
+{
+    return producer->numbered && !producer->lasting;
+}

@@ -215,6 +215,20 @@ static void silence_ends_at_the_deadline(void **state)
     nextsym_close(client);
 }
 
+static void each_model_keeps_one_producer(void **state)
+{
+    (void)state;
+    struct daemon daemon = {0};
+    nextsym *client = connect_to(&daemon);
+    for (int number = 0; number < 60; number++) {
+        nextsym_begin(client, "observe", (char[]){(char)('a' + number / 2 % 15), 0});
+        nextsym_put_int(client, "erase", 1);
+        assert_non_null(nextsym_call(client));
+    }
+    assert_true(nextsym_close(client));
+    assert_int_equal(daemon.releases, 15);
+}
+
 static void misuse_is_an_error(void **state)
 {
     (void)state;
@@ -241,6 +255,7 @@ int main(void)
         cmocka_unit_test(cancelling_stops_at_a_refusal),
         cmocka_unit_test(an_expired_producer_starts_again),
         cmocka_unit_test(silence_ends_at_the_deadline),
+        cmocka_unit_test(each_model_keeps_one_producer),
         cmocka_unit_test(misuse_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
