@@ -36,7 +36,7 @@ struct task {
     msgpack_object root;
     struct request request;
 
-    task_step_fn *step;
+    task_step_fn *step, *step_after_owning;
     void (*work)(struct task *task);
     void *job; // the handler's own
     void (*job_end)(struct task *task);
@@ -72,6 +72,8 @@ OPS(X)
 
 // Work of about this many multiplications is a slice, and more than that leaves the loop.
 #define SLICE_WORK 4e6
+// What it costs to rank and pack one result, and to copy the bigram chain, for each n-gram.
+enum { WORK_PER_RESULT = 256, WORK_PER_NGRAM = 32 };
 
 // A zeroed job of this size. `end` releases what it holds, however the task ends.
 void *task_job(struct task *task, size_t size, void (*end)(struct task *task));
@@ -80,6 +82,9 @@ enum task_state task_then(struct task *task, task_step_fn *next);
 // Runs `work` first: off the loop if `cost` is over SLICE_WORK. There it may touch only the task,
 // and a model that the task owns.
 enum task_state task_compute(struct task *task, double cost, void (*work)(struct task *task),
+                             task_step_fn *next);
+// The same for `work` that reads the model: to leave the loop, it has the model alone meanwhile.
+enum task_state task_consult(struct task *task, double cost, void (*work)(struct task *task),
                              task_step_fn *next);
 // Goes on with another request, whose frame it takes, under the same `id`.
 enum task_state task_become(struct task *task, char *frame, size_t size);

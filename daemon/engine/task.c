@@ -135,6 +135,30 @@ enum task_state task_compute(struct task *task, double cost, void (*work)(struct
     return task_then(task, next);
 }
 
+static enum task_state end_consulting(struct task *task)
+{
+    task_disown(task);
+    return task_then(task, task->step_after_owning);
+}
+
+static enum task_state begin_consulting(struct task *task)
+{
+    if (!task_own(task))
+        return TASK_BLOCKED;
+    task->step = end_consulting;
+    return TASK_OFFLOAD;
+}
+
+enum task_state task_consult(struct task *task, double cost, void (*work)(struct task *task),
+                             task_step_fn *next)
+{
+    if (cost <= SLICE_WORK)
+        return task_compute(task, cost, work, next);
+    task->work = work;
+    task->step_after_owning = next;
+    return task_then(task, begin_consulting);
+}
+
 void *task_job(struct task *task, size_t size, void (*end)(struct task *task))
 {
     task->job_end = end;

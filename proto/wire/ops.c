@@ -140,7 +140,7 @@ const struct op_spec op_specs[OP_COUNT] = {
 
     [OP_score] = {"score", "Give the probability of one sequence.",
         "`log_prob`, and `unknown`, a count of symbols.",
-        PARAMS(MODEL, INPUT, WHOLE, USING, SKIP_UNKNOWN)},
+        PARAMS(MODEL, INPUT, WHOLE, USING, SKIP_UNKNOWN), .large = true},
 
     [OP_decode] = {"decode", "Find the hidden states of one sequence.",
         "`states` and `log_prob` of the Viterbi path; `epoch`; and what the options add.", PARAMS(
@@ -150,7 +150,7 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(best, "Add this many best `paths`, as `[{states, log_prob}]`."),
         DEFAULT(posterior, false, "Add `posterior`, a row of state probabilities for each symbol, "
                                   "and `columns`, the states in that order."),
-        SKIP_UNKNOWN)},
+        SKIP_UNKNOWN), .large = true},
 
     [OP_counts] = {"counts", "Give a symbol's raw counts.",
         "`count`, and `next`: `[{symbol, count}]`, commonest first.", PARAMS(
@@ -197,8 +197,8 @@ const struct op_spec op_specs[OP_COUNT] = {
         REQUIRED(data, "What `export` gave."),
         PRODUCER), .large = true},
 
-    [OP_upload] = {"upload", "Send part of a `create`, `fit`, `import` or `merge` request that "
-                             "is too large for one message.",
+    [OP_upload] = {"upload", "Send part of a `create`, `score`, `decode`, `fit`, `import` or "
+                             "`merge` request that is too large for one message.",
         "Nothing more, until the last part gets the reply to the whole.", PARAMS(
         REQUIRED(transfer, "A name of the sender's choosing, which no other is using."),
         REQUIRED(size, "Bytes in the whole packed request."),

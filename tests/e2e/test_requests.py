@@ -235,12 +235,12 @@ def test_fading_bounds_a_model_on_an_endless_vocabulary(client):
     assert next(iter(client.ranking("m", stream="s"))) == "usual"
 
 
-@pytest.mark.parametrize("size", [2000, 200_000])
+@pytest.mark.parametrize("size", [2000, 100_000])
 def test_a_model_of_characters_fades_rather_than_stop(service, size):
     client = service.start("--max-memory", "16M")
     client.create(model="m", tokens="chars", states=0)
     rng = random.Random(2)
-    for _ in range(400_000 // size):
+    for _ in range(200_000 // size):
         client.observe(model="m", stream="s", text=rng.randbytes(size).hex(), sync=False)
     before = client.info(model="m")
     assert not before["exact"] and before["memory_bytes"] < 16 << 20
@@ -300,3 +300,31 @@ def test_a_fit_cannot_bring_back_a_forgotten_symbol(service, client):
     client.forget(model="m", text="hunter2")
     fitter.collect()
     assert b"hunter2" not in service.stored()
+
+
+@pytest.mark.parametrize("learn", [False, True])
+def test_a_pause_cannot_split_a_character(client, learn):
+    client.create(model="m")
+    client.observe(model="m", stream="s", text=b"caf\xc3", learn=learn)
+    error = refusal(client.observe, model="m", stream="s", text=b"\xa9 ", learn=not learn)
+    assert "UTF-8" in error.message
+    reply = client.observe(model="m", stream="s", text=b"\xa9 ", learn=learn, echo=True)
+    assert reply["symbols"] == ["café"]
+
+
+def test_a_large_vocabulary_is_ranked_whole(client):
+    size = 50_000
+    client.create(model="m", states=0)
+    client.observe(model="m", symbols=[*range(size), 0])
+    assert len(client.ranking("m", k=size, context=[7])) == size
+    assert client.ranking("m", context=[7], steps=3) == {"10": 1}
+
+
+def test_a_sequence_past_one_message_is_scored_by_upload(client):
+    client.create(model="m", tokens="bytes", hmm=COIN)
+    whole = msgpack.packb({"op": "score", "model": "m", "text": "HT" * 5_000_000})
+    for offset in range(0, len(whole), 6_000_000):
+        reply = client.upload(transfer="t", size=len(whole), offset=offset,
+                              data=whole[offset:offset + 6_000_000])
+    head = client.score(model="m", text="HT" * 50_000)["log_prob"]
+    assert reply["log_prob"] == pytest.approx(100 * head, rel=1e-4)

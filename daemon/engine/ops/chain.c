@@ -108,25 +108,43 @@ static void analyse(struct task *task)
     free(analysis.stationary);
 }
 
+static void copy_hidden_chain(struct task *task)
+{
+    struct hidden *hidden = &task->model->hidden;
+    struct survey *job = task->job;
+    if (!hidden_check(hidden, &task->status))
+        return;
+    job->matrix = hmm_matrix(hidden_chain(hidden));
+    job->names = vocab_copy(hidden_states(hidden));
+    pack_uint(REPLY(task, "size"), job->matrix->size);
+}
+
+static void copy_bigram_chain(struct task *task)
+{
+    const struct model *model = task->model;
+    struct survey *job = task->job;
+    if (!counts_total(model->counts)) {
+        status_set(&task->status, STATUS_BAD_REQUEST, "the model has learned no symbols yet%s",
+                   model->hidden.given.table ? "; its hidden chain is `using` `hmm`" : "");
+        return;
+    }
+    job->matrix = bigram_matrix(model->counts, vocab_limit(model->vocab));
+    job->names = vocab_copy(model->vocab);
+    pack_uint(REPLY(task, "size"), counts_vocabulary(model->counts));
+}
+
+static enum task_state survey_copy(struct task *task)
+{
+    return task_compute(task, INFINITY, analyse, NULL);
+}
+
 enum task_state op_chain(struct task *task)
 {
-    struct model *model = task->model;
-    struct survey *job = task_job(task, sizeof *job, end_survey);
+    task_job(task, sizeof(struct survey), end_survey);
     if (task->request.using == USING_NGRAM)
         return REFUSE(task, BAD_REQUEST, "`chain` needs `using` to be `bigram` or `hmm`");
-    if (task->request.using == USING_HMM) {
-        if (!hidden_check(&model->hidden, &task->status))
-            return TASK_DONE;
-        job->matrix = hmm_matrix(hidden_chain(&model->hidden));
-        job->names = vocab_copy(hidden_states(&model->hidden));
-        pack_uint(REPLY(task, "size"), job->matrix->size);
-    } else {
-        if (!counts_total(model->counts))
-            return REFUSE(task, BAD_REQUEST, "the model has learned no symbols yet%s",
-                          model->hidden.given.table ? "; its hidden chain is `using` `hmm`" : "");
-        job->matrix = bigram_matrix(model->counts, vocab_limit(model->vocab));
-        job->names = vocab_copy(model->vocab);
-        pack_uint(REPLY(task, "size"), counts_vocabulary(model->counts));
-    }
-    return task_compute(task, INFINITY, analyse, NULL);
+    if (task->request.using == USING_HMM)
+        return task_compute(task, 0, copy_hidden_chain, survey_copy);
+    return task_consult(task, (double)task->model->figures.ngrams * WORK_PER_NGRAM,
+                        copy_bigram_chain, survey_copy);
 }

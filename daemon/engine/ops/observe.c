@@ -192,6 +192,7 @@ static size_t slice_size(const struct task *task)
     return has_tokens(task->job) ? symbols : symbols * bytes_per_symbol[model_tokens(model)];
 }
 
+// Whole symbols, a pause and its end all take the held text as whole.
 static bool check_text(struct task *task, const struct stream *stream)
 {
     const struct request *request = &task->request;
@@ -199,11 +200,16 @@ static bool check_text(struct task *task, const struct stream *stream)
         return true;
     if (task->model->templates)
         return (stream && stream->begun) || charset_check_start(request->text, 1, &task->status);
-    struct tokenizer *fresh = stream ? NULL : tokenizer_new(model_tokens(task->model));
-    bool last = closes_sequence(request) || request->flush || has_tokens(task->job);
-    bool valid =
-        tokenizer_check(stream ? stream->tokenizer : fresh, (size_t)request->erase,
-                        has_tokens(task->job) ? span_of("") : request->text, last, &task->status);
+    const struct tokenizer *held = stream ? stream->tokenizer : NULL;
+    bool restarts = has_tokens(task->job) || (stream && stream->paused == request->learn);
+    if (held && restarts &&
+        !tokenizer_check(held, (size_t)request->erase, span_of(""), true, &task->status))
+        return false;
+    if (has_tokens(task->job))
+        return true;
+    struct tokenizer *fresh = held && !restarts ? NULL : tokenizer_new(model_tokens(task->model));
+    bool valid = tokenizer_check(fresh ? fresh : held, (size_t)request->erase, request->text,
+                                 closes_sequence(request) || request->flush, &task->status);
     tokenizer_free(fresh);
     return valid;
 }

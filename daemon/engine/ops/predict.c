@@ -171,9 +171,8 @@ static void advance_hmm(struct task *task)
 static enum task_state predict_ahead_by_hmm(struct task *task)
 {
     struct prediction *job = task->job;
-    uint32_t states = hidden_state_count(&task->model->hidden);
+    uint32_t states = vocab_limit(job->hmm.states);
     double cost = (double)job->steps * states * states;
-    job->hmm = hidden_copy(&task->model->hidden);
     if (task->request.start) {
         job->outlook.belief = mem_new(states, sizeof(double));
         if (!parse_start(task, TOKENS_SYMBOLS, job->hmm.states, job->outlook.belief))
@@ -197,9 +196,7 @@ static enum task_state predict_ahead_by_chain(struct task *task)
 {
     struct prediction *job = task->job;
     const struct context *context = &job->outlook.context;
-    uint32_t size = vocab_limit(task->model->vocab);
-    job->hmm.symbols = vocab_copy(task->model->vocab);
-    job->matrix = bigram_matrix(task->model->counts, size);
+    uint32_t size = job->matrix->size;
     job->distribution = mem_new(size, sizeof(double));
     if (task->request.start) {
         if (!parse_start(task, model_tokens(task->model), job->hmm.symbols, job->distribution))
@@ -242,19 +239,40 @@ static bool find_outlook(struct task *task, struct prediction *job)
     return task->status.code == STATUS_OK;
 }
 
-static enum task_state predict(struct task *task)
+static void predict_now(struct task *task)
 {
     struct prediction *job = task->job;
-    if (!find_outlook(task, job))
-        return TASK_DONE;
-    bool has_chain = job->using == USING_HMM || counts_total(task->model->counts);
-    if ((job->steps == 1 || !has_chain) && !task->request.start) {
+    if (find_outlook(task, job))
         predict_next(task, &job->outlook, job->using, (size_t)task->request.k);
-        return TASK_DONE;
-    }
+}
+
+static void copy_chain(struct task *task)
+{
+    struct prediction *job = task->job;
+    struct model *model = task->model;
+    if (!find_outlook(task, job))
+        return;
     bytes_append(&job->prefix, job->outlook.prefix); // which may point into the stream
     job->outlook.prefix = bytes_span(&job->prefix);
-    return job->using == USING_HMM ? predict_ahead_by_hmm(task) : predict_ahead_by_chain(task);
+    if (job->using == USING_HMM) {
+        job->hmm = hidden_copy(&model->hidden);
+    } else {
+        job->hmm.symbols = vocab_copy(model->vocab);
+        job->matrix = bigram_matrix(model->counts, vocab_limit(model->vocab));
+    }
+}
+
+static enum task_state predict(struct task *task)
+{
+    const struct prediction *job = task->job;
+    const struct model_figures *figures = &task->model->figures;
+    bool by_hmm = job->using == USING_HMM;
+    if (!task->request.start && (job->steps == 1 || !(by_hmm || figures->vocabulary))) {
+        double results = (double)MIN((uint64_t)task->request.k, figures->vocabulary);
+        return task_consult(task, results * WORK_PER_RESULT, predict_now, NULL);
+    }
+    return task_consult(task, (double)figures->ngrams * WORK_PER_NGRAM, copy_chain,
+                        by_hmm ? predict_ahead_by_hmm : predict_ahead_by_chain);
 }
 
 enum task_state op_predict(struct task *task)

@@ -45,6 +45,8 @@ enum task_state reading_then(struct task *task, task_step_fn *next)
     if (reading->array)
         return task_compute(task, (double)reading->array->via.array.size * WORK_PER_ITEM,
                             read_input, next);
+    if (task->own_frame && !task_reserve(task, reading->text.size * sizeof(symbol_id)))
+        return TASK_DONE; // an upload, which can be of any size
     if (!task->model->templates)
         return task_compute(task, (double)reading->text.size * WORK_PER_BYTE, read_input, next);
     struct token_list list = {0};
