@@ -1,5 +1,6 @@
 #include "format.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <unistr.h>
@@ -86,19 +87,46 @@ void format_int(byte_array *out, int64_t number)
     format_fixed(out, number < 0, number < 0 ? -(uint64_t)number : (uint64_t)number, 0);
 }
 
+static const double tens[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9, 1e10,
+                              1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20};
+
+// Rounds to `digits`, as `units` of 10^-decimals. False where %g might use an exponent.
+static bool round_fixed(double size, int digits, uint64_t *units, int *decimals)
+{
+    if (!(size >= 1e-4 && size < tens[digits - 1]))
+        return false;
+    for (*decimals = digits + 3; size * tens[*decimals] >= tens[digits];)
+        --*decimals;
+    double scale = tens[*decimals], whole = rint(size * scale);
+    *units = (uint64_t)((int64_t)whole + llrint(fma(size, scale, -whole)));
+    return true;
+}
+
 void format_real(byte_array *out, double number, int digits)
 {
-    static const double tens[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    double size = fabs(number);
-    if (size >= 1e-4 && size < tens[digits - 1]) {
-        int decimals = digits + 3;
-        while (size * tens[decimals] >= tens[digits])
-            decimals--;
-        format_fixed(out, number < 0, (uint64_t)llrint(size * tens[decimals]), decimals);
+    uint64_t units;
+    int decimals;
+    if (round_fixed(fabs(number), digits, &units, &decimals)) {
+        format_fixed(out, number < 0, units, decimals);
         return;
     }
     char text[32];
     snprintf(text, sizeof text, "%.*g", digits, number == 0 ? 0 : number);
     bytes_append(out, span_of(text));
+}
+
+static bool survives_rounding(double size, int digits)
+{
+    uint64_t units;
+    int decimals;
+    char text[32];
+    if (round_fixed(size, digits, &units, &decimals))
+        return (double)units / tens[decimals] == size;
+    snprintf(text, sizeof text, "%.*g", digits, size);
+    return strtod(text, NULL) == size;
+}
+
+void format_exact(byte_array *out, double number)
+{
+    format_real(out, number, survives_rounding(fabs(number), DBL_DIG) ? DBL_DIG : DBL_DECIMAL_DIG);
 }

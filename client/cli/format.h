@@ -16,5 +16,7 @@ enum escape {
 bool text_is_plain(struct span text);
 void format_escaped(byte_array *out, struct span text, enum escape escape);
 void format_int(byte_array *out, int64_t number);
-// As printf's %g would, to `digits` (at most 12) significant digits, but much faster.
+// As printf's %g would, to `digits` (at most 17) significant digits, but much faster.
 void format_real(byte_array *out, double number, int digits);
+// To 15 digits if they read back as the same number, and otherwise to 17.
+void format_exact(byte_array *out, double number);

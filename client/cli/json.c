@@ -2,7 +2,6 @@
 
 #include <jansson.h>
 #include <math.h>
-#include <stdio.h>
 #include <unistr.h>
 
 #include "cli.h"
@@ -106,11 +105,10 @@ void json_append_text(byte_array *json, struct span text)
 
 void json_append_real(byte_array *json, double number)
 {
-    char text[32] = "null";
-    for (int digits = 15; isfinite(number) && digits <= 17; digits += 2)
-        if (snprintf(text, sizeof text, "%.*g", digits, number) && strtod(text, NULL) == number)
-            break;
-    bytes_append(json, span_of(text));
+    if (isfinite(number))
+        format_exact(json, number);
+    else
+        bytes_append(json, span_of("null"));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): msgpack-c bounds the depth.

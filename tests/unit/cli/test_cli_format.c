@@ -36,6 +36,30 @@ static void reals_are_as_printf_gives_them(void **state)
         check_real((i % 2 ? -1 : 1) * pow(10, 18 * rng_uniform(&rng) - 6), i % 3 ? 10 : 6);
 }
 
+static void check_exact(double number)
+{
+    char expected[32];
+    byte_array text = {0};
+    snprintf(expected, sizeof expected, "%.15g", number);
+    if (strtod(expected, NULL) != number)
+        snprintf(expected, sizeof expected, "%.17g", number);
+    format_exact(&text, number);
+    check_text(&text, expected);
+}
+
+static void exact_reals_read_back(void **state)
+{
+    (void)state;
+    for (int power = -6; power < 19; power++)
+        for (int steps = -20; steps <= 20; steps++)
+            check_exact(pow(10, power) * (1 + steps * 0x1p-53));
+    struct rng rng = {1};
+    for (int i = 0; i < 50000; i++) {
+        check_exact(-pow(10, 24 * rng_uniform(&rng) - 6));
+        check_exact(i / 1000.0);
+    }
+}
+
 static void integers_reach_both_limits(void **state)
 {
     (void)state;
@@ -79,6 +103,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reals_are_as_printf_gives_them),
+        cmocka_unit_test(exact_reals_read_back),
         cmocka_unit_test(integers_reach_both_limits),
         cmocka_unit_test(control_characters_are_escaped),
         cmocka_unit_test(lines_are_counted_however_text_is_cut),
