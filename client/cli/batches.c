@@ -139,6 +139,7 @@ bool batches_send(struct batches *batches, struct span text, bool last)
         ARRAY_FREE(sent->text);
         return false;
     }
+    sent->stream = batches->cli->streams_made;
     batches->begun = true;
     batches->bytes_due += text.size;
     batches->sent++;
@@ -185,13 +186,26 @@ static void show_progress(const struct batches *batches)
                     (double)input->offset / 1e6, batches->feed->symbols, input->name);
 }
 
-// Puts the file's name before a refusal.
-static bool blame_input(struct batches *batches, const struct batch *batch)
+// Takes back the start of a symbol whose rest was refused, which the release would learn.
+static void erase_held(struct cli *cli, unsigned stream)
 {
+    nextsym_begin(cli->client, "observe", cli->model);
+    put_stream(cli, stream);
+    nextsym_put_int(cli->client, "erase", MAX_SYMBOL_BYTES);
+    nextsym_call(cli->client);
+}
+
+// Puts the file's name before a refusal.
+static bool blame_input(struct batches *batches, const struct sent_batch *sent)
+{
+    const struct batch *batch = &sent->batch;
     struct cli *cli = batches->cli;
     struct status cause = cli->status;
     batches->failed = true;
     nextsym_cancel(cli->client);
+    bool refused = cause.code != STATUS_UNAVAILABLE && cause.code != STATUS_IO_ERROR;
+    if (refused && batches->own_streams && batches->feed->learn && !sent->first && !sent->releases)
+        erase_held(cli, sent->stream);
     if (batches->feed->labelled)
         return CLI_FAIL(cli, "%s: lines %" PRIu64 " to %" PRIu64 ": %s", batch->file,
                         batch->first_line, batch->last_line, cause.message);
@@ -273,7 +287,7 @@ bool batches_receive(struct batches *batches)
         output_progress(cli->out, "waiting for the daemon");
     const nextsym_value *reply = cli_receive(cli);
     if (!reply)
-        return blame_input(batches, &sent->batch);
+        return blame_input(batches, sent);
     if (!sent->releases)
         take_reply(batches, sent, reply);
     batches->bytes_due -= sent->text.count;

@@ -10,8 +10,9 @@ struct sent_batch {
     struct batch batch;
     byte_array text;
     struct pairs pairs;
-    bool first;    // of its file
-    bool releases; // the stream of a file, rather than carrying any of it
+    unsigned stream; // of `cli->streams_made`
+    bool first;      // of its file
+    bool releases;   // the stream of a file, rather than carrying any of it
 };
 
 struct batches {

@@ -101,7 +101,8 @@ def test_no_file_after_a_refused_one_is_learned(client, tmp_path, in_daemon):
     paths[20].write_text("x" * 70_000)
     assert b"20.txt: line 1 " in run("learn", *model, *paths, status=2).stderr
     assert table(run("counts", *model, "a")) == [["b", "20"]]
-    assert json_lines(run("info", *model, "--json"))[0]["streams"] == 0
+    info = json_lines(run("info", *model, "--json"))[0]
+    assert (info["streams"], info["observed"]) == (0, 4 * 20)
 
 
 def test_a_signal_leaves_what_was_read_learned(client):
