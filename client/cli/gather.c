@@ -7,6 +7,7 @@
 struct gathering {
     struct gathered open;
     const char *missing;
+    size_t most;
     bool (*take)(struct cli *cli, const struct gathered *sequence, void *context);
     void *context;
 };
@@ -47,6 +48,15 @@ static gathered_array split(struct gathering *gathering, const struct batch *bat
     return closed;
 }
 
+static bool check_length(struct cli *cli, const struct gathered *sequence, size_t most)
+{
+    return sequence->count <= most || CLI_FAIL(cli,
+                                               "%s: the sequence at line %" PRIu64
+                                               " is longer than the %zu symbols that these options "
+                                               "allow; split it, or leave them out",
+                                               sequence->file, sequence->line, most);
+}
+
 static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym_value *reply,
                        void *context)
 {
@@ -55,19 +65,22 @@ static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym
     gathered_array closed = split(gathering, batch, reply);
     bool ok = true;
     ARRAY_EACH (sequence, closed) {
-        ok = ok && gathering->take(cli, sequence, gathering->context);
+        ok = ok && check_length(cli, sequence, gathering->most) &&
+             gathering->take(cli, sequence, gathering->context);
         packer_free(&sequence->items);
     }
     ARRAY_FREE(closed);
-    return ok;
+    return ok && check_length(cli, &gathering->open, gathering->most);
 }
 
-bool gather_operands(struct cli *cli,
+bool gather_operands(struct cli *cli, size_t most,
                      bool (*take)(struct cli *cli, const struct gathered *sequence, void *context),
                      void *context)
 {
-    struct gathering gathering = {
-        .missing = option_text(&cli->options, "missing"), .take = take, .context = context};
+    struct gathering gathering = {.missing = option_text(&cli->options, "missing"),
+                                  .most = most,
+                                  .take = take,
+                                  .context = context};
     struct feed feed = {.request = ask_for_symbols, .reply = take_reply, .context = &gathering};
     bool ok = feed_operands(cli, &feed);
     packer_free(&gathering.open.items);

@@ -13,8 +13,9 @@ struct gathered {
     struct packer items; // they, end to end, with nil for the one that --missing names
 };
 
-// Learns nothing. `take` may make requests; returning false stops the input.
-bool gather_operands(struct cli *cli,
+// Learns nothing. `take` may make requests; returning false stops the input. So does a
+// sequence, as soon as it has more than `most` symbols.
+bool gather_operands(struct cli *cli, size_t most,
                      bool (*take)(struct cli *cli, const struct gathered *sequence, void *context),
                      void *context);
 // Packs its symbols as an array.

@@ -105,6 +105,13 @@ def test_no_file_after_a_refused_one_is_learned(client, tmp_path, in_daemon):
     assert (info["streams"], info["observed"]) == (0, 4 * 20)
 
 
+def test_a_sequence_too_long_for_its_best_paths_is_refused_before_its_end(client):
+    run("learn", "-m", "m", stdin="a b\n")
+    with spawn("decode", "-m", "m", "--best", "1000") as process:
+        process.stdin.write(b"a " * 17_000)
+        assert process.wait(PATIENCE) == 2 and b"16777 symbols" in process.stderr.read()
+
+
 def test_a_signal_leaves_what_was_read_learned(client):
     client.create(model="m")
     with spawn("learn", "-m", "m") as process:

@@ -79,7 +79,7 @@ static bool report(struct cli *cli, const double_array *log_probs)
 static bool run(struct cli *cli)
 {
     struct fitting fitting = {0};
-    bool ok = gather_operands(cli, keep_sequence, &fitting) && fit(cli, &fitting) &&
+    bool ok = gather_operands(cli, SIZE_MAX, keep_sequence, &fitting) && fit(cli, &fitting) &&
               report(cli, &fitting.log_probs);
     packer_free(&fitting.sequences);
     ARRAY_FREE(fitting.log_probs);

@@ -118,7 +118,8 @@ static bool run(struct cli *cli)
                         .request = ask_for_scores,
                         .reply = take_reply,
                         .context = &scoring};
-    if (!(whole ? gather_operands(cli, score_sequence, &scoring) : feed_operands(cli, &feed)))
+    if (!(whole ? gather_operands(cli, SIZE_MAX, score_sequence, &scoring)
+                : feed_operands(cli, &feed)))
         return false;
     output_new_table(cli->out);
     print_summary(cli->out, &scoring);

@@ -86,5 +86,12 @@ static bool decode_sequence(struct cli *cli, const struct gathered *sequence, vo
 
 bool decode_whole(struct cli *cli)
 {
-    return gather_operands(cli, decode_sequence, NULL);
+    cli_begin(cli, OP_info);
+    const nextsym_value *info = cli_call(cli);
+    if (!info)
+        return false;
+    size_t columns = (size_t)option_number(&cli->options, "best", 0);
+    if (option_flag(&cli->options, "posterior"))
+        columns = MAX(columns, (size_t)nextsym_int(nextsym_get(info, "states")));
+    return gather_operands(cli, columns ? MAX_CELLS / columns : SIZE_MAX, decode_sequence, NULL);
 }
