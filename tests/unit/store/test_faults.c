@@ -164,12 +164,29 @@ static void a_disk_that_stays_broken_for_a_while_does_no_harm(void **state)
         run_workload((struct disk){.first_failure = call, .failures = 12});
 }
 
+// The kernel reports a lost page once, and then holds it as clean.
+static void a_failed_sync_is_not_made_good_by_another(void **state)
+{
+    (void)state;
+    struct path folder = scratch_new();
+    disk_watch(folder.text);
+    struct rig rig = rig_open(folder.text);
+    assert_true(rig_create(&rig, "m") && acknowledge(&rig, DURABILITY_WRITTEN));
+    disk = (struct disk){.failures = 1};
+    assert_false(acknowledge(&rig, DURABILITY_SYNCED));
+    assert_false(acknowledge(&rig, DURABILITY_SYNCED));
+    assert_true(rig_close(&rig));
+    disk_unwatch();
+    scratch_free(&folder);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crash_at_any_call_loses_nothing_acknowledged),
         cmocka_unit_test(a_failure_at_any_call_loses_and_doubles_nothing),
         cmocka_unit_test(a_disk_that_stays_broken_for_a_while_does_no_harm),
+        cmocka_unit_test(a_failed_sync_is_not_made_good_by_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
