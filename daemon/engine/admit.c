@@ -31,7 +31,7 @@ bool task_reserve(struct task *task, size_t bytes)
     struct counters *counters = &task->engine->counters;
     if (bytes > engine_room(task->engine) && !task->replayed)
         return FAIL(&task->status, NO_MEMORY,
-                    "this may need %.1f MiB, and %.1f of the %.1f MiB allowed are in use: send "
+                    "this may need %.2f MiB, and %.1f of the %.1f MiB allowed are in use: send "
                     "less at a time, drop a model or raise --max-memory",
                     (double)bytes / 0x1p20, (double)counters->memory_bytes / 0x1p20,
                     (double)counters->max_memory_bytes / 0x1p20);

@@ -328,3 +328,17 @@ def test_a_sequence_past_one_message_is_scored_by_upload(client):
                               data=whole[offset:offset + 6_000_000])
     head = client.score(model="m", text="HT" * 50_000)["log_prob"]
     assert reply["log_prob"] == pytest.approx(100 * head, rel=1e-4)
+
+
+@pytest.mark.parametrize("grow", [
+    lambda n: {"stream": f"s{n % 500}", "text": "x" * (1 if n < 500 else 60_000)},
+    lambda n: {"producer": f"p{n}", "seq": 1, "checkpoint": "x" * 4096},
+], ids=["held text", "producers"])
+def test_unlearned_input_cannot_outgrow_the_memory(service, grow):
+    client = service.start("--max-memory", "8M")
+    client.create(model="m", states=0, persist=False)
+    with pytest.raises(Refusal) as caught:
+        for n in range(4000):
+            client.observe(model="m", learn=False, **grow(n))
+    assert caught.value.code == "no_memory" and client.stats()["memory_bytes"] < 9 << 20
+    assert client.observe(model="m", text="a", learn=False, score=True)["bits"]

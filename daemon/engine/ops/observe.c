@@ -8,7 +8,7 @@
 #include "ops/room.h"
 #include "state/producer.h"
 
-enum { WORK_PER_ITEM = 32 };
+enum { WORK_PER_ITEM = 32, OVERDRAFT_PARTS = 16 };
 
 struct observation {
     struct input_rules rules;
@@ -233,6 +233,20 @@ static bool check_stream_count(struct task *task, const struct stream *stream)
                 MAX_STREAMS);
 }
 
+// A full daemon still follows unlearned input on the streams that it has, until their held text
+// and undecided states have taken it some way past its limit.
+static bool needs_room(const struct task *task, const struct stream *stream)
+{
+    const struct observation *job = task->job;
+    const struct counters *counters = &task->engine->counters;
+    if (task->request.learn || (!stream && GIVEN(&task->request, stream)))
+        return true;
+    size_t limit = counters->max_memory_bytes;
+    bool keeps = (job->size && !closes_sequence(&task->request)) || GIVEN(&task->request, producer);
+    return keeps && counters->memory_bytes > limit &&
+           counters->memory_bytes - limit > limit / OVERDRAFT_PARTS;
+}
+
 static task_step_fn admit;
 
 static enum task_state admit_after_fading(struct task *task)
@@ -264,8 +278,7 @@ static enum task_state admit(struct task *task)
     if (should_fade(task, growth))
         return task_own(task) ? fade_then(task, admit_after_fading) : TASK_BLOCKED;
     task_disown(task);
-    if (!(request->learn || (!stream && GIVEN(request, stream)) ? task_reserve
-                                                                : task_borrow)(task, growth))
+    if (!(needs_room(task, stream) ? task_reserve : task_borrow)(task, growth))
         return TASK_DONE;
     return begin(task, stream);
 }
