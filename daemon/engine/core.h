@@ -91,7 +91,7 @@ enum task_state task_become(struct task *task, char *frame, size_t size);
 // Starts the reply again after its `id`.
 void task_restart_reply(struct task *task, bool ok);
 
-// ---- admit.c
+// ---- grants.c
 
 // Refuses work past MAX_WORK.
 bool task_check_work(struct task *task, double cost);

@@ -1,4 +1,4 @@
-#include "ops/room.h"
+#include "ops/observe/room.h"
 
 #include <math.h>
 

@@ -1,0 +1,31 @@
+// The job of an `observe`. All is checked and its memory set aside (admit.c); then it is
+// journalled, and applied in slices, between which other requests run (apply.c).
+#pragma once
+
+#include "core.h"
+#include "intake.h"
+
+struct observation {
+    struct input_rules rules;
+    struct token_list symbols, labels;
+    struct corpus states;        // the distinct labels
+    size_t size, slice, applied; // in bytes of text, or in symbols
+    struct intake intake;        // its `stream` is set once the request is being applied
+    struct producer *producer;
+    bool journalled;
+};
+
+// The input was turned into symbols beforehand, and does not pass the stream's tokenizer.
+static inline bool has_tokens(const struct observation *job)
+{
+    return job->symbols.tokens.count;
+}
+
+static inline bool closes_sequence(const struct request *request)
+{
+    return request->end || !GIVEN(request, stream);
+}
+
+// Applies a request that was admitted. `stream` is NULL if it has none yet.
+enum task_state observation_begin(struct task *task, struct stream *stream);
+void observation_end(struct task *task);
