@@ -342,3 +342,12 @@ def test_unlearned_input_cannot_outgrow_the_memory(service, grow):
             client.observe(model="m", learn=False, **grow(n))
     assert caught.value.code == "no_memory" and client.stats()["memory_bytes"] < 9 << 20
     assert client.observe(model="m", text="a", learn=False, score=True)["bits"]
+
+
+def test_a_list_of_words_is_forgotten_at_once_but_a_book_is_refused(client):
+    words = [f"w{n}" for n in range(30_000)]
+    client.create(model="m", states=0)
+    client.observe(model="m", symbols=words)
+    assert refusal(client.forget, model="m", text="w1 w2\n" * 10_000).code == "too_large"
+    client.forget(model="m", text="\n".join(words[2:]))
+    assert client.ranking("m", using="bigram") == {"w0": .5, "w1": .5}

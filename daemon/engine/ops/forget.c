@@ -6,9 +6,15 @@
 #include "ops/reading.h"
 #include "watch/log_source.h"
 
+// A stretch of the input.
+struct run {
+    size_t start, length;
+};
+
 struct erasure {
     struct reading input;
     symbol_id *ids; // the model's number for each distinct symbol
+    ARRAY(struct run) runs;
 };
 
 static void end_erasure(struct task *task)
@@ -16,6 +22,7 @@ static void end_erasure(struct task *task)
     struct erasure *job = task->job;
     corpus_free(&job->input.corpus);
     free(job->ids);
+    ARRAY_FREE(job->runs);
 }
 
 static bool contains(struct span text, struct span part)
@@ -55,27 +62,51 @@ static void clear_held_text(struct task *task, struct stream *stream, const stru
     report_free(&intake.report);
 }
 
-static void forget_runs(struct model *model, const struct erasure *job)
+// A run is a sequence of the input, and under `chars` a line of its text.
+static void find_runs(struct erasure *job, enum tokens kind)
 {
     const struct corpus *corpus = &job->input.corpus;
-    symbol_id line_end = model_tokens(model) == TOKENS_CHARS && !job->input.array
+    symbol_id line_end = kind == TOKENS_CHARS && !job->input.array
                              ? vocab_find(corpus->symbols, span_of("\n"))
                              : SYMBOL_UNKNOWN;
-    id_array run = {0};
-    for (size_t at = 0, sequence = 0; at < corpus->ids.count; at++) {
-        bool stops = corpus->ids.items[at] == line_end;
-        if (!stops)
-            ARRAY_PUSH(run, job->ids[corpus->ids.items[at]]);
-        if (at + 1 == corpus->ends.items[sequence]) {
-            stops = true;
-            sequence++;
-        }
-        if (stops && run.count) {
-            counts_forget(model->counts, run.items, run.count);
-            run.count = 0;
+    ARRAY_EACH (end, corpus->ends) {
+        for (size_t at = end == corpus->ends.items ? 0 : end[-1]; at < *end; at++) {
+            struct run run = {at, 0};
+            for (; at < *end && corpus->ids.items[at] != line_end; at++)
+                run.length++;
+            if (run.length)
+                ARRAY_PUSH(job->runs, run);
         }
     }
-    ARRAY_FREE(run);
+}
+
+// Each run takes its own passes over the counts, but all single symbols share theirs.
+static bool check_work(struct task *task, const struct erasure *job)
+{
+    double long_runs = 0, ngrams = (double)counts_ngrams(task->model->counts);
+    ARRAY_EACH (run, job->runs)
+        long_runs += run->length > 1;
+    double most = floor(MAX_FORGET_VISITS / (ngrams + 100)) + 1;
+    return long_runs <= most ||
+           FAIL(&task->status, TOO_LARGE,
+                "the input has %.0f runs of several symbols, and a model of this size forgets %.0f "
+                "at a time: send fewer",
+                long_runs, most);
+}
+
+static void forget_runs(struct model *model, const struct erasure *job)
+{
+    id_array ids = {0}, singles = {0};
+    ARRAY_EACH (run, job->runs) {
+        id_array *into = run->length > 1 ? &ids : &singles;
+        ids.count = 0;
+        for (size_t at = run->start; at < run->start + run->length; at++)
+            ARRAY_PUSH(*into, job->ids[job->input.corpus.ids.items[at]]);
+        counts_forget(model->counts, ids.items, ids.count);
+    }
+    counts_forget_each(model->counts, singles.items, singles.count);
+    ARRAY_FREE(ids);
+    ARRAY_FREE(singles);
 }
 
 // Buffers lose every symbol of the secret; the model loses those that have no count left.
@@ -105,12 +136,9 @@ static enum task_state forget(struct task *task)
 {
     struct erasure *job = task->job;
     struct corpus *corpus = &job->input.corpus;
-    if (!corpus->ids.count)
-        return REFUSE(task, BAD_REQUEST, "there is nothing to forget: the input has no symbols");
     if (!task_own(task))
         return TASK_BLOCKED;
     task->model->forgets++;
-    corpus_end(corpus);
     struct stream *stream;
     LIST_FOREACH (stream, &task->model->all_streams, link)
         clear_held_text(task, stream, corpus);
@@ -125,11 +153,21 @@ static enum task_state forget(struct task *task)
     return task_compute(task, INFINITY, purge, NULL);
 }
 
+static enum task_state plan(struct task *task)
+{
+    struct erasure *job = task->job;
+    if (!job->input.corpus.ids.count)
+        return REFUSE(task, BAD_REQUEST, "there is nothing to forget: the input has no symbols");
+    corpus_end(&job->input.corpus);
+    find_runs(job, model_tokens(task->model));
+    return check_work(task, job) ? task_then(task, forget) : TASK_DONE;
+}
+
 enum task_state op_forget(struct task *task)
 {
     struct erasure *job = task_job(task, sizeof *job, end_erasure);
     if (!check_input(task, true))
         return TASK_DONE;
     job->input = reading_of_input(task, false);
-    return reading_then(task, forget);
+    return reading_then(task, plan);
 }

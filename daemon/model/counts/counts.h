@@ -56,6 +56,8 @@ void counts_fade(struct counts *counts, struct rng *rng);
 // Removes a symbol altogether, or the occurrences of a run of them, as far as it was learned. What
 // is also known from elsewhere stays. Symbols that occurred only there are left without a count.
 void counts_forget(struct counts *counts, const symbol_id *run, size_t length);
+// Removes each of these symbols altogether, in the time that `counts_forget` takes for one.
+void counts_forget_each(struct counts *counts, const symbol_id *ids, size_t count);
 // Adds counts of the same order, as if `into` had seen their input too.
 void counts_merge(struct counts *into, const struct counts *from, struct symbol_map map);
 

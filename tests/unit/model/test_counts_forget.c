@@ -1,5 +1,6 @@
 // Forgetting, on text whose bytes are the symbols.
 #include "check.h"
+#include "counts/estimator.h"
 #include "counts/tables.h"
 #include "counts_cases.h"
 
@@ -166,6 +167,32 @@ static void any_mix_of_edits_stays_sound(void **state)
     }
 }
 
+static void symbols_go_together_as_they_do_one_by_one(void **state)
+{
+    (void)state;
+    for (unsigned seed = 0; seed < 40; seed++) {
+        struct rng rng = {seed};
+        id_array corpus = corpus_random(&rng, 20, 600, 15);
+        symbol_id ids[] = {rng_below(&rng, 20), SYMBOL_UNKNOWN, rng_below(&rng, 20), 3, 3};
+        struct counts *both[] = {counts_of_corpus(1 + seed % 5, corpus),
+                                 counts_of_corpus(1 + seed % 5, corpus)};
+        counts_forget_each(both[0], ids, COUNT_OF(ids));
+        for (size_t i = 0; i < COUNT_OF(ids); i++)
+            counts_forget(both[1], ids + i, 1);
+        assert_sound(both[0], corpus, 20);
+        assert_int_equal(counts_of(both[0], 3), 0);
+        assert_int_equal(counts_ngrams(both[0]), counts_ngrams(both[1]));
+        double probs[2][600];
+        for (int i = 0; i < 2; i++) {
+            ngram_estimator.score(both[i], &(struct context){0}, corpus.items, 600, probs[i]);
+            counts_free(both[i]);
+        }
+        for (size_t at = 0; at < 600; at++)
+            assert_near(probs[0][at], probs[1][at], 1e-12);
+        ARRAY_FREE(corpus);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +202,7 @@ int main(void)
         cmocka_unit_test(a_faded_secret_leaves_no_telling_part),
         cmocka_unit_test(a_run_that_was_only_begun_goes_too),
         cmocka_unit_test(an_unseen_run_changes_nothing),
+        cmocka_unit_test(symbols_go_together_as_they_do_one_by_one),
         cmocka_unit_test(any_mix_of_edits_stays_sound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

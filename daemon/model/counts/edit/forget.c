@@ -11,7 +11,7 @@ enum { TELLING_LENGTH = 4 };
 
 struct forgetting {
     struct counts *counts;
-    const symbol_id *run;
+    const symbol_id *run; // NULL if each of the `parts` is a symbol to forget on its own
     size_t length;
     struct vocab *parts; // the run's learned n-grams, as the bytes of their symbols
     bool changed;
@@ -52,7 +52,10 @@ static bool same(const symbol_id *a, const symbol_id *b, size_t length)
 // Whether an occurrence of the n-gram could share symbols with one of the run.
 static bool overlaps(const struct forgetting *job, const symbol_id *gram, unsigned length)
 {
-    for (size_t at = 0; at < length; at++)
+    for (size_t at = 0; !job->run && at < length; at++)
+        if (vocab_find(job->parts, bytes_of(gram + at, 1)) != SYMBOL_UNKNOWN)
+            return true;
+    for (size_t at = 0; job->run && at < length; at++)
         if (same(gram + at, job->run, MIN(length - at, job->length)) ||
             (at < job->length && same(gram, job->run + job->length - at - 1, at + 1)))
             return true;
@@ -253,4 +256,21 @@ void counts_forget(struct counts *counts, const symbol_id *run, size_t length)
     counts_settle(counts);
     vocab_free(job.parts);
     free(ids);
+}
+
+void counts_forget_each(struct counts *counts, const symbol_id *ids, size_t count)
+{
+    struct forgetting job = {.counts = counts, .parts = vocab_new()};
+    for (size_t i = 0; i < count; i++)
+        if (counts_of(counts, ids[i]))
+            vocab_add(job.parts, bytes_of(ids + i, 1));
+    if (vocab_count(job.parts)) {
+        counts_unsettle(counts);
+        for (size_t i = 0; i < count; i++)
+            if (ids[i] < SYMBOL_START)
+                subtract_plain(&job, ids + i, 1, UINT64_MAX);
+        spread(&job);
+        counts_settle(counts);
+    }
+    vocab_free(job.parts);
 }
