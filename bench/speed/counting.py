@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .bench import Bench, Fault, repeated
-from .servers import Daemon, Redis, daemon, redis
+from .servers import Daemon, Redis, daemon, echo, redis
 from .table import Row
 
 CLIENTS, WINDOW = 16, 16
@@ -76,3 +76,6 @@ def predictions(bench: Bench) -> Iterator[Row]:
                          for _ in range(3))
     yield Row(f"Top-5 predictions, {CLIENTS} clients with {WINDOW} in flight each", count / seconds,
               "requests/s", "Redis ZREVRANGE", theirs, 2)
+    with echo(bench) as mirror:
+        bare = bench.best(lambda: mirror.send(requests, CLIENTS, WINDOW)["seconds"])
+    yield Row("The same", count / seconds, "requests/s", "a bare ZeroMQ echo", count / bare)

@@ -6,6 +6,7 @@
 #include "endpoint.h"
 #include "json.h"
 #include "local.h"
+#include "socket.h"
 
 static const char *option_or_variable(const struct cli *cli, const char *name, const char *variable)
 {
@@ -21,7 +22,7 @@ static bool connect_daemon(struct cli *cli)
     const char *endpoint = option_flag(options, "system")
                                ? SYSTEM_ENDPOINT
                                : option_or_variable(cli, "connect", "NEXTSYM_ENDPOINT");
-    cli->client = nextsym_open(endpoint);
+    cli->client = client_new(socket_transport_new(endpoint, true));
     if (!cli->client)
         return CLI_FAIL(cli, "cannot make a connection: %s", strerror(errno));
     nextsym_set_timeout(cli->client, (int)(option_number(options, "timeout", 60) * 1000));

@@ -53,7 +53,7 @@ nextsym *client_new(struct transport *transport)
 
 nextsym *nextsym_open(const char *endpoint)
 {
-    return client_new(socket_transport_new(endpoint));
+    return client_new(socket_transport_new(endpoint, false));
 }
 
 void nextsym_set_timeout(nextsym *client, int milliseconds)

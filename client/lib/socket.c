@@ -25,6 +25,7 @@ struct link {
     struct certificate own, server;
     void *context, *socket, *monitor;
     unsigned sockets_made;
+    bool until_exit;
     zmq_msg_t message;
     struct status failure;
 };
@@ -159,21 +160,23 @@ static bool link_close(struct transport *transport, struct status *status)
 {
     (void)status;
     struct link *link = (struct link *)transport;
-    disconnect(link);
+    if (!link->until_exit)
+        disconnect(link);
     zmq_msg_close(&link->message);
-    while (link->context && zmq_ctx_term(link->context) != 0 && errno == EINTR)
+    while (!link->until_exit && link->context && zmq_ctx_term(link->context) != 0 && errno == EINTR)
         continue;
     explicit_bzero(link, sizeof *link);
     free(link);
     return true;
 }
 
-struct transport *socket_transport_new(const char *endpoint)
+struct transport *socket_transport_new(const char *endpoint, bool until_exit)
 {
     struct link *link = calloc(1, sizeof *link);
     if (!link)
         return NULL;
     link->transport = (struct transport){link_send, link_receive, link_close, link->endpoint};
+    link->until_exit = until_exit;
     zmq_msg_init(&link->message);
     if (!endpoint)
         endpoint = secure_getenv("NEXTSYM_ENDPOINT");
