@@ -1,6 +1,7 @@
 #include "unpack.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistr.h>
 
 // How a value goes on after a first byte from 0xc0 to 0xdf: a big-endian length of `width` bytes,
@@ -44,11 +45,26 @@ size_t unpack_count(struct span frame)
     return due == 0 && at == frame.size ? count : 0;
 }
 
+// Faulting in the objects of a long array takes longer than unpacking them, unless the pages are
+// huge. So the zone takes their room early, and gets it back with that advice on it.
+static void advise_huge_pages(msgpack_zone *zone, size_t count)
+{
+    const size_t huge = 2 << 20, size = (count + 1024) * sizeof(msgpack_object);
+    char *room = size >= 2 * huge ? msgpack_zone_malloc_no_align(zone, size) : NULL;
+    if (!room)
+        return;
+    size_t skipped = -(uintptr_t)room % huge;
+    madvise(room + skipped, size - skipped, MADV_HUGEPAGE);
+    zone->chunk_list.ptr -= size;
+    zone->chunk_list.free += size;
+}
+
 bool unpack_map(struct span frame, msgpack_zone *zone, msgpack_object *map, struct status *status)
 {
-    size_t offset = 0;
+    size_t offset = 0, count = unpack_count(frame);
+    advise_huge_pages(zone, count);
     // msgpack-c reserves room for whatever an array declares, so five bytes could claim a gigabyte.
-    if (!unpack_count(frame) ||
+    if (!count ||
         msgpack_unpack(frame.data, frame.size, &offset, zone, map) != MSGPACK_UNPACK_SUCCESS)
         return FAIL(status, BAD_REQUEST,
                     "the message is not exactly one msgpack value, or nests too deeply");
