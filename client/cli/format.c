@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <unistr.h>
 
+#include "unpack.h"
+
 bool text_is_plain(struct span text)
 {
     bool plain = true;
@@ -17,8 +19,7 @@ bool text_is_plain(struct span text)
 
 static bool is_control(ucs4_t character)
 {
-    return character < ' ' || (character >= 0x7f && character < 0xa0) ||
-           (character >= 0x2028 && character <= 0x202e) ||
+    return character_is_control(character) || (character >= 0x2028 && character <= 0x202e) ||
            (character >= 0x2066 && character <= 0x2069);
 }
 

@@ -123,6 +123,8 @@ void engine_account(struct engine *engine, struct model *model);
 
 // Whether a change can be stored now; if not, the task has failed.
 bool journal_ready(struct task *task);
+// For a reply that vouches for an earlier change: it waits until that is on disk, or fails.
+void journal_await(struct task *task);
 // Records a request, to be replayed. If the task has a `ticket`, each of its slices but the first
 // is recorded as it is applied, so that replay interleaves requests as they were.
 void journal_request(struct task *task, struct span frame);

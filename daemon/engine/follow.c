@@ -73,7 +73,7 @@ static double follow_end(struct follower *follower)
 static struct evidence evidence_of(const struct intake *intake, const struct corpus *corpus)
 {
     return hidden_evidence(&intake->model->hidden, corpus,
-                           intake->request->skip_unknown || intake->model->settings.skip_unknown);
+                           model_skips_unknown(intake->model, intake->request));
 }
 
 void follow_cut(struct intake *intake, struct sequence *sequence)

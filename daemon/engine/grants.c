@@ -85,8 +85,8 @@ static bool check_newcomer(struct task *task)
 // The original may still be on its way to the disk.
 static void answer_repeat(struct task *task)
 {
-    if (task->model->settings.persist && journal_ready(task))
-        task->durability = DURABILITY_SYNCED;
+    if (task->model->settings.persist)
+        journal_await(task);
     pack_bool(REPLY(task, "duplicate"), true);
     pack_uint(REPLY(task, "accepted"), 0);
 }

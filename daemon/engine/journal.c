@@ -10,6 +10,12 @@ bool journal_ready(struct task *task)
     return task->replayed || !journal->ready || journal->ready(journal->context, &task->status);
 }
 
+void journal_await(struct task *task)
+{
+    if (journal_ready(task))
+        task->durability = DURABILITY_SYNCED;
+}
+
 static void append(struct task *task, enum record kind, struct span frame)
 {
     const struct journal *journal = &task->engine->journal;

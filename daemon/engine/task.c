@@ -33,9 +33,7 @@ static void pack_error(struct task *task)
 {
     bool gap = task->status.code == STATUS_OUT_OF_ORDER;
     task_restart_reply(task, false);
-    struct map error = map_begin(REPLY(task, "error"));
-    pack_string(map_key(&error, "code"), status_code_name(task->status.code));
-    pack_symbol(map_key(&error, "message"), span_of(task->status.message));
+    struct map error = map_error(&task->reply, &task->status);
     if (gap) {
         pack_int(map_key(&error, "expected"), task->expected);
         pack_int(REPLY(task, "expected"), task->expected);

@@ -78,9 +78,7 @@ struct packer refusal_pack(struct span message, const struct status *status)
     if (id)
         pack_object(map_key(&reply, "id"), id);
     pack_bool(map_key(&reply, "ok"), false);
-    struct map error = map_begin(map_key(&reply, "error"));
-    pack_string(map_key(&error, "code"), status_code_name(status->code));
-    pack_symbol(map_key(&error, "message"), span_of(status->message));
+    map_error(&reply, status);
     msgpack_zone_free(zone);
     return packer;
 }

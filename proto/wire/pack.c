@@ -152,6 +152,14 @@ struct packer *map_key(struct map *map, const char *key)
     return packer;
 }
 
+struct map map_error(struct map *reply, const struct status *status)
+{
+    struct map error = map_begin(map_key(reply, "error"));
+    pack_string(map_key(&error, "code"), status_code_name(status->code));
+    pack_symbol(map_key(&error, "message"), span_of(status->message));
+    return error;
+}
+
 void pack_list(struct packer *packer, const struct list *list)
 {
     pack_array(packer, list->count);

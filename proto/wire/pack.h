@@ -4,6 +4,7 @@
 #include <msgpack.h>
 
 #include "span.h"
+#include "status.h"
 
 // Zeroed, it is empty. If memory runs out, `failed` is set and the contents are useless.
 struct packer {
@@ -45,6 +46,9 @@ struct map {
 struct map map_begin(struct packer *packer);
 // Adds a key, and returns the packer for its value: `pack_int(map_key(&map, "k"), 5)`.
 struct packer *map_key(struct map *map, const char *key);
+
+// Adds `error` to a reply, and returns that map.
+struct map map_error(struct map *reply, const struct status *status);
 
 // An array whose length is not known until its end. Zeroed, it is empty.
 struct list {

@@ -65,7 +65,7 @@ static bool is_printable(struct span text)
     for (size_t at = 0; at < text.size;) {
         ucs4_t character = bytes[at];
         int size = character < 0x80 ? 1 : u8_mbtoucr(&character, bytes + at, text.size - at);
-        if (size < 0 || character < ' ' || (character >= 0x7f && character < 0xa0))
+        if (size < 0 || character_is_control(character))
             return false;
         at += (size_t)size;
     }

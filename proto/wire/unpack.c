@@ -123,7 +123,7 @@ struct quoted quote(struct span text)
     while (at < text.size && out < quoted.text + sizeof quoted.text - sizeof "\\x00...\"") {
         ucs4_t character = 0;
         int size = u8_mbtoucr(&character, bytes + at, text.size - at);
-        if (size < 0 || character < ' ' || (character >= 0x7f && character < 0xa0)) {
+        if (size < 0 || character_is_control(character)) {
             out += snprintf(out, sizeof "\\x00", "\\x%02x", bytes[at++]);
         } else {
             out = mempcpy(out, bytes + at, (size_t)size);

@@ -33,6 +33,12 @@ enum { DECIMAL_BYTES = 20 };
 // Whether it is a symbol, and if so its bytes. An integer is written into `digits`.
 bool object_symbol(const msgpack_object *object, char digits[DECIMAL_BYTES], struct span *symbol);
 
+// The C0 and C1 controls, and DEL.
+static inline bool character_is_control(uint32_t character)
+{
+    return character < ' ' || (character >= 0x7f && character < 0xa0);
+}
+
 // A peer's text, cut short and escaped so that it can stand in a message.
 struct quoted {
     char text[128];

@@ -182,7 +182,7 @@ static enum task_state begin(struct task *task)
         return TASK_DONE;
     job->forgets = model->forgets;
     job->seed = (uint64_t)model->settings.seed;
-    job->skip_unknown = task->request.skip_unknown || model->settings.skip_unknown;
+    job->skip_unknown = model_skips_unknown(model, &task->request);
     if (model->hidden.learner && !job->skip_unknown && !knows_all(&model->hidden, corpus))
         job->hmm.states = vocab_copy(hidden_states(&model->hidden));
     else

@@ -45,8 +45,7 @@ static enum task_state confirm_model(struct task *task, const struct model *exis
                       "the model %s exists with another `%s`: drop it, or choose "
                       "another name",
                       quote(task->request.model).text, differs);
-    if (journal_ready(task))
-        task->durability = DURABILITY_SYNCED; // the first `create` may not be on disk yet
+    journal_await(task); // the first `create` may not be on disk yet
     pack_bool(REPLY(task, "created"), false);
     return TASK_DONE;
 }
@@ -170,8 +169,8 @@ enum task_state op_producer(struct task *task)
     const struct producer *producer =
         registry_find(&task->model->producers, task->request.producer);
     // What it reports must not be lost afterwards, or the producer would skip that input.
-    if (producer && task->model->settings.persist && journal_ready(task))
-        task->durability = DURABILITY_SYNCED;
+    if (producer && task->model->settings.persist)
+        journal_await(task);
     pack_int(REPLY(task, "seq"), producer ? producer->seq : 0);
     if (producer && producer->has_checkpoint)
         pack_symbol(REPLY(task, "checkpoint"), bytes_span(&producer->checkpoint));

@@ -231,11 +231,11 @@ static bool find_outlook(struct task *task, struct prediction *job)
     const struct stream *recent = registry_find(&model->streams, task->request.recent);
     if (recent)
         job->outlook.recency = recent->recency;
-    if (!GIVEN(&task->request, prefix))
-        reply_prefix(task, job->outlook.prefix);
     if (GIVEN(&task->request, prefix))
         job->outlook.prefix =
             symbol_normalise(model_tokens(model), task->request.prefix, &job->outlook.texts);
+    else
+        reply_prefix(task, job->outlook.prefix);
     return task->status.code == STATUS_OK;
 }
 

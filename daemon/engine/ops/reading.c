@@ -70,7 +70,7 @@ struct context corpus_context(const struct corpus *corpus, const struct model *m
 struct evidence task_evidence(struct task *task, const struct corpus *corpus)
 {
     return hidden_evidence(&task->model->hidden, corpus,
-                           task->request.skip_unknown || task->model->settings.skip_unknown);
+                           model_skips_unknown(task->model, &task->request));
 }
 
 void refuse_impossible(struct task *task, const struct hmm *chain, struct evidence evidence,

@@ -160,8 +160,11 @@ static bool parse_table(const msgpack_object *map, struct named_hmm *hmm, struct
     return valid;
 }
 
-bool states_check(const struct vocab *names, size_t total, struct status *status)
+bool states_check(const struct vocab *known, const struct vocab *names, struct status *status)
 {
+    size_t total = vocab_limit(known);
+    for (symbol_id id = 0; id < vocab_limit(names); id++)
+        total += vocab_find(known, vocab_text(names, id)) == SYMBOL_UNKNOWN;
     if (total > MAX_STATES)
         return FAIL(status, TOO_LARGE, "an HMM has at most %d states, not %zu", MAX_STATES, total);
     for (symbol_id id = 0; id < vocab_limit(names); id++)
@@ -179,7 +182,7 @@ bool given_parse(const msgpack_object *map, enum tokens kind, struct writer *wri
         check_keys(map, status) &&
         parse_names(map, (struct input_rules){TOKENS_SYMBOLS, "states", false}, &hmm.states,
                     status) &&
-        states_check(hmm.states, vocab_limit(hmm.states), status) &&
+        states_check(hmm.states, hmm.states, status) &&
         parse_names(map, (struct input_rules){kind, "symbols", false}, &hmm.symbols, status) &&
         parse_table(map, &hmm, status);
     if (valid)

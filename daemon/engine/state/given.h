@@ -21,8 +21,8 @@ size_t named_hmm_bytes(const struct named_hmm *hmm);
 void named_hmm_save(const struct named_hmm *hmm, struct writer *writer);
 struct named_hmm named_hmm_load(struct reader *reader);
 
-// Whether an HMM may have states of these names, and this many in all.
-bool states_check(const struct vocab *names, size_t total, struct status *status);
+// Whether an HMM may have states of these `names`, beside those that it has, which may overlap.
+bool states_check(const struct vocab *known, const struct vocab *names, struct status *status);
 // Checks the `hmm` of a request, and writes it as `named_hmm_save` does.
 bool given_parse(const msgpack_object *map, enum tokens kind, struct writer *writer,
                  struct status *status);

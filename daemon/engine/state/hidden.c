@@ -145,13 +145,8 @@ uint64_t hidden_epoch(const struct hidden *hidden)
 
 bool hidden_check_merge(const struct hidden *into, const struct hidden *from, struct status *status)
 {
-    if (!into->tagger || !from->tagger)
-        return true;
-    const struct vocab *ours = hidden_states(into), *theirs = hidden_states(from);
-    size_t total = vocab_limit(ours);
-    for (symbol_id id = 0; id < vocab_limit(theirs); id++)
-        total += vocab_find(ours, vocab_text(theirs, id)) == SYMBOL_UNKNOWN;
-    return states_check(theirs, total, status);
+    return !into->tagger || !from->tagger ||
+           states_check(hidden_states(into), hidden_states(from), status);
 }
 
 const char *hidden_merge(struct hidden *into, struct hidden *from, struct symbol_map map)

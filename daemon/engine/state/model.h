@@ -56,6 +56,11 @@ static inline enum tokens model_tokens(const struct model *model)
     return (enum tokens)model->settings.tokens;
 }
 
+static inline bool model_skips_unknown(const struct model *model, const struct request *request)
+{
+    return model->settings.skip_unknown || request->skip_unknown;
+}
+
 // Not for USING_HMM.
 static inline const struct estimator *estimator_of(enum using using)
 {

@@ -43,13 +43,8 @@ static bool check_text(struct task *task, const struct stream *stream)
 
 static bool check_states(struct task *task, const struct corpus *labels)
 {
-    if (!corpus_distinct(labels))
-        return true;
-    const struct vocab *known = hidden_states(&task->model->hidden);
-    size_t total = vocab_limit(known);
-    for (symbol_id id = 0; id < corpus_distinct(labels); id++)
-        total += vocab_find(known, vocab_text(labels->symbols, id)) == SYMBOL_UNKNOWN;
-    return states_check(labels->symbols, total, &task->status);
+    return !corpus_distinct(labels) ||
+           states_check(hidden_states(&task->model->hidden), labels->symbols, &task->status);
 }
 
 static bool check_stream_count(struct task *task, const struct stream *stream)
