@@ -29,9 +29,9 @@ include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 include(scripts/cmake/Parts.cmake)
 
-foreach(folder proto/common proto/wire
-               daemon/base daemon/kernel daemon/model daemon/text daemon/engine daemon/store
-               daemon/server client/lib client/cli client/bridge client/journal
+foreach(folder common/base common/text common/logs proto/table proto/codec
+               daemon/kernel daemon/math daemon/engine daemon/store daemon/server
+               client/lib client/cli client/bridge client/journal
                examples bench tests)
   add_subdirectory(${folder})
 endforeach()

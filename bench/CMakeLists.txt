@@ -5,14 +5,15 @@ function(nextsym_driver name)
   cmake_parse_arguments(DRIVER "" "" "SOURCES;USES" ${ARGN})
   list(TRANSFORM DRIVER_SOURCES PREPEND speed/drivers/)
   add_executable(${name} EXCLUDE_FROM_ALL speed/drivers/driver.c ${DRIVER_SOURCES})
+  nextsym_own_headers(${name} .)
   target_link_libraries(${name} ns_base ${DRIVER_USES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(bench ${name})
 endfunction()
 
-nextsym_driver(hmm_nextsym SOURCES hmm_main.c hmm_nextsym.c USES ns_model)
-nextsym_driver(completion SOURCES completion.c USES ns_model)
-nextsym_driver(requests SOURCES requests.c USES ns_wire PkgConfig::ZMQ)
+nextsym_driver(hmm_nextsym SOURCES hmm_main.c hmm_nextsym.c USES ns_math)
+nextsym_driver(completion SOURCES completion.c USES ns_math)
+nextsym_driver(requests SOURCES requests.c USES ns_codec PkgConfig::ZMQ)
 nextsym_driver(echo SOURCES echo.c USES PkgConfig::ZMQ)
 
 # Debian's GHMM uses a function of ATLAS without linking it.

@@ -9,5 +9,5 @@ endif()
 
 nextsym_part(bridge USES ns_client ns_base PkgConfig::NATS)
 add_executable(nextsym-bridge main.c)
-target_link_libraries(nextsym-bridge PRIVATE ns_bridge)
+nextsym_link_own(nextsym-bridge bridge)
 install(TARGETS nextsym-bridge)

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "mem.h"
+#include "common/base/mem.h"
 
 // A message's place in its stream. The time tells it from that of a stream made anew.
 struct position {

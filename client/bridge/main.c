@@ -5,8 +5,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "sink.h"
-#include "source.h"
+#include "client/bridge/sink.h"
+#include "client/bridge/source.h"
 
 enum { RETRY_MS = 250 };
 

@@ -1,11 +1,11 @@
-#include "settings.h"
+#include "client/bridge/settings.h"
 
 #include <err.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "endpoint.h"
+#include "proto/codec/endpoint.h"
 
 static const char HELP[] =
     "Usage: nextsym-bridge -m MODEL [OPTIONS] SUBJECT\n"

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "bounds.h"
+#include "common/base/bounds.h"
 
 struct settings {
     const char *model, *subject;

@@ -1,10 +1,10 @@
-#include "sink.h"
+#include "client/bridge/sink.h"
 
 #include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "clock.h"
+#include "client/lib/clock.h"
 #include "nextsym.h"
 
 enum { RENEW_MS = 3600 * 1000 }; // the daemon forgets a producer that stays idle

@@ -4,9 +4,9 @@
 // A failure with the code UNAVAILABLE may pass. Any other needs the operator.
 #pragma once
 
-#include "batch.h"
-#include "settings.h"
-#include "status.h"
+#include "client/bridge/batch.h"
+#include "client/bridge/settings.h"
+#include "common/base/status.h"
 
 struct sink;
 

@@ -1,10 +1,10 @@
-#include "source.h"
+#include "client/bridge/source.h"
 
 #include <err.h>
 #include <inttypes.h>
 #include <nats/nats.h>
 
-#include "clock.h"
+#include "client/lib/clock.h"
 
 enum {
     SILENCE_MS = 1000, // before the consumer is asked after

@@ -4,11 +4,12 @@ list(TRANSFORM commands REPLACE "(.*)\\.c" "X(\\1)")
 list(JOIN commands " " commands)
 file(CONFIGURE OUTPUT command_list.h CONTENT "#define COMMANDS(X) ${commands}\n")
 
-nextsym_part(cli USES ns_client ns_engine ns_store ns_text PkgConfig::JANSSON m)
+nextsym_part(cli HEADERS command.h help.h input.h options.h
+                 USES ns_client ns_engine ns_store ns_logs PkgConfig::JANSSON m)
 target_include_directories(ns_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(nextsym main.c)
-target_link_libraries(nextsym PRIVATE ns_cli)
+nextsym_link_own(nextsym cli)
 install(TARGETS nextsym)
 
 add_subdirectory(../manual manual)

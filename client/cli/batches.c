@@ -1,11 +1,11 @@
-#include "batches.h"
+#include "client/cli/batches.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "local.h"
-#include "unpack.h"
+#include "client/cli/local.h"
+#include "proto/codec/unpack.h"
 
 // Labelled input and small files make small requests, and many should share one sync.
 enum { WINDOW_REQUESTS = 512, WINDOW_BYTES = 1 << 20 };

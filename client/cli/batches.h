@@ -2,9 +2,9 @@
 // file follows another without waiting for its replies, so that small ones share a sync.
 #pragma once
 
-#include "feed.h"
-#include "input.h"
-#include "labelled.h"
+#include "client/cli/feed.h"
+#include "client/cli/input.h"
+#include "client/cli/labelled.h"
 
 struct sent_batch {
     struct batch batch;

@@ -1,12 +1,12 @@
-#include "cli.h"
+#include "client/cli/cli.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#include "endpoint.h"
-#include "json.h"
-#include "local.h"
-#include "socket.h"
+#include "client/cli/json.h"
+#include "client/cli/local.h"
+#include "client/lib/socket.h"
+#include "proto/codec/endpoint.h"
 
 static const char *option_or_variable(const struct cli *cli, const char *name, const char *variable)
 {

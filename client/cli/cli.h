@@ -1,9 +1,9 @@
 // What a command runs in: its options, its model, the way to the engine, and its output.
 #pragma once
 
-#include "client.h"
-#include "command.h"
-#include "output.h"
+#include "client/cli/command.h"
+#include "client/cli/output.h"
+#include "client/lib/client.h"
 
 enum hmm_kind { HMM_KIND_NONE, HMM_KIND_LEARNED, HMM_KIND_LABELLED, HMM_KIND_GIVEN };
 

@@ -1,9 +1,9 @@
-#include "column.h"
+#include "client/cli/column.h"
 
 #include <unictype.h>
 #include <unistr.h>
 
-#include "input.h"
+#include "client/cli/input.h"
 
 // A stream cannot be seen to its end, so this many lines are taken as proof.
 enum { IDLE_LINES = 3, BUSY_LINES = 10000, MOST_BYTES = 1 << 20 };

@@ -1,8 +1,8 @@
 // Spots input with one symbol on each line, from which `symbols` would learn nothing of order.
 #pragma once
 
-#include "span.h"
-#include "status.h"
+#include "common/base/span.h"
+#include "common/base/status.h"
 
 enum column_verdict { COLUMN_NO, COLUMN_PERHAPS, COLUMN_YES };
 

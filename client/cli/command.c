@@ -1,4 +1,4 @@
-#include "command.h"
+#include "client/cli/command.h"
 
 #include "command_list.h"
 

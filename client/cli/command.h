@@ -2,7 +2,7 @@
 // finds it. The help, manual page and completions are made from these descriptions.
 #pragma once
 
-#include "options.h"
+#include "client/cli/options.h"
 
 struct cli;
 

@@ -1,7 +1,7 @@
 // Using an ARRAY as a queue.
 #pragma once
 
-#include "mem.h"
+#include "common/base/mem.h"
 
 // Removes its first `dropped` items.
 #define ARRAY_DROP(array, dropped)                                                                 \

@@ -1,4 +1,4 @@
-#include "echo.h"
+#include "client/cli/echo.h"
 
 static msgpack_object_array array_of(const nextsym_value *reply, const char *key)
 {

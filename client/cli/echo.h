@@ -1,7 +1,7 @@
 // Walks what text became, in the reply to an `observe` with `echo` and perhaps `numbers`.
 #pragma once
 
-#include "feed.h"
+#include "client/cli/feed.h"
 
 struct echo {
     // The item at hand: a symbol, or with NULL the end of a sequence.

@@ -1,6 +1,6 @@
-#include "exported.h"
+#include "client/cli/exported.h"
 
-#include "input.h"
+#include "client/cli/input.h"
 
 const nextsym_value *exported_send(struct cli *cli, enum op op, const char *path)
 {

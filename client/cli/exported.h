@@ -1,7 +1,7 @@
 // Sending a file that `export` wrote.
 #pragma once
 
-#include "cli.h"
+#include "client/cli/cli.h"
 
 // `op` is `import` or `merge`; a path of "-" is standard input. A failure names the file.
 const nextsym_value *exported_send(struct cli *cli, enum op op, const char *path);

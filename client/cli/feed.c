@@ -1,13 +1,13 @@
-#include "feed.h"
+#include "client/cli/feed.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
-#include "batches.h"
-#include "column.h"
-#include "preview.h"
+#include "client/cli/batches.h"
+#include "client/cli/column.h"
+#include "client/cli/preview.h"
 
 enum {
     LONG_LINE_BYTES = 1 << 20,

@@ -2,7 +2,7 @@
 // memory, and with output flushed whenever input would block.
 #pragma once
 
-#include "cli.h"
+#include "client/cli/cli.h"
 
 // One request's worth of input.
 struct batch {

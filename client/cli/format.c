@@ -1,11 +1,11 @@
-#include "format.h"
+#include "client/cli/format.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <unistr.h>
 
-#include "unpack.h"
+#include "proto/codec/unpack.h"
 
 bool text_is_plain(struct span text)
 {

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "mem.h"
+#include "common/base/mem.h"
 
 // All escape control characters, which include the marks that reverse a line's direction.
 enum escape {

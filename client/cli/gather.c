@@ -1,8 +1,8 @@
-#include "gather.h"
+#include "client/cli/gather.h"
 
 #include <inttypes.h>
 
-#include "echo.h"
+#include "client/cli/echo.h"
 
 struct gathering {
     struct gathered open;

@@ -1,7 +1,7 @@
 // Cuts input into whole sequences with the model's tokenizer, for the ops that take symbols.
 #pragma once
 
-#include "feed.h"
+#include "client/cli/feed.h"
 
 #define MISSING_OPTION                                                                             \
     TEXT_OPTION("missing", "SYMBOL", "Take this symbol, such as ?, as a missing observation.")

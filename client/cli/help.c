@@ -1,4 +1,4 @@
-#include "help.h"
+#include "client/cli/help.h"
 
 enum { PAGE_WIDTH = 80, OPTION_WIDTH = 24 };
 

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "command.h"
+#include "client/cli/command.h"
 
 struct phrase {
     char text[512];

@@ -1,4 +1,4 @@
-#include "input.h"
+#include "client/cli/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "characters.h"
-#include "charset.h"
-#include "drop.h"
+#include "client/cli/drop.h"
+#include "common/text/characters.h"
+#include "common/text/charset.h"
 
 enum { READ_BYTES = 64 << 10 };
 

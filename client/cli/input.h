@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
-#include "mem.h"
-#include "status.h"
+#include "common/base/mem.h"
+#include "common/base/status.h"
 
 struct input {
     const char *name; // for messages

@@ -1,12 +1,12 @@
-#include "json.h"
+#include "client/cli/json.h"
 
 #include <jansson.h>
 #include <math.h>
 #include <unistr.h>
 
-#include "cli.h"
-#include "format.h"
-#include "input.h"
+#include "client/cli/cli.h"
+#include "client/cli/format.h"
+#include "client/cli/input.h"
 
 // Undoes what `json_append_text` does to a symbol that is not UTF-8.
 static bool pack_byte_list(const json_t *list, struct packer *packer)

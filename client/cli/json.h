@@ -1,10 +1,10 @@
 // JSON to msgpack and back.
 #pragma once
 
-#include "mem.h"
+#include "common/base/mem.h"
+#include "common/base/status.h"
 #include "nextsym.h"
-#include "pack.h"
-#include "status.h"
+#include "proto/codec/pack.h"
 
 // Packs the one JSON object in a file.
 bool json_pack_file(const char *path, const char *encoding, struct packer *packer,

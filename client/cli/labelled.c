@@ -1,11 +1,11 @@
-#include "labelled.h"
+#include "client/cli/labelled.h"
 
 #include <inttypes.h>
 #include <unictype.h>
 #include <unistr.h>
 
-#include "input.h"
-#include "unpack.h"
+#include "client/cli/input.h"
+#include "proto/codec/unpack.h"
 
 enum { LONG_LINE_BYTES = 1 << 20 }; // past any symbol, so that parsing refuses it
 

@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-#include "mem.h"
-#include "status.h"
+#include "common/base/mem.h"
+#include "common/base/status.h"
 
 // Zeroed, it is empty. The spans point into the text that was parsed.
 struct pairs {

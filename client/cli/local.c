@@ -1,12 +1,12 @@
-#include "local.h"
+#include "client/cli/local.h"
 
 #include <poll.h>
 #include <unistd.h>
 
-#include "clock.h"
-#include "drop.h"
-#include "engine.h"
-#include "store.h"
+#include "client/cli/drop.h"
+#include "client/lib/clock.h"
+#include "daemon/engine/engine.h"
+#include "daemon/store/store.h"
 
 struct local {
     struct transport transport;

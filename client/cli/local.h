@@ -1,7 +1,7 @@
 // The transport to an engine in this process.
 #pragma once
 
-#include "transport.h"
+#include "client/lib/transport.h"
 
 // On a state folder, or with NULL in memory only. NULL on failure.
 struct transport *local_open(const char *folder, struct status *status);

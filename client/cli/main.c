@@ -1,8 +1,8 @@
 #include <signal.h>
 
-#include "cli.h"
-#include "help.h"
-#include "unpack.h"
+#include "client/cli/cli.h"
+#include "client/cli/help.h"
+#include "proto/codec/unpack.h"
 
 enum { EXIT_ERROR = 2 };
 

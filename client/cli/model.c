@@ -1,6 +1,6 @@
 // Finding, checking, creating and training a command's model.
-#include "cli.h"
-#include "feed.h"
+#include "client/cli/cli.h"
+#include "client/cli/feed.h"
 
 static int find_name(const char *const *names, const nextsym_value *value)
 {

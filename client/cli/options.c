@@ -1,11 +1,11 @@
-#include "options.h"
+#include "client/cli/options.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
 
-#include "command.h"
-#include "unpack.h"
+#include "client/cli/command.h"
+#include "proto/codec/unpack.h"
 
 // clang-format off
 static const struct shared_option {

@@ -1,9 +1,9 @@
 // A command's options: its own, the fields of its requests, and those that its reach brings.
 #pragma once
 
-#include "mem.h"
-#include "ops.h"
-#include "status.h"
+#include "common/base/mem.h"
+#include "common/base/status.h"
+#include "proto/table/ops.h"
 
 struct command;
 

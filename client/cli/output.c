@@ -1,4 +1,4 @@
-#include "output.h"
+#include "client/cli/output.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli.h"
-#include "clock.h"
-#include "format.h"
-#include "json.h"
-#include "table.h"
+#include "client/cli/cli.h"
+#include "client/cli/format.h"
+#include "client/cli/json.h"
+#include "client/cli/table.h"
+#include "client/lib/clock.h"
 
 enum {
     BUFFER_BYTES = 64 << 10,

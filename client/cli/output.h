@@ -2,9 +2,9 @@
 // and part of an aligned table on a terminal. Users' text is escaped in all three.
 #pragma once
 
+#include "common/base/span.h"
+#include "common/base/status.h"
 #include "nextsym.h"
-#include "span.h"
-#include "status.h"
 
 enum style {
     STYLE_PLAIN,

@@ -1,10 +1,10 @@
-#include "parameters.h"
+#include "client/cli/parameters.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#include "json.h"
-#include "vocab.h"
+#include "client/cli/json.h"
+#include "common/base/vocab.h"
 
 enum { TELLING_SYMBOLS = 5 };
 

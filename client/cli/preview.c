@@ -1,11 +1,11 @@
-#include "preview.h"
+#include "client/cli/preview.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "characters.h"
-#include "input.h"
-#include "labelled.h"
+#include "client/cli/input.h"
+#include "client/cli/labelled.h"
+#include "common/text/characters.h"
 
 // Checks what it can of the text that was read, and drops that.
 static bool check_text(struct input *input, bool labelled, uint64_t *line, char *before,

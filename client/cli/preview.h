@@ -2,7 +2,7 @@
 // nothing has been learned, and the command can simply be run again once it is mended.
 #pragma once
 
-#include "cli.h"
+#include "client/cli/cli.h"
 
 // Passes whatever cannot be read twice.
 bool preview_file(struct cli *cli, const char *path, bool labelled);

@@ -1,8 +1,8 @@
-#include "table.h"
+#include "client/cli/table.h"
 
 #include <uniwidth.h>
 
-#include "format.h"
+#include "client/cli/format.h"
 
 // One long symbol should not push the rest of every row off the screen.
 enum { MAX_COLUMN_WIDTH = 48, GAP = 2 };

@@ -1,8 +1,8 @@
 // Rows lined up for a terminal. Columns only widen, so rows that come later still fit.
 #pragma once
 
-#include "mem.h"
-#include "output.h"
+#include "client/cli/output.h"
+#include "common/base/mem.h"
 
 struct table_cell {
     size_t size; // of its bytes in `text`

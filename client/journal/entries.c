@@ -1,4 +1,4 @@
-#include "entries.h"
+#include "client/journal/entries.h"
 
 #include <stdio.h>
 #include <time.h>

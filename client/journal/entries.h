@@ -4,7 +4,7 @@
 
 #include <systemd/sd-journal.h>
 
-#include "mem.h"
+#include "common/base/mem.h"
 
 // Afterwards the next entry is the one after `cursor`, or the oldest after it that is left.
 int entries_seek_after(sd_journal *journal, const char *cursor);

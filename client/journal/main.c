@@ -4,9 +4,9 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "endpoint.h"
-#include "entries.h"
+#include "client/journal/entries.h"
 #include "nextsym.h"
+#include "proto/codec/endpoint.h"
 
 enum { BATCH_BYTES = 256 << 10, HISTORY_ENTRIES = 50000, EXIT_PASSING = 1, EXIT_LASTING = 2 };
 

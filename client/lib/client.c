@@ -1,5 +1,5 @@
 // A connection: the request being built, and what it holds in each model.
-#include "client.h"
+#include "client/lib/client.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -7,11 +7,11 @@
 #include <sys/param.h>
 #include <sys/random.h>
 
-#include "ops.h"
-#include "pipeline.h"
-#include "producer.h"
-#include "socket.h"
-#include "unpack.h"
+#include "client/lib/pipeline.h"
+#include "client/lib/producer.h"
+#include "client/lib/socket.h"
+#include "proto/codec/unpack.h"
+#include "proto/table/ops.h"
 
 enum { DEFAULT_TIMEOUT_MS = 60000, DEFAULT_WINDOW = 32, MAX_WINDOW = 1000, FAREWELL_MS = 1000 };
 enum { SEAL_BYTES = MAX_NAME_BYTES + 64 }; // room for `id`, `producer` and `seq`

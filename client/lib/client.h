@@ -1,9 +1,9 @@
 // What the command line uses of the library, beyond its public header.
 #pragma once
 
+#include "client/lib/transport.h"
 #include "nextsym.h"
-#include "pack.h"
-#include "transport.h"
+#include "proto/codec/pack.h"
 
 // A nextsym_value is a msgpack_object under another name.
 static inline const msgpack_object *value_object(const nextsym_value *value)

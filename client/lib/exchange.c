@@ -1,13 +1,13 @@
-#include "exchange.h"
+#include "client/lib/exchange.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "bounds.h"
-#include "client.h"
-#include "producer.h"
-#include "unpack.h"
+#include "client/lib/client.h"
+#include "client/lib/producer.h"
+#include "common/base/bounds.h"
+#include "proto/codec/unpack.h"
 
 enum { PART_BYTES = 4 << 20, ZONE_BYTES = 1000 };
 

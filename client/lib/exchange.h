@@ -3,8 +3,8 @@
 
 #include <sys/queue.h>
 
-#include "pack.h"
-#include "transport.h"
+#include "client/lib/transport.h"
+#include "proto/codec/pack.h"
 
 struct producer;
 

@@ -1,11 +1,11 @@
-#include "pipeline.h"
+#include "client/lib/pipeline.h"
 
 #include <poll.h>
 #include <sys/param.h>
 
-#include "client.h"
-#include "clock.h"
-#include "producer.h"
+#include "client/lib/client.h"
+#include "client/lib/clock.h"
+#include "client/lib/producer.h"
 
 enum {
     FIRST_CONTACT_MS = 1000, // for a daemon that is just starting

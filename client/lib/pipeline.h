@@ -1,7 +1,7 @@
 // Keeps requests until they are answered, and sends them again until each is applied once.
 #pragma once
 
-#include "exchange.h"
+#include "client/lib/exchange.h"
 
 // Zeroed but for `transport` and `owner`, and with `exchanges` initialised, it is empty.
 struct pipeline {

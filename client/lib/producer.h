@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "bounds.h"
+#include "common/base/bounds.h"
 
 struct producer {
     char model[MAX_NAME_BYTES + 1]; // first, as the key in a tree

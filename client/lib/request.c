@@ -1,5 +1,5 @@
 // Putting fields, and the requests that have a function of their own.
-#include "client.h"
+#include "client/lib/client.h"
 
 void nextsym_put_bool(nextsym *client, const char *field, bool value)
 {

@@ -1,4 +1,4 @@
-#include "socket.h"
+#include "client/lib/socket.h"
 
 #include <errno.h>
 #include <stdint.h>
@@ -7,8 +7,8 @@
 #include <unistd.h>
 #include <zmq.h>
 
-#include "certificate.h"
-#include "endpoint.h"
+#include "proto/codec/certificate.h"
+#include "proto/codec/endpoint.h"
 
 // Left to reconnect by itself, libzmq would send later requests ahead of the ones it lost. With
 // reconnection off, it would drop unread replies. So it gets an interval that never comes.

@@ -1,7 +1,7 @@
 // The transport to a daemon, on ZeroMQ.
 #pragma once
 
-#include "transport.h"
+#include "client/lib/transport.h"
 
 // As for `nextsym_open`. A bad endpoint fails the first request. With `until_exit`, closing leaves
 // libzmq's threads for the process's exit to end, which saves a sixth of a short command's time.

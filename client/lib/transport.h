@@ -1,8 +1,8 @@
 // What carries frames between a client and an engine.
 #pragma once
 
-#include "span.h"
-#include "status.h"
+#include "common/base/span.h"
+#include "common/base/status.h"
 
 enum transport_event {
     TRANSPORT_REPLY,

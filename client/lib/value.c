@@ -1,8 +1,8 @@
 // Reading replies.
 #include <math.h>
 
-#include "client.h"
-#include "unpack.h"
+#include "client/lib/client.h"
+#include "proto/codec/unpack.h"
 
 enum nextsym_type nextsym_type_of(const nextsym_value *value)
 {

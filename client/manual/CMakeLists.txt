@@ -1,7 +1,7 @@
 # The manual pages and completions are made from the command table and from docs/.
 nextsym_part(manual USES ns_cli)
 add_executable(nextsym-manual main.c)
-target_link_libraries(nextsym-manual PRIVATE ns_manual)
+nextsym_link_own(nextsym-manual manual)
 set_target_properties(nextsym-manual PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set(docs ${PROJECT_SOURCE_DIR}/docs)

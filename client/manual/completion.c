@@ -1,5 +1,5 @@
-#include "help.h"
-#include "manual.h"
+#include "client/cli/help.h"
+#include "client/manual/manual.h"
 
 static bool value_is(const struct choice *choice, const char *name)
 {

@@ -1,6 +1,6 @@
 // A tool of the build; it is not installed.
-#include "input.h"
-#include "manual.h"
+#include "client/cli/input.h"
+#include "client/manual/manual.h"
 
 // The page with its reference up to date, for free(); NULL on failure.
 static char *read_page(const char *path)

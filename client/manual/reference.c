@@ -1,7 +1,7 @@
 // The reference parts of docs/cli.md and docs/protocol.md.
-#include "counters.h"
-#include "help.h"
-#include "manual.h"
+#include "client/cli/help.h"
+#include "client/manual/manual.h"
+#include "common/base/counters.h"
 
 // Ends a row of a table.
 static void write_last_cell(const char *text, FILE *out)

@@ -2,8 +2,8 @@
 // whose rows become entries with the last cell indented under the others.
 #include <ctype.h>
 
-#include "manual.h"
-#include "span.h"
+#include "client/manual/manual.h"
+#include "common/base/span.h"
 
 static bool starts(const char *line, const char *prefix)
 {

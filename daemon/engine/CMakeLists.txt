@@ -1,1 +1,1 @@
-nextsym_part(engine USES ns_model ns_text ns_wire)
+nextsym_part(engine HEADERS engine.h USES ns_math ns_logs ns_codec)

@@ -1,8 +1,8 @@
 // Turns the timers that ring into `tick` requests, so that their effects are journalled.
-#include "core.h"
-#include "state/producer.h"
-#include "state/stream.h"
-#include "transfer.h"
+#include "daemon/engine/core.h"
+#include "daemon/engine/state/producer.h"
+#include "daemon/engine/state/stream.h"
+#include "daemon/engine/transfer.h"
 
 // A tick can be refused, as when the disk is full.
 enum { RETRY_MILLISECONDS = 1000 };

@@ -3,8 +3,8 @@
 
 #include <stdatomic.h>
 
-#include "engine.h"
-#include "state/model.h"
+#include "daemon/engine/engine.h"
+#include "daemon/engine/state/model.h"
 
 struct engine {
     struct registry models, transfers;

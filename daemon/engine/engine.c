@@ -1,7 +1,7 @@
-#include "core.h"
-#include "state/producer.h"
-#include "state/stream.h"
-#include "transfer.h"
+#include "daemon/engine/core.h"
+#include "daemon/engine/state/producer.h"
+#include "daemon/engine/state/stream.h"
+#include "daemon/engine/transfer.h"
 
 struct engine *engine_new(size_t max_memory, int64_t now)
 {

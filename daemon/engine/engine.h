@@ -2,9 +2,9 @@
 // but `task_work` runs on one thread. Times are milliseconds since 1970.
 #pragma once
 
-#include "archive.h"
-#include "counters.h"
-#include "status.h"
+#include "common/base/archive.h"
+#include "common/base/counters.h"
+#include "common/base/status.h"
 
 // The version of all that is stored: snapshots, log records and exported models.
 enum { STORAGE_FORMAT = 1 };

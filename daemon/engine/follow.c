@@ -1,4 +1,4 @@
-#include "follow.h"
+#include "daemon/engine/follow.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // Keeps a sequence's filter and decoder up with its input.
 #pragma once
 
-#include "intake.h"
+#include "daemon/engine/intake.h"
 
 // Follows a batch, if anyone may want the outcome, before the batch is learned. Unless `probs` is
 // NULL, it gets the HMM's probability for each token.

@@ -1,6 +1,6 @@
 // What a task must be granted before it does its work.
-#include "core.h"
-#include "state/producer.h"
+#include "daemon/engine/core.h"
+#include "daemon/engine/state/producer.h"
 
 enum { FREE_LOAN_BYTES = 4 << 20 };
 

@@ -1,4 +1,4 @@
-#include "input.h"
+#include "daemon/engine/input.h"
 
 enum { PIECE_BYTES = 8192, DIGIT_BLOCK_BYTES = 1000, SHORTCUT_BITS = 12, SHORTCUT_ITEMS = 256 };
 

@@ -1,9 +1,9 @@
 // A request's symbols or text, checked and turned into tokens. Safe on any thread.
 #pragma once
 
-#include "tokenizer.h"
-#include "unpack.h"
-#include "vocab.h"
+#include "common/base/vocab.h"
+#include "common/text/tokenizer.h"
+#include "proto/codec/unpack.h"
 
 // No symbol is empty, so an empty token stands for a missing observation.
 static inline bool token_is_missing(struct token token)

@@ -1,8 +1,8 @@
-#include "intake.h"
+#include "daemon/engine/intake.h"
 
-#include "follow.h"
-#include "watch/log_source.h"
-#include "watch/watch.h"
+#include "daemon/engine/follow.h"
+#include "daemon/engine/watch/log_source.h"
+#include "daemon/engine/watch/watch.h"
 
 static void learn_labels(struct tagger *tagger, struct sequence *sequence,
                          const struct batch *batch)

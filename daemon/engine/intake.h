@@ -1,7 +1,7 @@
 // The way of input through a stream: numbered, followed by the HMM, scored, learned and reported.
 #pragma once
 
-#include "report.h"
+#include "daemon/engine/report.h"
 
 // One request's work on one stream.
 struct intake {

@@ -1,6 +1,6 @@
 // The records of the write-ahead log, and their replay. A record is a request with the time at
 // which it came, or the mark of one more slice of an earlier request.
-#include "core.h"
+#include "daemon/engine/core.h"
 
 enum record { RECORD_REQUEST, RECORD_SLICE, RECORD_KINDS };
 

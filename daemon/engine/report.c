@@ -1,4 +1,4 @@
-#include "report.h"
+#include "daemon/engine/report.h"
 
 #include <math.h>
 

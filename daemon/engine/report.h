@@ -1,7 +1,7 @@
 // What `observe` gathers for its reply while the input goes by.
 #pragma once
 
-#include "state/stream.h"
+#include "daemon/engine/state/stream.h"
 
 // Up to BATCH_SYMBOLS symbols of one stream, with the ends of sequences among them.
 struct batch {

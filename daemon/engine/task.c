@@ -1,5 +1,5 @@
 // The life of a task: parsing, finding its model, running its steps, and the reply's envelope.
-#include "core.h"
+#include "daemon/engine/core.h"
 
 enum {
     ZONE_BYTES = 960, // holds a usual request, and is a size that malloc caches

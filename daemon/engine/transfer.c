@@ -1,4 +1,4 @@
-#include "transfer.h"
+#include "daemon/engine/transfer.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
-nextsym_part(kernel USES m)
+nextsym_part(kernel HEADERS kernel.h survivors.h USES m)
 
 # loops.c, as part of the library, is the baseline. It is compiled again for wider vectors.
 function(nextsym_kernel_variant name)
   add_library(ns_kernel_${name} OBJECT loops.c)
-  target_include_directories(ns_kernel_${name} PRIVATE .)
+  nextsym_own_headers(ns_kernel_${name} .)
   target_compile_definitions(ns_kernel_${name} PRIVATE VARIANT=${name})
   target_compile_options(ns_kernel_${name} PRIVATE ${ARGN})
   target_sources(ns_kernel PRIVATE $<TARGET_OBJECTS:ns_kernel_${name}>)

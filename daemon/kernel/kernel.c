@@ -1,4 +1,4 @@
-#include "kernel.h"
+#include "daemon/kernel/kernel.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // The vector loops, across destination states. This file is compiled once for each variant.
-#include "loops/logs.h"
-#include "loops/scaled.h"
-#include "loops/viterbi.h"
+#include "daemon/kernel/loops/logs.h"
+#include "daemon/kernel/loops/scaled.h"
+#include "daemon/kernel/loops/viterbi.h"
 
 #ifndef VARIANT
 #define VARIANT baseline

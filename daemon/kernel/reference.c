@@ -1,5 +1,5 @@
 // The scalar reference, against which the vector loops are tested: plain code, all in logarithms.
-#include "kernel.h"
+#include "daemon/kernel/kernel.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "kernel.h"
+#include "daemon/kernel/kernel.h"
 
 struct survivors {
     size_t count;

@@ -1,10 +1,10 @@
-#include "call.h"
+#include "daemon/server/call.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#include "bounds.h"
-#include "unpack.h"
+#include "common/base/bounds.h"
+#include "proto/codec/unpack.h"
 
 // A smaller frame shares one of ZeroMQ's buffers, and would keep all of it alive: it is copied.
 enum { SHARED_BYTES = 8192 };

@@ -1,9 +1,9 @@
 // One request on the ROUTER socket, which becomes its reply.
 #pragma once
 
-#include "keeper.h"
-#include "pack.h"
-#include "port.h"
+#include "daemon/server/keeper.h"
+#include "daemon/server/port.h"
+#include "proto/codec/pack.h"
 
 enum { ENVELOPE_BYTES = 1024 };
 

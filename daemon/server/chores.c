@@ -1,4 +1,4 @@
-#include "chores.h"
+#include "daemon/server/chores.h"
 
 // A chore that is due but cannot be done, as on a failed disk, must not make the loop spin.
 enum { PAUSE_MS = 100 };

@@ -1,7 +1,7 @@
 // Runs the engine's timers from one of the loop's.
 #pragma once
 
-#include "scheduler.h"
+#include "daemon/server/scheduler.h"
 
 struct chores {
     struct lane lane;

@@ -1,10 +1,10 @@
-#include "config.h"
+#include "daemon/server/config.h"
 
 #include <ctype.h>
 #include <ini.h>
 #include <stdio.h>
 
-#include "span.h"
+#include "common/base/span.h"
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 

@@ -1,7 +1,7 @@
 // Reading the INI file.
 #pragma once
 
-#include "status.h"
+#include "common/base/status.h"
 
 typedef bool config_handler(void *context, const char *name, const char *value,
                             struct status *status);

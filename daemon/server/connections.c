@@ -1,4 +1,4 @@
-#include "connections.h"
+#include "daemon/server/connections.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "report.h"
+#include "daemon/server/report.h"
 
 // The daemon's own descriptors are those it holds from the start, and those kept free for files.
 enum { MAX_CONNECTIONS = 10000, HELD_DESCRIPTORS = 200, FREE_DESCRIPTORS = 24 };

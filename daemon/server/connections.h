@@ -1,8 +1,8 @@
 // Capping and counting connections, neither of which ZeroMQ does.
 #pragma once
 
-#include "counters.h"
-#include "port.h"
+#include "common/base/counters.h"
+#include "daemon/server/port.h"
 
 // Raises the limit on descriptors as far as the connections need, if it may.
 void connections_reserve(void);

@@ -1,7 +1,7 @@
-#include "events.h"
+#include "daemon/server/events.h"
 
-#include "pack.h"
-#include "unpack.h"
+#include "proto/codec/pack.h"
+#include "proto/codec/unpack.h"
 
 enum { QUEUED_ALERTS = 1000, SUBSCRIPTION_BYTES = 4096 };
 

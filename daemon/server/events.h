@@ -1,9 +1,9 @@
 // The PUB socket for alerts.
 #pragma once
 
-#include "engine.h"
-#include "port.h"
-#include "registry.h"
+#include "common/base/registry.h"
+#include "daemon/engine/engine.h"
+#include "daemon/server/port.h"
 
 struct events {
     struct port port;

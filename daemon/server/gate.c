@@ -1,11 +1,11 @@
-#include "gate.h"
+#include "daemon/server/gate.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 
-#include "endpoint.h"
-#include "report.h"
+#include "daemon/server/report.h"
+#include "proto/codec/endpoint.h"
 
 enum { ZAP_VERSION, ZAP_ID, ZAP_DOMAIN, ZAP_ADDRESS, ZAP_NAME, ZAP_MECHANISM, ZAP_KEY, ZAP_FRAMES };
 

@@ -1,9 +1,9 @@
 // Who may connect over tcp: CURVE keys, and the handler that checks them (ZeroMQ's ZAP).
 #pragma once
 
-#include "certificate.h"
-#include "port.h"
-#include "settings.h"
+#include "daemon/server/port.h"
+#include "daemon/server/settings.h"
+#include "proto/codec/certificate.h"
 
 enum { KEY_BYTES = 32 };
 

@@ -1,8 +1,8 @@
-#include "keeper.h"
+#include "daemon/server/keeper.h"
 
 #include <systemd/sd-daemon.h>
 
-#include "report.h"
+#include "daemon/server/report.h"
 
 // Input that asked for no sync still reaches the disk within a second, the sync included.
 enum { LAZY_SYNC_MS = 400 };

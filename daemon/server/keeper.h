@@ -1,8 +1,8 @@
 // Drives the store from the event loop, and holds back replies until their promise is kept.
 #pragma once
 
-#include "scheduler.h"
-#include "steps.h"
+#include "daemon/server/scheduler.h"
+#include "daemon/store/steps.h"
 
 struct waiter {
     // `failure` is NULL if it is as durable as was asked.

@@ -1,4 +1,4 @@
-#include "listeners.h"
+#include "daemon/server/listeners.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +12,8 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "endpoint.h"
-#include "folder.h"
+#include "daemon/store/folder.h"
+#include "proto/codec/endpoint.h"
 
 // How long a dying process may still hold the old socket.
 enum { DYING_MS = 500 };

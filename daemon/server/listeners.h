@@ -2,7 +2,7 @@
 // delete a plain file there.
 #pragma once
 
-#include "gate.h"
+#include "daemon/server/gate.h"
 
 struct socket_file {
     char *path;

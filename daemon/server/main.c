@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "connections.h"
-#include "report.h"
-#include "server.h"
+#include "daemon/server/connections.h"
+#include "daemon/server/report.h"
+#include "daemon/server/server.h"
 
 enum { EXIT_BAD_SETTINGS = 2 };
 

@@ -1,4 +1,4 @@
-#include "peer.h"
+#include "daemon/server/peer.h"
 
 enum {
     QUEUE_BYTES = 64 << 20,   // of one client's requests

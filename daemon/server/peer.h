@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "call.h"
+#include "daemon/server/call.h"
 
 // What all clients share.
 struct commons {

@@ -1,4 +1,4 @@
-#include "port.h"
+#include "daemon/server/port.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -4,7 +4,7 @@
 #include <uv.h>
 #include <zmq.h>
 
-#include "span.h"
+#include "common/base/span.h"
 
 // The socket's descriptor tells only of changes, and any call on the socket may swallow the news.
 // So whoever uses a port ends with a `port_receive` that fails, or with `port_readable`.

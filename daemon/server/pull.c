@@ -1,10 +1,10 @@
-#include "pull.h"
+#include "daemon/server/pull.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "bounds.h"
-#include "report.h"
+#include "common/base/bounds.h"
+#include "daemon/server/report.h"
 
 enum { BATCH_BYTES = 64 << 10, QUEUED_LINES = 1000, CLOSING_BATCHES = 64 };
 

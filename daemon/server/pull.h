@@ -1,9 +1,9 @@
 // A PULL socket, whose frames are lines for one model.
 #pragma once
 
-#include "pack.h"
-#include "port.h"
-#include "scheduler.h"
+#include "daemon/server/port.h"
+#include "daemon/server/scheduler.h"
+#include "proto/codec/pack.h"
 
 struct pull {
     struct port port;

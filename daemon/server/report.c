@@ -1,4 +1,4 @@
-#include "report.h"
+#include "daemon/server/report.h"
 
 #include <stdarg.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
-#include "router.h"
+#include "daemon/server/router.h"
 
-#include "bounds.h"
+#include "common/base/bounds.h"
 
 enum {
     // ZeroMQ's queues cost their length times the largest message, for each peer.

@@ -1,8 +1,8 @@
 // The ROUTER socket, which serves REQ and DEALER clients alike.
 #pragma once
 
-#include "peer.h"
-#include "registry.h"
+#include "common/base/registry.h"
+#include "daemon/server/peer.h"
 
 struct router {
     struct commons commons;

@@ -1,4 +1,4 @@
-#include "scheduler.h"
+#include "daemon/server/scheduler.h"
 
 // Tasks get fewer threads than the pool has, so that a sync and a snapshot never wait for one.
 #define POOL_THREADS "8"

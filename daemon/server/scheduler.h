@@ -4,7 +4,7 @@
 #include <sys/queue.h>
 #include <uv.h>
 
-#include "engine.h"
+#include "daemon/engine/engine.h"
 
 // The struct of this type that holds `pointer` as its `member`.
 #define OWNER(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))

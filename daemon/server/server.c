@@ -1,15 +1,15 @@
-#include "server.h"
+#include "daemon/server/server.h"
 
 #include <signal.h>
 #include <systemd/sd-daemon.h>
 
-#include "chores.h"
-#include "connections.h"
-#include "events.h"
-#include "listeners.h"
-#include "pull.h"
-#include "report.h"
-#include "router.h"
+#include "daemon/server/chores.h"
+#include "daemon/server/connections.h"
+#include "daemon/server/events.h"
+#include "daemon/server/listeners.h"
+#include "daemon/server/pull.h"
+#include "daemon/server/report.h"
+#include "daemon/server/router.h"
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 

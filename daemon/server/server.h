@@ -1,7 +1,7 @@
 // The daemon: its sockets, its store and its loop.
 #pragma once
 
-#include "gate.h"
+#include "daemon/server/gate.h"
 
 // Serves until SIGTERM or SIGINT. On SIGHUP it reads the settings again from `argv`, and may
 // replace `keys`. Returns whether it started, and stopped with everything saved.

@@ -1,4 +1,4 @@
-#include "settings.h"
+#include "daemon/server/settings.h"
 
 #include <getopt.h>
 #include <grp.h>
@@ -6,10 +6,10 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "bounds.h"
-#include "config.h"
-#include "endpoint.h"
-#include "sizes.h"
+#include "common/base/bounds.h"
+#include "daemon/server/config.h"
+#include "daemon/server/sizes.h"
+#include "proto/codec/endpoint.h"
 
 enum form { FORM_ACTION, FORM_STRING, FORM_LIST, FORM_SIZE };
 

@@ -1,8 +1,8 @@
 // The daemon's settings: options first, then the configuration file, then defaults.
 #pragma once
 
-#include "mem.h"
-#include "status.h"
+#include "common/base/mem.h"
+#include "common/base/status.h"
 
 typedef ARRAY(char *) string_array;
 

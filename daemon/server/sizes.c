@@ -1,4 +1,4 @@
-#include "sizes.h"
+#include "daemon/server/sizes.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "mem.h"
+#include "common/base/mem.h"
 
 bool size_parse(const char *text, size_t *size, struct status *status)
 {

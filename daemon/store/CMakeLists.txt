@@ -1,1 +1,2 @@
-nextsym_part(store USES ns_engine PkgConfig::XXHASH)
+nextsym_part(store HEADERS store.h steps.h salvage.h folder.h framing.h
+                   USES ns_engine PkgConfig::XXHASH)

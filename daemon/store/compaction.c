@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "snapshot.h"
-#include "state.h"
+#include "daemon/store/snapshot.h"
+#include "daemon/store/store_state.h"
 
 // The allowances grow with the last snapshot, so that the next takes a bounded share of the work.
 enum { LOG_ALLOWANCE_BYTES = 16 << 20 };
@@ -13,7 +13,7 @@ static const double most_seconds_per_byte = 20e-6;
 
 static uint64_t log_bytes(const struct store *store)
 {
-    return store->log.appended - store->baseline.position;
+    return store->wal.appended - store->baseline.position;
 }
 
 double store_replay_seconds(const struct store *store)
@@ -35,7 +35,7 @@ void store_snapshot_prepare(struct store *store)
     struct snapshot_job *job = &store->snapshot;
     *job = (struct snapshot_job){.spare = job->spare, .draft = -1};
     if (job->spare < 0)
-        job->spare = log_create(&store->folder, store->log.generation + 1, &job->status);
+        job->spare = wal_create(&store->folder, store->wal.generation + 1, &job->status);
     if (job->spare >= 0)
         job->draft = folder_draft(&store->folder, FILE_SNAPSHOT, &job->status);
 }
@@ -43,16 +43,16 @@ void store_snapshot_prepare(struct store *store)
 // An unused log serves again, so that attempts on a failing disk do not pile up files.
 static void start_log(struct store *store)
 {
-    struct log *log = &store->log;
+    struct wal *wal = &store->wal;
     store_flush(store);
-    if (log->used) {
-        store->retired = log->file;
-        log->file = store->snapshot.spare;
-        log->generation++;
-        log->used = false;
+    if (wal->used) {
+        store->retired = wal->file;
+        wal->file = store->snapshot.spare;
+        wal->generation++;
+        wal->used = false;
         store->snapshot.spare = -1;
     }
-    log->start = log->written = log->appended;
+    wal->start = wal->written = wal->appended;
 }
 
 bool store_snapshot_take(struct store *store, bool forked)
@@ -64,12 +64,12 @@ bool store_snapshot_take(struct store *store, bool forked)
     if (job->status.code)
         return true;
     start_log(store);
-    job->generation = store->log.generation;
+    job->generation = store->wal.generation;
     if (!forked)
-        job->error = snapshot_write(job->draft, store->engine, store->log.start);
-    else if ((job->child = snapshot_fork(job->draft, store->engine, store->log.start)) < 0)
+        job->error = snapshot_write(job->draft, store->engine, store->wal.start);
+    else if ((job->child = snapshot_fork(job->draft, store->engine, store->wal.start)) < 0)
         job->error = errno;
-    job->baseline = (struct baseline){.position = store->log.start, .cpu = cpu_seconds()};
+    job->baseline = (struct baseline){.position = store->wal.start, .cpu = cpu_seconds()};
     return true;
 }
 
@@ -100,7 +100,7 @@ void store_snapshot_end(struct store *store)
     store->installed = store->taken;
     store->synced = MAX(store->synced, job->baseline.position);
     store->flushed = MAX(store->flushed, job->baseline.position);
-    if (store->log.appended == job->baseline.position)
+    if (store->wal.appended == job->baseline.position)
         store->failure.code = STATUS_OK;
     engine_counters(store->engine)->snapshots++;
     engine_counters(store->engine)->log_bytes = log_bytes(store);

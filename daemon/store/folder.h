@@ -3,9 +3,9 @@
 // on disk: until then it is a draft.
 #pragma once
 
-#include "format.h"
-#include "mem.h"
-#include "status.h"
+#include "common/base/mem.h"
+#include "common/base/status.h"
+#include "daemon/store/framing.h"
 
 struct folder {
     char *path;

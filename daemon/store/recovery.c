@@ -1,4 +1,4 @@
-#include "recovery.h"
+#include "daemon/store/recovery.h"
 
 #include <time.h>
 #include <unistd.h>
@@ -152,39 +152,39 @@ static bool mend_log(const struct segment *segment, int file)
            file_header_write(file, FILE_LOG, (struct file_header){segment->start, segment->end});
 }
 
-static bool resume(const struct recovery *recovery, struct log *log)
+static bool resume(const struct recovery *recovery, struct wal *wal)
 {
     ARRAY_EACH (segment, recovery->segments) {
-        if (log->file >= 0)
-            close(log->file);
-        log->file = folder_edit(recovery->folder, segment->file, recovery->status);
-        if (log->file < 0)
+        if (wal->file >= 0)
+            close(wal->file);
+        wal->file = folder_edit(recovery->folder, segment->file, recovery->status);
+        if (wal->file < 0)
             return false;
-        if (!mend_log(segment, log->file))
+        if (!mend_log(segment, wal->file))
             return folder_fail(recovery->folder, "sync", segment->file, recovery->status);
-        log->generation = segment->file.generation;
-        log->start = segment->start;
-        log->written = log->appended = segment->end;
-        log->used = segment->end > segment->start;
+        wal->generation = segment->file.generation;
+        wal->start = segment->start;
+        wal->written = wal->appended = segment->end;
+        wal->used = segment->end > segment->start;
     }
     return true;
 }
 
-static bool recover_files(struct recovery *recovery, const file_array *files, struct log *log,
+static bool recover_files(struct recovery *recovery, const file_array *files, struct wal *wal,
                           struct baseline *baseline)
 {
     const struct folder *folder = recovery->folder;
     size_t first = files_first_needed(files);
     // The folder is synced first, since a kill may have come just after a rename.
     if (!read_files(recovery, files->items + first, files->count - first, baseline) ||
-        !folder_sync(folder, recovery->status) || !resume(recovery, log))
+        !folder_sync(folder, recovery->status) || !resume(recovery, wal))
         return false;
     folder_discard(folder, FILE_LOG);
     folder_discard(folder, FILE_SNAPSHOT);
     return !first || folder_prune(folder, files->items[first].generation, recovery->status);
 }
 
-bool folder_recover(const struct folder *folder, struct engine *engine, struct log *log,
+bool folder_recover(const struct folder *folder, struct engine *engine, struct wal *wal,
                     struct baseline *baseline, struct status *status)
 {
     struct recovery recovery = {.folder = folder, .engine = engine, .status = status};
@@ -192,11 +192,11 @@ bool folder_recover(const struct folder *folder, struct engine *engine, struct l
     *baseline = (struct baseline){.cpu = cpu_seconds()};
     bool ok = folder_list(folder, &files, status);
     if (ok && files.count) {
-        ok = recover_files(&recovery, &files, log, baseline);
+        ok = recover_files(&recovery, &files, wal, baseline);
     } else if (ok) {
-        log->generation = 1;
-        log->file = log_create(folder, log->generation, status);
-        ok = log->file >= 0;
+        wal->generation = 1;
+        wal->file = wal_create(folder, wal->generation, status);
+        ok = wal->file >= 0;
     }
     ARRAY_EACH (segment, recovery.segments)
         folder_unmap(segment->bytes);

@@ -1,12 +1,12 @@
-#include "salvage.h"
+#include "daemon/store/salvage.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "log.h"
-#include "snapshot.h"
+#include "daemon/store/snapshot.h"
+#include "daemon/store/wal.h"
 
 static bool apply(struct engine *engine, enum file_kind kind, struct span record,
                   struct salvage *salvage)
@@ -74,10 +74,10 @@ static bool write_state(const struct folder *folder, const struct engine *engine
                         uint64_t generation, struct status *status)
 {
     struct file file = {FILE_SNAPSHOT, generation};
-    int log = log_create(folder, generation, status);
-    if (log < 0)
+    int wal = wal_create(folder, generation, status);
+    if (wal < 0)
         return false;
-    close(log);
+    close(wal);
     int draft = folder_draft(folder, FILE_SNAPSHOT, status);
     if (draft < 0)
         return false;

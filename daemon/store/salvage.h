@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "engine.h"
+#include "daemon/engine/engine.h"
 
 struct salvage {
     uint64_t models;          // loaded from the snapshot

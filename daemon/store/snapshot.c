@@ -1,4 +1,4 @@
-#include "snapshot.h"
+#include "daemon/store/snapshot.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "format.h"
+#include "daemon/store/framing.h"
 
 enum { CHILD_FILE = 3, WRITEBACK_BYTES = 256 << 10 };
 

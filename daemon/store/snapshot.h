@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "engine.h"
+#include "daemon/engine/engine.h"
 
 // `position` is the log's. Returns 0 or an errno.
 int snapshot_write(int file, const struct engine *engine, uint64_t position);

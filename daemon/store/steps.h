@@ -2,7 +2,7 @@
 // any thread, beside the others. One sync and one snapshot may be under way at a time.
 #pragma once
 
-#include "store.h"
+#include "daemon/store/store.h"
 
 // Why changes are refused; NULL while the disk is well. Only a snapshot makes it well again.
 const struct status *store_failure(const struct store *store);

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "state.h"
+#include "daemon/store/store_state.h"
 
 // On closing, a snapshot must save the next start about as much time as it takes.
 static const double closing_seconds = 0.02, closing_seconds_per_byte = 20e-9;
@@ -9,7 +9,7 @@ enum { CLOSING_LOG_BYTES = 256 << 10 };
 void store_fail(struct store *store, const struct status *status)
 {
     store->failure = *status;
-    store->log.buffer.count = 0;
+    store->wal.buffer.count = 0;
     engine_counters(store->engine)->io_errors++;
 }
 
@@ -21,7 +21,7 @@ const struct status *store_failure(const struct store *store)
 static void fail_write(struct store *store)
 {
     struct status status;
-    folder_fail(&store->folder, "write", (struct file){FILE_LOG, store->log.generation}, &status);
+    folder_fail(&store->folder, "write", (struct file){FILE_LOG, store->wal.generation}, &status);
     store_fail(store, &status);
 }
 
@@ -37,17 +37,17 @@ static void journal_append(void *context, struct span head, struct span body)
     struct store *store = context;
     // A dropped record still moves the position, so that no earlier snapshot passes for current.
     if (store_failure(store))
-        store->log.appended++;
-    else if (!log_append(&store->log, head, body))
+        store->wal.appended++;
+    else if (!wal_append(&store->wal, head, body))
         fail_write(store);
 }
 
 void store_flush(struct store *store)
 {
-    if (store_failure(store) || store->flushed == store->log.appended)
+    if (store_failure(store) || store->flushed == store->wal.appended)
         return;
-    if (log_flush(&store->log))
-        store->flushed = store->log.appended;
+    if (wal_flush(&store->wal))
+        store->flushed = store->wal.appended;
     else
         fail_write(store);
     engine_counters(store->engine)->log_bytes = store->flushed - store->baseline.position;
@@ -59,7 +59,7 @@ static void store_free(struct store *store)
         close(store->retired);
     if (store->snapshot.spare >= 0)
         close(store->snapshot.spare);
-    log_close(&store->log);
+    wal_close(&store->wal);
     folder_close(&store->folder);
     free(store);
 }
@@ -68,15 +68,15 @@ struct store *store_open(const char *folder, struct engine *engine, struct statu
 {
     struct store *store = NEW(struct store);
     *store = (struct store){.engine = engine,
-                            .log = {.file = -1, .framer = framer_new()},
+                            .wal = {.file = -1, .framer = framer_new()},
                             .retired = -1,
                             .snapshot.spare = -1};
     if (!folder_open(&store->folder, folder, status) ||
-        !folder_recover(&store->folder, engine, &store->log, &store->baseline, status)) {
+        !folder_recover(&store->folder, engine, &store->wal, &store->baseline, status)) {
         store_free(store);
         return NULL;
     }
-    store->opened = store->flushed = store->synced = store->log.appended;
+    store->opened = store->flushed = store->synced = store->wal.appended;
     engine_counters(engine)->log_bytes = store->flushed - store->baseline.position;
     engine_set_journal(engine, (struct journal){journal_ready, journal_append, store});
     return store;
@@ -110,7 +110,7 @@ bool store_commit(struct store *store, enum durability durability, struct status
     if (durability == DURABILITY_SYNCED)
         sync_now(store);
     if (!store_reached(store, durability, ticket) ||
-        (store->log.appended > store->opened && store_snapshot_due(store)))
+        (store->wal.appended > store->opened && store_snapshot_due(store)))
         snapshot_now(store);
     if (store_reached(store, durability, ticket))
         return true;
@@ -121,8 +121,8 @@ bool store_commit(struct store *store, enum durability durability, struct status
 static bool closing_snapshot_due(const struct store *store)
 {
     uint64_t size = store->baseline.bytes;
-    return store->log.appended > store->opened &&
-           (store->log.appended - store->baseline.position > CLOSING_LOG_BYTES + size ||
+    return store->wal.appended > store->opened &&
+           (store->wal.appended - store->baseline.position > CLOSING_LOG_BYTES + size ||
             store_replay_seconds(store) >
                 closing_seconds + (double)size * closing_seconds_per_byte);
 }

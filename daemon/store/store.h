@@ -1,7 +1,7 @@
 // A state folder: the engine's write-ahead log and snapshots, under a lock.
 #pragma once
 
-#include "engine.h"
+#include "daemon/engine/engine.h"
 
 struct store;
 

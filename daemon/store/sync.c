@@ -1,11 +1,11 @@
 // Group commit: one sync covers all that was written when it began.
 #include <unistd.h>
 
-#include "state.h"
+#include "daemon/store/store_state.h"
 
 uint64_t store_ticket(const struct store *store, enum durability durability)
 {
-    return durability == DURABILITY_PURGED ? store->taken + 1 : store->log.appended;
+    return durability == DURABILITY_PURGED ? store->taken + 1 : store->wal.appended;
 }
 
 bool store_reached(const struct store *store, enum durability durability, uint64_t ticket)
@@ -30,9 +30,9 @@ bool store_sync_wanted(const struct store *store)
 void store_sync_begin(struct store *store)
 {
     store->sync = (struct sync_job){.retired = store->retired,
-                                    .file = store->log.file,
-                                    .generation = store->log.generation,
-                                    .header = {store->log.start, store->flushed}};
+                                    .file = store->wal.file,
+                                    .generation = store->wal.generation,
+                                    .header = {store->wal.start, store->flushed}};
     store->retired = -1;
 }
 

@@ -2,6 +2,7 @@
 option(NEXTSYM_FUZZ "Link the fuzzers; needs clang" OFF)
 add_library(fuzzing STATIC fuzzing.c)
 target_link_libraries(fuzzing PUBLIC ns_store)
+nextsym_expose(fuzzing PUBLIC fuzzing.h)
 add_custom_target(fuzzers)
 
 file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "fuzzing.h"
-#include "salvage.h"
-#include "store.h"
+#include "daemon/store/salvage.h"
+#include "daemon/store/store.h"
+#include "tests/fuzz/fuzzing.h"
 
 static const char *const names[] = {"snapshot-000002", "log-000002", "log-000003"};
 

@@ -1,7 +1,7 @@
 // An exported model, less the checksum at its end. It is imported, and merged into itself.
 #include <xxhash.h>
 
-#include "fuzzing.h"
+#include "tests/fuzz/fuzzing.h"
 
 static bool offer(struct subject *subject, const char *op, struct span model)
 {

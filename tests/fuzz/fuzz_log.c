@@ -1,5 +1,5 @@
 // A list of log records, as if their checksums had passed.
-#include "fuzzing.h"
+#include "tests/fuzz/fuzzing.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

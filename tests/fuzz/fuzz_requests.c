@@ -1,5 +1,5 @@
 // A list of requests. Each must get a reply, and what they leave must replay, save and load.
-#include "fuzzing.h"
+#include "tests/fuzz/fuzzing.h"
 
 static void check_replay(const struct subject *subject)
 {

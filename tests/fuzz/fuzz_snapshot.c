@@ -1,5 +1,5 @@
 // One model of a snapshot, as if its checksum had passed.
-#include "fuzzing.h"
+#include "tests/fuzz/fuzzing.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 // A tokenizer's number, a size, and text. Cut into parts of that size, the text must give the same
 // symbols as it does whole.
-#include "choices.h"
-#include "fuzzing.h"
+#include "common/base/choices.h"
+#include "tests/fuzz/fuzzing.h"
 
 enum { MOST_PARTS = 64 };
 static const char *const kinds[] = {TOKENS_NAMES};

@@ -1,9 +1,9 @@
 // What the fuzz targets share. A broken promise aborts.
 #pragma once
 
-#include "engine.h"
-#include "pack.h"
-#include "unpack.h"
+#include "daemon/engine/engine.h"
+#include "proto/codec/pack.h"
+#include "proto/codec/unpack.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

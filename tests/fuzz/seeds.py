@@ -87,7 +87,7 @@ def main(folder):
     for number, (fuzzer, seed) in enumerate(all_seeds()):
         (folder / fuzzer).mkdir(parents=True, exist_ok=True)
         (folder / fuzzer / f"seed-{number}").write_bytes(seed)
-    table = "".join((ROOT / "proto/wire" / name).read_text() for name in ("fields.h", "ops.h"))
+    table = "".join((ROOT / "proto/table" / name).read_text() for name in ("fields.h", "ops.h"))
     words = map(msgpack.packb, sorted(set(re.findall(r"X\((\w+)", table))))
     (folder / "words").write_text("".join(
         '"' + "".join(f"\\x{byte:02x}" for byte in word) + '"\n' for word in words))

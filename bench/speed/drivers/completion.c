@@ -1,7 +1,7 @@
 // completion TRAIN TYPED: learns word trigrams from one text, then asks for the top 5 before each
 // key of the other's words. Prints the mean CPU time of a query.
-#include "counts/estimator.h"
-#include "driver.h"
+#include "bench/speed/drivers/driver.h"
+#include "daemon/math/counts/estimator.h"
 
 enum { ORDER = 2, SUGGESTIONS = 5 };
 

@@ -1,4 +1,4 @@
-#include "driver.h"
+#include "bench/speed/drivers/driver.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

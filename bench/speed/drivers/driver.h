@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "mem.h"
+#include "common/base/mem.h"
 
 double clock_seconds(clockid_t clock);
 // The whole file, which stays mapped.

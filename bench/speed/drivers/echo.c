@@ -1,7 +1,7 @@
 // echo ENDPOINT: the least that a server on libzmq can do, until it is killed.
 #include <zmq.h>
 
-#include "driver.h"
+#include "bench/speed/drivers/driver.h"
 
 int main(int count, char **arguments)
 {

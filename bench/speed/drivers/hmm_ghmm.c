@@ -6,8 +6,8 @@
 #include <ghmm/reestimate.h>
 #include <ghmm/viterbi.h>
 
-#include "hmm_subject.h"
-#include "mem.h"
+#include "bench/speed/drivers/hmm_subject.h"
+#include "common/base/mem.h"
 
 struct subject {
     ghmm_dmodel *model;

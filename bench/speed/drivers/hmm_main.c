@@ -2,8 +2,8 @@
 // many seconds, and a log probability to check. For the step it is the likelihood afterwards.
 #include <math.h>
 
-#include "driver.h"
-#include "hmm_subject.h"
+#include "bench/speed/drivers/driver.h"
+#include "bench/speed/drivers/hmm_subject.h"
 
 enum algorithm { FORWARD, VITERBI, STEP };
 

@@ -1,6 +1,6 @@
-#include "hmm/fit.h"
-#include "hmm/inference.h"
-#include "hmm_subject.h"
+#include "bench/speed/drivers/hmm_subject.h"
+#include "daemon/math/hmm/fit.h"
+#include "daemon/math/hmm/inference.h"
 
 struct subject {
     struct hmm_table *table;

@@ -5,8 +5,8 @@
 #include <unistd.h>
 #include <zmq.h>
 
-#include "driver.h"
-#include "unpack.h"
+#include "bench/speed/drivers/driver.h"
+#include "proto/codec/unpack.h"
 
 enum { PATIENCE_MS = 120000 };
 

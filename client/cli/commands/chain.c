@@ -1,5 +1,5 @@
-#include "chain/dot.h"
-#include "cli.h"
+#include "client/cli/cli.h"
+#include "client/cli/commands/chain/dot.h"
 
 static bool is_estimate(const nextsym_value *reply, const char *figure)
 {

@@ -1,5 +1,5 @@
-#include "commands/decode/decode.h"
-#include "gather.h"
+#include "client/cli/commands/decode/decode.h"
+#include "client/cli/gather.h"
 
 enum style state_style(struct span state)
 {

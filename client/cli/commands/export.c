@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "cli.h"
+#include "client/cli/cli.h"
 
 static bool run(struct cli *cli)
 {

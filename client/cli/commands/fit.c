@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "gather.h"
-#include "parameters.h"
+#include "client/cli/gather.h"
+#include "client/cli/parameters.h"
 
 // A long fit goes in several requests, so that it can show progress. Each sends the input again,
 // so it must be worth this many multiplications, in all and for each symbol. The split depends on

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "cli.h"
-#include "input.h"
+#include "client/cli/cli.h"
+#include "client/cli/input.h"
 
 static bool forget(struct cli *cli, struct span text)
 {

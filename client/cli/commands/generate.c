@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "client/cli/cli.h"
 
 static void print_pairs(struct output *out, const nextsym_value *reply)
 {

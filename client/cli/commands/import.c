@@ -1,4 +1,4 @@
-#include "exported.h"
+#include "client/cli/exported.h"
 
 static bool run(struct cli *cli)
 {

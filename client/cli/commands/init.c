@@ -1,6 +1,6 @@
 #include <errno.h> // program_invocation_name
 
-#include "cli.h"
+#include "client/cli/cli.h"
 
 // Follows the definition of __nextsym_run, and is read by both shells. Text goes through a pipe
 // from the shell's own printf, so that it is never among a process's arguments.

@@ -1,7 +1,7 @@
 #include <zmq.h>
 
-#include "certificate.h"
-#include "cli.h"
+#include "client/cli/cli.h"
+#include "proto/codec/certificate.h"
 
 static bool run(struct cli *cli)
 {

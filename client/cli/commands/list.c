@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "client/cli/cli.h"
 
 static bool run(struct cli *cli)
 {

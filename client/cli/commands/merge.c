@@ -1,5 +1,5 @@
-#include "exported.h"
-#include "feed.h"
+#include "client/cli/exported.h"
+#include "client/cli/feed.h"
 
 static bool merge(struct cli *cli, const char *path)
 {

@@ -1,4 +1,4 @@
-#include "parameters.h"
+#include "client/cli/parameters.h"
 
 static bool run(struct cli *cli)
 {

@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "client/cli/cli.h"
 
 enum { PATIENCE_MS = 5000 };
 

@@ -1,5 +1,5 @@
-#include "cli.h"
-#include "unpack.h"
+#include "client/cli/cli.h"
+#include "proto/codec/unpack.h"
 
 // Packs each SYMBOL=P.
 static bool put_start(struct cli *cli, const struct choice *start, struct map *request)

@@ -1,6 +1,6 @@
-#include "salvage.h"
+#include "daemon/store/salvage.h"
 
-#include "cli.h"
+#include "client/cli/cli.h"
 
 static void print_figure(struct cli *cli, const char *name, uint64_t figure)
 {

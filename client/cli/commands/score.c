@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "commands/score/accuracy.h"
-#include "gather.h"
+#include "client/cli/commands/score/accuracy.h"
+#include "client/cli/gather.h"
 
 struct total {
     double log_prob;

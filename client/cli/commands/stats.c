@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "cli.h"
-#include "counters.h"
+#include "client/cli/cli.h"
+#include "common/base/counters.h"
 
 struct metric {
     const char *name, *kind, *help;

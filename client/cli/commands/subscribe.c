@@ -4,11 +4,11 @@
 #include <unistd.h>
 #include <zmq.h>
 
-#include "certificate.h"
-#include "endpoint.h"
-#include "unpack.h"
-#include "vocab.h"
-#include "watch/alerts.h"
+#include "client/cli/commands/watch/alerts.h"
+#include "common/base/vocab.h"
+#include "proto/codec/certificate.h"
+#include "proto/codec/endpoint.h"
+#include "proto/codec/unpack.h"
 
 enum { HANDSHAKE_MILLISECONDS = 3000 };
 

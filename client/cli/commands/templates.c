@@ -1,4 +1,4 @@
-#include "feed.h"
+#include "client/cli/feed.h"
 
 static bool run(struct cli *cli)
 {

@@ -1,4 +1,4 @@
-#include "echo.h"
+#include "client/cli/echo.h"
 
 static bool shows_numbers(const struct cli *cli)
 {

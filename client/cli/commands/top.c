@@ -2,10 +2,10 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "cli.h"
-#include "clock.h"
-#include "terminal/keys.h"
-#include "top/view.h"
+#include "client/cli/cli.h"
+#include "client/cli/commands/top/view.h"
+#include "client/cli/terminal/keys.h"
+#include "client/lib/clock.h"
 
 // Keys wait this long for a daemon that does not answer, unless --timeout is given.
 enum { PATIENCE_MS = 1000 };

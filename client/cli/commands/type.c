@@ -1,11 +1,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "cli.h"
-#include "format.h"
-#include "terminal/canvas.h"
-#include "terminal/keys.h"
-#include "type/draft.h"
+#include "client/cli/cli.h"
+#include "client/cli/commands/type/draft.h"
+#include "client/cli/format.h"
+#include "client/cli/terminal/canvas.h"
+#include "client/cli/terminal/keys.h"
 
 struct typist {
     struct cli *cli;

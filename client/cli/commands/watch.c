@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "watch/alerts.h"
-#include "watch/phases.h"
+#include "client/cli/commands/watch/alerts.h"
+#include "client/cli/commands/watch/phases.h"
 
 // A daemon keeps the alerts of its timers for the stream's next reply, so an idle command asks.
 // Only a request gives an event's state, so under --phases the first ask comes before the timer.

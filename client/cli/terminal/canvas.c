@@ -1,11 +1,11 @@
-#include "canvas.h"
+#include "client/cli/terminal/canvas.h"
 
 #include <stdio.h>
 #include <uniwidth.h>
 
-#include "characters.h"
-#include "format.h"
-#include "table.h"
+#include "client/cli/format.h"
+#include "client/cli/table.h"
+#include "common/text/characters.h"
 
 void canvas_free(struct canvas *canvas)
 {

@@ -2,9 +2,9 @@
 // write. All text is escaped here.
 #pragma once
 
-#include "mem.h"
-#include "output.h"
-#include "terminal.h"
+#include "client/cli/output.h"
+#include "client/cli/terminal/terminal.h"
+#include "common/base/mem.h"
 
 // Zeroed but for `screen`, it is ready.
 struct canvas {

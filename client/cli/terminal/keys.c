@@ -1,9 +1,9 @@
-#include "keys.h"
+#include "client/cli/terminal/keys.h"
 
 #include <sys/ttydefaults.h>
 
-#include "characters.h"
-#include "terminal.h"
+#include "client/cli/terminal/terminal.h"
+#include "common/text/characters.h"
 
 enum { ESCAPE = 0x1B, DELETE = 0x7F, PASTE_BEGINS = 200, PASTE_ENDS = 201 };
 // An escape with nothing after it for this long is the key of that name.

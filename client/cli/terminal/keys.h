@@ -1,7 +1,7 @@
 // Turns the terminal's bytes into keys.
 #pragma once
 
-#include "span.h"
+#include "common/base/span.h"
 
 enum key {
     KEY_TIMEOUT,

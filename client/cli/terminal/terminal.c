@@ -1,4 +1,4 @@
-#include "terminal.h"
+#include "client/cli/terminal/terminal.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -7,7 +7,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "mem.h"
+#include "common/base/mem.h"
 
 // Inline, pastes are bracketed and what is below the cursor goes at the end. The full screen is the
 // alternate one, with no cursor.

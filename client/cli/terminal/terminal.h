@@ -2,8 +2,8 @@
 // and for as long as the process is stopped. Signals belong to the process, so there is only one.
 #pragma once
 
-#include "span.h"
-#include "status.h"
+#include "common/base/span.h"
+#include "common/base/status.h"
 
 enum screen {
     SCREEN_INLINE, // drawing goes below what was there

@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "chain/analysis.h"
-#include "core.h"
-#include "hmm/forecast.h"
+#include "daemon/engine/core.h"
+#include "daemon/math/chain/analysis.h"
+#include "daemon/math/hmm/forecast.h"
 
 struct survey {
     struct matrix *matrix;

@@ -1,4 +1,4 @@
-#include "core.h"
+#include "daemon/engine/core.h"
 
 static void pack_row(struct task *task, symbol_id id)
 {

@@ -1,6 +1,6 @@
-#include "ops/feed.h"
+#include "daemon/engine/ops/feed.h"
 
-#include "watch/watch.h"
+#include "daemon/engine/watch/watch.h"
 
 static void publish(void *context, struct span alert)
 {

@@ -1,8 +1,8 @@
 // What the ops that feed a stream share.
 #pragma once
 
-#include "core.h"
-#include "intake.h"
+#include "daemon/engine/core.h"
+#include "daemon/engine/intake.h"
 
 // The task's work on a stream, which publishes its alerts.
 struct intake intake_of(struct task *task, struct stream *stream, bool learn);

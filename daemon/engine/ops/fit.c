@@ -2,7 +2,7 @@
 // goes on changing meanwhile.
 #include <math.h>
 
-#include "ops/reading.h"
+#include "daemon/engine/ops/reading.h"
 
 enum { WORK_PER_SYMBOL = 64 };
 

@@ -2,9 +2,9 @@
 // snapshot instead, which also removes the older files.
 #include <math.h>
 
-#include "intake.h"
-#include "ops/reading.h"
-#include "watch/log_source.h"
+#include "daemon/engine/intake.h"
+#include "daemon/engine/ops/reading.h"
+#include "daemon/engine/watch/log_source.h"
 
 // A stretch of the input.
 struct run {

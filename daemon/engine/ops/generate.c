@@ -1,6 +1,6 @@
-#include "hmm/forecast.h"
-#include "ops/reading.h"
-#include "report.h"
+#include "daemon/engine/ops/reading.h"
+#include "daemon/engine/report.h"
+#include "daemon/math/hmm/forecast.h"
 
 enum { DRAWS_PER_SLICE = 1024, SAMPLES_PER_SLICE = 16384 };
 

@@ -1,8 +1,8 @@
 // `score` and `decode`: inference on one whole sequence.
 #include <math.h>
 
-#include "ops/reading.h"
-#include "report.h"
+#include "daemon/engine/ops/reading.h"
+#include "daemon/engine/report.h"
 
 enum { SYMBOLS_PER_SLICE = 8192, WORK_PER_SYMBOL = 32 };
 

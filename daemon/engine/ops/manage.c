@@ -1,8 +1,8 @@
 // The ops that make, remove and describe models.
-#include "core.h"
-#include "state/producer.h"
-#include "watch/log_source.h"
-#include "watch/watch.h"
+#include "daemon/engine/core.h"
+#include "daemon/engine/state/producer.h"
+#include "daemon/engine/watch/log_source.h"
+#include "daemon/engine/watch/watch.h"
 
 enum { PARSE_WORK_PER_BYTE = 8 };
 

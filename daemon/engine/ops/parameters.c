@@ -1,4 +1,4 @@
-#include "transfer.h"
+#include "daemon/engine/transfer.h"
 
 enum { WORK_PER_NUMBER = 32, BYTES_PER_NUMBER = 32 };
 

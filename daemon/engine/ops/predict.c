@@ -1,9 +1,9 @@
-#include "ops/predict.h"
+#include "daemon/engine/ops/predict.h"
 
 #include <math.h>
 
-#include "hmm/forecast.h"
-#include "ops/reading.h"
+#include "daemon/engine/ops/reading.h"
+#include "daemon/math/hmm/forecast.h"
 
 // A multiplication in a sparse matrix costs about this many in a dense one.
 enum { SPARSE_WORK = 16 };

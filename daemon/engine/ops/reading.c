@@ -1,9 +1,9 @@
-#include "ops/reading.h"
+#include "daemon/engine/ops/reading.h"
 
 #include <math.h>
 
-#include "hmm/inference.h"
-#include "watch/log_source.h"
+#include "daemon/engine/watch/log_source.h"
+#include "daemon/math/hmm/inference.h"
 
 enum { WORK_PER_ITEM = 64, WORK_PER_BYTE = 16 };
 

@@ -1,8 +1,8 @@
 // Input that a request brings to be looked at as a whole, and not learned.
 #pragma once
 
-#include "core.h"
-#include "hmm/filter.h"
+#include "daemon/engine/core.h"
+#include "daemon/math/hmm/filter.h"
 
 // Its corpus starts zeroed.
 struct reading {

@@ -1,7 +1,7 @@
 // `release` and `tick`: the end of streams and producers, on request or by their timers.
-#include "ops/feed.h"
-#include "state/producer.h"
-#include "watch/log_source.h"
+#include "daemon/engine/ops/feed.h"
+#include "daemon/engine/state/producer.h"
+#include "daemon/engine/watch/log_source.h"
 
 static void close_stream(struct intake *intake)
 {

@@ -4,8 +4,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "state/producer.h"
-#include "transfer.h"
+#include "daemon/engine/state/producer.h"
+#include "daemon/engine/transfer.h"
 
 #define MAGIC "nextsym model\n"
 

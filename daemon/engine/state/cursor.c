@@ -1,4 +1,4 @@
-#include "state/cursor.h"
+#include "daemon/engine/state/cursor.h"
 
 void context_prune(struct context *context, struct symbol_map map)
 {

@@ -1,8 +1,8 @@
 // Where the learning of one sequence has got to.
 #pragma once
 
-#include "counts/counts.h"
-#include "state/hidden.h"
+#include "daemon/engine/state/hidden.h"
+#include "daemon/math/counts/counts.h"
 
 // Zeroed, it is at the start of a sequence.
 struct cursor {

@@ -1,10 +1,10 @@
-#include "state/given.h"
+#include "daemon/engine/state/given.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#include "bounds.h"
-#include "input.h"
+#include "common/base/bounds.h"
+#include "daemon/engine/input.h"
 
 void named_hmm_free(struct named_hmm *hmm)
 {

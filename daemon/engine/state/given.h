@@ -1,11 +1,11 @@
 // An HMM with names for its states and symbols, and the form in which clients write one.
 #pragma once
 
-#include "choices.h"
-#include "hmm/hmm.h"
-#include "pack.h"
-#include "status.h"
-#include "vocab.h"
+#include "common/base/choices.h"
+#include "common/base/status.h"
+#include "common/base/vocab.h"
+#include "daemon/math/hmm/hmm.h"
+#include "proto/codec/pack.h"
 
 // How far a client's distribution may be from summing to 1: enough for single precision.
 #define SUM_TOLERANCE 1e-6

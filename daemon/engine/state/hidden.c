@@ -1,4 +1,4 @@
-#include "state/hidden.h"
+#include "daemon/engine/state/hidden.h"
 
 #include <stdio.h>
 

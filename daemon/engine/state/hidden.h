@@ -1,11 +1,11 @@
 // A model's HMM, whichever of the three kinds it is.
 #pragma once
 
-#include "hmm/learner.h"
-#include "hmm/tagger.h"
-#include "input.h"
-#include "state/given.h"
-#include "state/settings.h"
+#include "daemon/engine/input.h"
+#include "daemon/engine/state/given.h"
+#include "daemon/engine/state/settings.h"
+#include "daemon/math/hmm/learner.h"
+#include "daemon/math/hmm/tagger.h"
 
 // At most one of `learner`, `tagger` and `given.table` is set.
 struct hidden {

@@ -1,11 +1,11 @@
-#include "state/model.h"
+#include "daemon/engine/state/model.h"
 
 #include <math.h>
 
-#include "state/producer.h"
-#include "state/stream.h"
-#include "watch/log_source.h"
-#include "watch/watch.h"
+#include "daemon/engine/state/producer.h"
+#include "daemon/engine/state/stream.h"
+#include "daemon/engine/watch/log_source.h"
+#include "daemon/engine/watch/watch.h"
 
 enum { SAMPLE_SYMBOLS = 4, SAMPLE_GAP = 16 };
 

@@ -3,11 +3,11 @@
 
 #include <sys/queue.h>
 
-#include "counters.h"
-#include "counts/estimator.h"
-#include "registry.h"
-#include "state/cursor.h"
-#include "state/timers.h"
+#include "common/base/counters.h"
+#include "common/base/registry.h"
+#include "common/base/timers.h"
+#include "daemon/engine/state/cursor.h"
+#include "daemon/math/counts/estimator.h"
 
 struct model_figures {
 #define X(name, kind, help) uint64_t name;

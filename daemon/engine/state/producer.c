@@ -1,4 +1,4 @@
-#include "state/producer.h"
+#include "daemon/engine/state/producer.h"
 
 static struct producer *producer_new(struct model *model, struct span name)
 {

@@ -1,7 +1,7 @@
 // A named sender, whose requests are numbered so that each is applied exactly once.
 #pragma once
 
-#include "state/model.h"
+#include "daemon/engine/state/model.h"
 
 struct producer {
     struct timer timer;

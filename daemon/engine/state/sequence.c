@@ -1,6 +1,6 @@
-#include "state/sequence.h"
+#include "daemon/engine/state/sequence.h"
 
-#include "watch/watch.h"
+#include "daemon/engine/watch/watch.h"
 
 void sequence_unfollow(struct sequence *sequence)
 {

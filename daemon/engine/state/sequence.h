@@ -1,9 +1,9 @@
 // One sequence in progress: its context, how far it has been learned, and the HMM's view of it.
 #pragma once
 
-#include "hmm/decoder.h"
-#include "hmm/filter.h"
-#include "state/model.h"
+#include "daemon/engine/state/model.h"
+#include "daemon/math/hmm/decoder.h"
+#include "daemon/math/hmm/filter.h"
 
 // How many symbols back an HMM looks when it first turns to a sequence. Following every sequence
 // all the time would slow learning, and a learned HMM has forgotten earlier symbols anyway.

@@ -1,4 +1,4 @@
-#include "state/settings.h"
+#include "daemon/engine/state/settings.h"
 
 static bool check_choices(const struct request *request, struct status *status)
 {

@@ -1,9 +1,9 @@
 // What `create` fixes about a model.
 #pragma once
 
-#include "archive.h"
-#include "pack.h"
-#include "request.h"
+#include "common/base/archive.h"
+#include "proto/codec/pack.h"
+#include "proto/codec/request.h"
 
 // The settings that are fields of `create`, with their defaults filled in. An absent text is
 // empty, and an absent `idle` is 0.

@@ -1,6 +1,6 @@
-#include "state/stream.h"
+#include "daemon/engine/state/stream.h"
 
-#include "watch/log_source.h"
+#include "daemon/engine/watch/log_source.h"
 
 static void open_input(struct stream *stream)
 {

@@ -1,8 +1,8 @@
 // One source of input to a model.
 #pragma once
 
-#include "counts/recency.h"
-#include "state/sequence.h"
+#include "daemon/engine/state/sequence.h"
+#include "daemon/math/counts/recency.h"
 
 #define STREAM_UNNAMED UINT32_MAX
 

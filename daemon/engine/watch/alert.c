@@ -1,6 +1,6 @@
-#include "watch/alert.h"
+#include "daemon/engine/watch/alert.h"
 
-#include "watch/templates.h"
+#include "daemon/engine/watch/templates.h"
 
 enum { EXPECTED_SYMBOLS = 3 };
 

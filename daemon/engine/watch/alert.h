@@ -1,7 +1,7 @@
 // An alert as clients get it.
 #pragma once
 
-#include "watch/watcher.h"
+#include "daemon/engine/watch/watcher.h"
 
 enum reason { REASON_NEW, REASON_TRANSITION, REASON_MIX, REASON_EARLY_END };
 

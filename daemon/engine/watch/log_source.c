@@ -1,7 +1,7 @@
-#include "watch/log_source.h"
+#include "daemon/engine/watch/log_source.h"
 
-#include "watch/templates.h"
-#include "watch/watcher.h"
+#include "daemon/engine/watch/templates.h"
+#include "daemon/engine/watch/watcher.h"
 
 enum {
     MOST_SEQUENCES = 50000, // in one stream; past it, the one that is longest idle is cut off

@@ -1,7 +1,7 @@
 // `log` models: raw lines become events, events become symbols, and each joins its own sequence.
 #pragma once
 
-#include "intake.h"
+#include "daemon/engine/intake.h"
 
 // ---- What the model holds: its templates, and its compiled patterns
 

@@ -1,4 +1,4 @@
-#include "watch/templates.h"
+#include "daemon/engine/watch/templates.h"
 
 static bool compile(struct span source, const char *setting, struct pattern **pattern,
                     struct status *status)

@@ -1,9 +1,9 @@
 // What a `log` model holds: its templates, each with its symbol, and its compiled patterns.
 #pragma once
 
-#include "log/parser.h"
-#include "log/pattern.h"
-#include "watch/log_source.h"
+#include "common/logs/parser.h"
+#include "common/logs/pattern.h"
+#include "daemon/engine/watch/log_source.h"
 
 struct templates {
     struct miner *miner;

@@ -3,14 +3,14 @@
 //
 // A sequence that is one job is held, and learned whole or not at all. One that runs on, such as
 // all that a program says, is learned as it comes, but for its odd symbols.
-#include "watch/watch.h"
+#include "daemon/engine/watch/watch.h"
 
 #include <math.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "watch/alert.h"
+#include "daemon/engine/watch/alert.h"
 
 // Until a symbol that came with a lasting change has this count, its habits are not known.
 enum { YOUNG_COUNT = 256 };

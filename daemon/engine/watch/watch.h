@@ -1,7 +1,7 @@
 // A model that watches: it raises alerts, and decides which of its input is learned.
 #pragma once
 
-#include "intake.h"
+#include "daemon/engine/intake.h"
 
 // What a model knows of normal sequences.
 struct watcher;

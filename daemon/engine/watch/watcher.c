@@ -1,4 +1,4 @@
-#include "watch/watcher.h"
+#include "daemon/engine/watch/watcher.h"
 
 struct watcher *watcher_new(const struct settings *settings)
 {

@@ -1,11 +1,11 @@
 // The insides of a watcher, shared by the files of this folder.
 #pragma once
 
-#include "anomaly/mix.h"
-#include "anomaly/recurrence.h"
-#include "anomaly/surprise.h"
-#include "log/events.h"
-#include "watch/watch.h"
+#include "common/logs/splitter.h"
+#include "daemon/engine/watch/watch.h"
+#include "daemon/math/anomaly/mix.h"
+#include "daemon/math/anomaly/recurrence.h"
+#include "daemon/math/anomaly/surprise.h"
 
 enum { WARM_UP_LINES = 1000, MOST_KEPT_TEXT = 4096 };
 

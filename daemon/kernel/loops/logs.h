@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-#include "products.h"
+#include "daemon/kernel/loops/products.h"
 
 static void log_rows(struct evidence evidence, size_t stride, double *out)
 {

@@ -1,7 +1,7 @@
 // Rows as vectors, and their products with matrices, in tiles of columns that fit the registers.
 #pragma once
 
-#include "vector.h"
+#include "daemon/kernel/loops/vector.h"
 
 enum {
     MAX_VECTORS = KERNEL_MAX_STRIDE / LANES,

@@ -1,7 +1,7 @@
 // The forward and backward algorithms on scaled probabilities: the fast way.
 #pragma once
 
-#include "products.h"
+#include "daemon/kernel/loops/products.h"
 
 // Calls `loop(shape, ...)`, with a constant shape where the rows are small.
 #define WITH_SHAPE(chain, loop, ...)                                                               \

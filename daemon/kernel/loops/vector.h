@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "kernel.h"
+#include "daemon/kernel/kernel.h"
 
 #ifdef __SSE2__
 #include <immintrin.h>

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "products.h"
-#include "survivors.h"
+#include "daemon/kernel/loops/products.h"
+#include "daemon/kernel/survivors.h"
 
 // A way into each state of a vector.
 struct way {

@@ -1,5 +1,5 @@
-#include "archive.h"
-#include "check.h"
+#include "common/base/archive.h"
+#include "tests/unit/check.h"
 
 static void the_encoding_is_fixed(void **state)
 {

@@ -1,7 +1,7 @@
 // The vocabulary against a plain list of its strings.
-#include "check.h"
-#include "rng.h"
-#include "vocab.h"
+#include "common/base/rng.h"
+#include "common/base/vocab.h"
+#include "tests/unit/check.h"
 
 enum { STRINGS = 3000, LONGEST = 14 };
 

@@ -1,10 +1,10 @@
-#include "check.h"
+#include "tests/unit/check.h"
 
 #include <stdio.h>
 
-#include "format.h"
-#include "input.h"
-#include "rng.h"
+#include "client/cli/format.h"
+#include "client/cli/input.h"
+#include "common/base/rng.h"
 
 static void check_text(byte_array *text, const char *expected)
 {

@@ -1,8 +1,8 @@
 // The library against a model of the daemon that fails in every way that the protocol allows.
-#include "check.h"
+#include "tests/unit/check.h"
 
-#include "client.h"
-#include "unpack.h"
+#include "client/lib/client.h"
+#include "proto/codec/unpack.h"
 
 enum { REQUESTS = 60, MOST_REPLIES = 4096 };
 

@@ -1,7 +1,7 @@
 // A snapshot and the journal after it give the same engine again, whatever was interleaved.
-#include "check.h"
-#include "rig.h"
-#include "rng.h"
+#include "common/base/rng.h"
+#include "tests/unit/check.h"
+#include "tests/unit/engine/engine_rig.h"
 
 enum { CLIENTS = 3, TURNS = 150 };
 

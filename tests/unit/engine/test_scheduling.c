@@ -1,7 +1,7 @@
 // Timers, and the order in which unfinished tasks let each other go on.
-#include "bounds.h"
-#include "check.h"
-#include "rig.h"
+#include "common/base/bounds.h"
+#include "tests/unit/check.h"
+#include "tests/unit/engine/engine_rig.h"
 
 #define SECONDS INT64_C(1000)
 

@@ -2,8 +2,8 @@
 #include <float.h>
 #include <stdlib.h>
 
-#include "check.h"
-#include "kernel.h"
+#include "daemon/kernel/kernel.h"
+#include "tests/unit/check.h"
 
 static void logarithms_equal_the_c_library(void **unused)
 {

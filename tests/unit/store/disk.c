@@ -1,4 +1,4 @@
-#include "disk.h"
+#include "tests/unit/store/disk.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -8,8 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "check.h"
-#include "rig.h"
+#include "tests/unit/check.h"
+#include "tests/unit/store/store_rig.h"
 
 struct inode {
     ino_t number;

@@ -3,10 +3,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "check.h"
-#include "format.h"
-#include "rig.h"
-#include "salvage.h"
+#include "daemon/store/framing.h"
+#include "daemon/store/salvage.h"
+#include "tests/unit/check.h"
+#include "tests/unit/store/store_rig.h"
 
 static const char snapshot[] = "snapshot-000002", newest_log[] = "log-000002";
 static struct path folder;

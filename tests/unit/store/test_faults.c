@@ -1,7 +1,7 @@
 // A failure, a kill and a power cut at each write, sync, rename, truncation and deletion.
-#include "check.h"
-#include "disk.h"
-#include "rig.h"
+#include "tests/unit/check.h"
+#include "tests/unit/store/disk.h"
+#include "tests/unit/store/store_rig.h"
 
 enum { BATCHES = 9, LARGE_BATCH = 4 };
 

@@ -3,10 +3,10 @@
 #include <dirent.h>
 #include <stdio.h>
 
-#include "check.h"
-#include "pack.h"
-#include "rig.h"
-#include "unpack.h"
+#include "proto/codec/pack.h"
+#include "proto/codec/unpack.h"
+#include "tests/unit/check.h"
+#include "tests/unit/store/store_rig.h"
 
 // Maps may have gained entries, and numbers may differ as they do between processors.
 // NOLINTNEXTLINE(misc-no-recursion): replies nest four deep at most

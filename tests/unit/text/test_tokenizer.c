@@ -1,6 +1,6 @@
 // What each kind makes of a text, what it holds, and when it lets go.
-#include "check.h"
-#include "transcript.h"
+#include "tests/unit/check.h"
+#include "tests/unit/text/transcript.h"
 
 static void symbols_are_runs_of_non_space(void **state)
 {

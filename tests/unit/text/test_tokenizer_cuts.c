@@ -1,6 +1,6 @@
 // Neither a cut in the text, nor a restart there, changes the tokens.
-#include "check.h"
-#include "transcript.h"
+#include "tests/unit/check.h"
+#include "tests/unit/text/transcript.h"
 
 static const char *const pieces[] = {
     "a",

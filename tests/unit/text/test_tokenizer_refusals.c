@@ -1,7 +1,7 @@
 // Other encodings, symbols past the limit, and damaged saved state.
-#include "bounds.h"
-#include "check.h"
-#include "transcript.h"
+#include "common/base/bounds.h"
+#include "tests/unit/check.h"
+#include "tests/unit/text/transcript.h"
 
 #define LITERAL(text) ((struct span){text, sizeof(text) - 1})
 

@@ -3,8 +3,8 @@
 #include <unistr.h>
 #include <uniwbrk.h>
 
-#include "check.h"
-#include "transcript.h"
+#include "tests/unit/check.h"
+#include "tests/unit/text/transcript.h"
 
 static void words_and_marks_are_symbols(void **state)
 {

@@ -1,8 +1,8 @@
-#include "transcript.h"
+#include "tests/unit/text/transcript.h"
 
 #include <stdio.h>
 
-#include "check.h"
+#include "tests/unit/check.h"
 
 void transcript_add(byte_array *transcript, struct token_list *list, bool numbered)
 {

@@ -1,8 +1,8 @@
 // Tokens written down as "a|b|$|", with $ for the end of a sequence, so that tests compare strings.
 #pragma once
 
-#include "rng.h"
-#include "tokenizer.h"
+#include "common/base/rng.h"
+#include "common/text/tokenizer.h"
 
 // Appends the list's tokens, each after its line and a colon if `numbered`, and clears the list.
 void transcript_add(byte_array *transcript, struct token_list *list, bool numbered);

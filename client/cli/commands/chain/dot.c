@@ -1,8 +1,8 @@
-#include "dot.h"
+#include "client/cli/commands/chain/dot.h"
 
-#include "cli.h"
-#include "format.h"
-#include "vocab.h"
+#include "client/cli/cli.h"
+#include "client/cli/format.h"
+#include "common/base/vocab.h"
 
 enum { LABEL_CHARACTERS = 48 };
 

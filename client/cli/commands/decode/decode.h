@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli.h"
+#include "client/cli/cli.h"
 
 // Symbol by symbol, as states become certain.
 bool decode_live(struct cli *cli, bool learn);

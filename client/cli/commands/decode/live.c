@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
-#include "decode.h"
-#include "drop.h"
-#include "echo.h"
-#include "unpack.h"
+#include "client/cli/commands/decode/decode.h"
+#include "client/cli/drop.h"
+#include "client/cli/echo.h"
+#include "proto/codec/unpack.h"
 
 enum { MOST_NOTES = 10 };
 

@@ -1,6 +1,6 @@
-#include "decode.h"
-#include "gather.h"
-#include "unpack.h"
+#include "client/cli/commands/decode/decode.h"
+#include "client/cli/gather.h"
+#include "proto/codec/unpack.h"
 
 // A map from each state's name to its probability, of parts of the reply.
 static void print_posterior(struct output *out, const nextsym_value *columns,

@@ -1,9 +1,9 @@
-#include "accuracy.h"
+#include "client/cli/commands/score/accuracy.h"
 
-#include "drop.h"
-#include "feed.h"
-#include "tokenizer.h"
-#include "vocab.h"
+#include "client/cli/drop.h"
+#include "client/cli/feed.h"
+#include "common/base/vocab.h"
+#include "common/text/tokenizer.h"
 
 struct tally {
     symbol_id state;

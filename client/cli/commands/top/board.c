@@ -1,9 +1,9 @@
-#include "board.h"
+#include "client/cli/commands/top/board.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#include "cli.h"
+#include "client/cli/cli.h"
 
 void board_free(struct board *board)
 {

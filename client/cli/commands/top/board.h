@@ -1,9 +1,9 @@
 // What successive replies of `stats` say of the daemon and each model.
 #pragma once
 
-#include "bounds.h"
+#include "common/base/bounds.h"
+#include "common/base/registry.h"
 #include "nextsym.h"
-#include "registry.h"
 
 enum { TREND_LENGTH = 120 };
 

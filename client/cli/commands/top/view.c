@@ -1,12 +1,12 @@
-#include "view.h"
+#include "client/cli/commands/top/view.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <uniwidth.h>
 
-#include "characters.h"
-#include "format.h"
-#include "table.h"
+#include "client/cli/format.h"
+#include "client/cli/table.h"
+#include "common/text/characters.h"
 
 enum { HEAD_ROWS = 4, NAME_COLUMNS = 24, BARS = 8 };
 

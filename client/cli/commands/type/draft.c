@@ -1,7 +1,7 @@
-#include "draft.h"
+#include "client/cli/commands/type/draft.h"
 
-#include "characters.h"
-#include "tokenizer.h"
+#include "common/text/characters.h"
+#include "common/text/tokenizer.h"
 
 // More than the longest context of any model, in words of any likely length.
 enum { CONTEXT_BYTES = 1024 };

@@ -2,8 +2,8 @@
 // learned a word behind the typist, so that a slip that is mended at once is never learned.
 #pragma once
 
-#include "choices.h"
-#include "mem.h"
+#include "common/base/choices.h"
+#include "common/base/mem.h"
 
 // Zeroed but for `tokens`, it is empty.
 struct draft {

@@ -1,8 +1,8 @@
-#include "alerts.h"
+#include "client/cli/commands/watch/alerts.h"
 
 #include <inttypes.h>
 
-#include "log/clean.h"
+#include "common/logs/clean.h"
 
 enum { SHOWN_BYTES = 400, SHOWN_LINES = 4 };
 

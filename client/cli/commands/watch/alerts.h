@@ -1,7 +1,7 @@
 // Alerts, as a paragraph for a person or a row for a program.
 #pragma once
 
-#include "feed.h"
+#include "client/cli/feed.h"
 
 struct origin {
     const char *kind, *name; // such as "file" and its path; `name` is NULL if there is only one

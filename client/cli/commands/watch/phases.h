@@ -2,7 +2,7 @@
 // batches, so those wait here.
 #pragma once
 
-#include "feed.h"
+#include "client/cli/feed.h"
 
 // Zeroed, it is ready.
 struct phases {

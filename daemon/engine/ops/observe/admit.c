@@ -1,7 +1,7 @@
-#include "charset.h"
-#include "ops/observe/observation.h"
-#include "ops/observe/room.h"
-#include "ops/reading.h"
+#include "common/text/charset.h"
+#include "daemon/engine/ops/observe/observation.h"
+#include "daemon/engine/ops/observe/room.h"
+#include "daemon/engine/ops/reading.h"
 
 enum { WORK_PER_ITEM = 32, OVERDRAFT_PARTS = 16 };
 

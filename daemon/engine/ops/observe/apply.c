@@ -1,9 +1,9 @@
-#include "follow.h"
-#include "ops/feed.h"
-#include "ops/observe/observation.h"
-#include "ops/observe/room.h"
-#include "ops/predict.h"
-#include "state/producer.h"
+#include "daemon/engine/follow.h"
+#include "daemon/engine/ops/feed.h"
+#include "daemon/engine/ops/observe/observation.h"
+#include "daemon/engine/ops/observe/room.h"
+#include "daemon/engine/ops/predict.h"
+#include "daemon/engine/state/producer.h"
 
 void observation_end(struct task *task)
 {

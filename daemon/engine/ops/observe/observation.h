@@ -2,8 +2,8 @@
 // journalled, and applied in slices, between which other requests run (apply.c).
 #pragma once
 
-#include "core.h"
-#include "intake.h"
+#include "daemon/engine/core.h"
+#include "daemon/engine/intake.h"
 
 struct observation {
     struct input_rules rules;

@@ -1,4 +1,4 @@
-#include "ops/observe/room.h"
+#include "daemon/engine/ops/observe/room.h"
 
 #include <math.h>
 

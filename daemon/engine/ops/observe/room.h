@@ -1,7 +1,7 @@
 // The memory that an `observe` may need, and making room for it.
 #pragma once
 
-#include "core.h"
+#include "daemon/engine/core.h"
 
 // The most by which the request's input, as `text` or as these tokens, can raise the memory in use.
 // It is less for a model that can fade on the way.

@@ -1,0 +1,1 @@
+nextsym_part(base HEADERS *.h USES PkgConfig::XXHASH ${UNISTRING} m)

@@ -1,0 +1,48 @@
+#include "common/base/mem.h"
+
+#include <stdint.h>
+
+static void *or_abort(void *memory)
+{
+    if (!memory)
+        abort();
+    return memory;
+}
+
+// Never 0, for which allocators may return NULL.
+static size_t total_size(size_t count, size_t size)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX)
+        abort();
+    return total ? total : 1;
+}
+
+void *mem_new(size_t count, size_t size)
+{
+    return or_abort(calloc(1, total_size(count, size)));
+}
+
+void *mem_new_aligned(size_t count, size_t size)
+{
+    size_t total = (total_size(count, size) + 63) / 64 * 64;
+    return memset(or_abort(aligned_alloc(64, total)), 0, total);
+}
+
+void *mem_resize(void *memory, size_t count, size_t size)
+{
+    return or_abort(realloc(memory, total_size(count, size)));
+}
+
+void *mem_copy(const void *memory, size_t count, size_t size)
+{
+    void *copy = mem_resize(NULL, count, size);
+    mem_move(copy, memory, count * size);
+    return copy;
+}
+
+void *mem_grow(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    *capacity = MAX(needed, *capacity + *capacity / 2 + 4);
+    return mem_resize(items, *capacity, size);
+}

@@ -1,0 +1,82 @@
+#include "common/logs/clean.h"
+
+#include "common/logs/keywords.h"
+#include "common/text/characters.h"
+
+enum { ESCAPE = 0x1b, BOM = 0xfeff };
+
+typedef int8_t chars16 __attribute__((vector_size(16)));
+
+static bool is_printable_ascii(struct span line)
+{
+    if (line.size < sizeof(chars16))
+        return false;
+    chars16 block, odd = {0};
+    for (size_t at = 0; at < line.size; at += sizeof block) {
+        memcpy(&block, line.data + MIN(at, line.size - sizeof block), sizeof block);
+        odd |= (block < ' ') & (block != '\t');
+    }
+    uint64_t halves[2];
+    memcpy(halves, &odd, sizeof halves);
+    return !(halves[0] | halves[1]);
+}
+
+// The length of the terminal control sequence at the start of `text`, or 0.
+static size_t control_sequence_size(struct span text)
+{
+    if (*text.data != ESCAPE || !is_one_of(char_at(text, 1), "[("))
+        return 0;
+    size_t at = 2;
+    while (char_at(text, at) >= ' ' && char_at(text, at) < '@')
+        at++;
+    return MIN(at + 1, text.size);
+}
+
+static void normalise(byte_array *text)
+{
+    size_t size = 0;
+    char *normal = utf8_normalise(bytes_span(text), true, &size);
+    if (normal) {
+        text->count = 0;
+        bytes_append(text, (struct span){normal, size});
+    }
+    free(normal);
+}
+
+struct span line_without_colours(struct span line, byte_array *storage)
+{
+    if (!span_has(line, ESCAPE))
+        return line;
+    storage->count = 0;
+    for (size_t at = 0, size; at < line.size; at += MAX(size, 1))
+        if (!(size = control_sequence_size(span_slice(line, at, line.size))))
+            ARRAY_PUSH(*storage, line.data[at]);
+    return bytes_span(storage);
+}
+
+struct span line_clean(struct span line, byte_array *storage)
+{
+    if (is_printable_ascii(line))
+        return line;
+    storage->count = 0;
+    ARRAY_RESERVE(*storage, line.size);
+    line = line_without_colours(line, storage);
+    // It only shrinks, so it can be written over itself.
+    size_t kept = 0, strays = 0;
+    for (const char *at = line.data, *end = at + line.size; at < end;) {
+        struct character c = character_at(at, end);
+        if (c.code == CODE_STRAY || (c.code < ' ' && c.code != '\t')) {
+            strays++;
+            storage->items[kept++] = c.code < ' ' ? ' ' : '0';
+        } else {
+            for (size_t i = 0; i < c.size && c.code != BOM; i++)
+                storage->items[kept++] = at[i];
+        }
+        at += c.size;
+    }
+    storage->count = kept;
+    if (strays > line.size / 4)
+        return span_of("<binary>");
+    normalise(storage);
+    return bytes_span(storage);
+}

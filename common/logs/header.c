@@ -1,0 +1,283 @@
+#include "common/logs/header.h"
+
+enum { MOST_FIELDS = 16 };
+
+// A line's first fields: what lies between spaces or bars, with brackets kept whole.
+struct fields {
+    struct span text;
+    size_t count;
+    struct span items[MOST_FIELDS + 4]; // empty past `count`, so that rules can look ahead
+};
+
+static bool is_separator(char c)
+{
+    return c == ' ' || c == '\t' || c == '|';
+}
+
+static size_t field_end(struct span text, size_t start)
+{
+    size_t at = start, first_gap = 0;
+    for (int depth = 0; at < text.size && (depth > 0 || !is_separator(text.data[at])); at++) {
+        char c = text.data[at];
+        depth += (c == '[' || c == '(') - (c == ']' || c == ')');
+        if (!first_gap && is_separator(c))
+            first_gap = at;
+        if (at + 1 == text.size && depth > 0 && first_gap)
+            return first_gap;
+    }
+    return at;
+}
+
+static void fields_split(struct fields *fields, struct span text, size_t at)
+{
+    fields->text = text;
+    for (size_t i = 0; i < sizeof fields->items / sizeof *fields->items; i++) {
+        while (is_separator(char_at(text, at)))
+            at++;
+        size_t end = i < MOST_FIELDS ? field_end(text, at) : at;
+        fields->items[i] = (struct span){text.data + at, end - at};
+        fields->count += end > at;
+        at = end;
+    }
+}
+
+static struct range range_of(const struct fields *fields, struct span part)
+{
+    size_t from = (size_t)(part.data - fields->text.data);
+    return (struct range){(uint16_t)from, (uint16_t)(from + part.size)};
+}
+
+static struct span letters_within(struct span field)
+{
+    while (field.size && !is_letter(field.data[0]))
+        field = (struct span){field.data + 1, field.size - 1};
+    while (field.size && !is_letter(field.data[field.size - 1]))
+        field.size--;
+    return field;
+}
+
+static bool contains(struct span field, const char *part)
+{
+    return memmem(field.data, field.size, part, strlen(part)) != NULL;
+}
+
+static bool is_bracket(struct span field)
+{
+    return is_one_of(char_at(field, 0), "[(<") &&
+           is_one_of(char_at(field, field.size - 1), "])>:,");
+}
+
+// Numbers, dates, dashes, and brackets other than a verdict such as "[FAILED]".
+static bool is_filler(struct span field)
+{
+    struct span letters = letters_within(field);
+    if (is_bracket(field))
+        return !word_in(letters, " ok fail failed pass passed ");
+    return field.size && (!letters.size || word_is_calendar(letters));
+}
+
+// Android's and glog's one-letter levels count only after a number, where no message starts so.
+static enum level field_level(struct span field, bool after_number)
+{
+    struct span letters = letters_within(field);
+    if (after_number && is_one_of(char_at(field, 0), "VDIWEF") &&
+        (field.size == 1 || field.data[1] == '/'))
+        return *field.data == 'W'          ? LEVEL_WARNING
+               : strchr("EF", *field.data) ? LEVEL_ERROR
+                                           : LEVEL_INFO;
+    if (is_bracket(field) && span_has(letters, ':')) // Apache's [core:error]
+        letters = word_tail(letters);
+    return word_level(letters);
+}
+
+static struct span tag_name(struct span tag)
+{
+    size_t size = 0;
+    while (size < tag.size && !is_one_of(tag.data[size], "[(:"))
+        size++;
+    return (struct span){tag.data, size ? size : tag.size};
+}
+
+// Takes "name:", "name[1]:", "two words[1]:" or "name[1] (detail):" at `at`, and returns the field
+// after it.
+static size_t take_tag(const struct fields *fields, size_t at, struct header *header)
+{
+    const struct span *field = fields->items + at;
+    size_t size = 0;
+    if (span_ends_with(field[0], ":"))
+        size = 1;
+    else if (span_ends_with(field[0], "[0]"))
+        size = span_ends_with(field[1], "):") ? 2 : 1;
+    else if (span_ends_with(field[1], "[0]:"))
+        size = 2;
+    else if (span_ends_with(field[2], "[0]:") && !span_ends_with(field[1], ":"))
+        size = 3;
+    if (size)
+        header->program = range_of(fields, tag_name(field[0]));
+    return at + size;
+}
+
+// Whether the field ends a time as syslog writes it, which a host follows.
+static bool ends_syslog_time(const struct fields *fields, size_t at)
+{
+    const struct span *field = fields->items + at;
+    if (!span_starts_with(field[0], span_of("0:0:0")) || field_level(field[1], false))
+        return false;
+    bool zoned = field[0].size > 5 && span_ends_with(field[1 + !!field[2].size], ":");
+    return (at >= 2 && word_is_month(field[-2])) || span_ends_with(field[2], "[0]:") ||
+           (at == 0 && zoned && !word_is_state(letters_within(field[2])));
+}
+
+// These return the message's first field, or 0 if the header is not of their style.
+
+static size_t parse_syslog(const struct fields *fields, struct header *header)
+{
+    size_t at = 0;
+    for (size_t words = 0; !ends_syslog_time(fields, at); at++) {
+        words += !is_filler(fields->items[at]);
+        if (at >= fields->count || words > (at > 0) || field_level(fields->items[at], false))
+            return 0;
+    }
+    struct span host = fields->items[++at];
+    if (!span_ends_with(host, ":"))
+        header->host = range_of(fields, fields->items[at++]);
+    return take_tag(fields, at, header);
+}
+
+// Version, time, host, program, process, message id, and structured data.
+static size_t parse_rfc5424(const struct fields *fields, struct header *header)
+{
+    const struct span *field = fields->items;
+    if (fields->count < 7 || !span_equal(field[0], span_of("0")) ||
+        !(contains(field[1], "0:0") || span_equal(field[1], span_of("-"))))
+        return 0;
+    header->host = range_of(fields, field[2]);
+    header->program = range_of(fields, field[3]);
+    return 7;
+}
+
+// Web servers: client, identity, user, [time], "request".
+static size_t parse_access(const struct fields *fields)
+{
+    for (size_t at = 1; at < 6; at++)
+        if (is_bracket(fields->items[at]) && contains(fields->items[at], "0:0:0") &&
+            char_at(fields->items[at + 1], 0) == '"')
+            return at + 1;
+    return 0;
+}
+
+// A class, module or source file: "a.b.Name", "name.go:12]", "SomeName:".
+static bool is_logger(struct span field)
+{
+    struct span name = letters_within(field);
+    if (word_is_exception(name) || is_one_of(char_at(field, 0), "\"'/") || span_has(field, '(') ||
+        span_has(field, '='))
+        return false;
+    return span_equal(field, span_of("0:")) || span_has(name, '.') || contains(name, "::");
+}
+
+// Skips threads, request ids and one logger, but leaves something for the message.
+static size_t skip_context(const struct fields *fields, size_t at)
+{
+    for (bool logger = false; at + 1 < fields->count; at++) {
+        struct span field = fields->items[at], next = fields->items[at + 1];
+        bool marked = span_ends_with(field, ":") || span_ends_with(field, "]");
+        if (!logger && !is_bracket(field) && is_logger(field) && (marked || is_filler(next))) {
+            logger = true;
+            if (span_ends_with(field, ":"))
+                return at + 1;
+        } else if (!is_filler(field) ||
+                   (!is_bracket(field) && span_has(field, HOLE) && !is_filler(next))) {
+            break;
+        }
+    }
+    return at;
+}
+
+// Whether more than the one space of prose parts it from the next field.
+static bool is_column(struct span field, struct span next)
+{
+    return next.data > field.data + field.size + 1 || field.data[field.size] != ' ';
+}
+
+// After Android's one-letter level comes a tag, which may have spaces in it or after it.
+static size_t skip_level(const struct fields *fields, size_t at, struct header *header)
+{
+    const struct span *field = fields->items + at;
+    if (field->size > 1 && field->data[1] != '/')
+        return skip_context(fields, at + 1);
+    size_t tag = field->size == 1;
+    for (size_t last = tag; last <= 3; last++)
+        if (span_ends_with(field[last], ":")) {
+            header->program = range_of(fields, tag_name(field[tag]));
+            return at + last + 1;
+        }
+    return at + tag;
+}
+
+// A level may follow anything but prose: words in lower case with only a space after them.
+static size_t parse_levelled(const struct fields *fields, struct header *header)
+{
+    for (size_t at = 0, words = 0; at + 1 < fields->count; at++) {
+        struct span field = fields->items[at], next = fields->items[at + 1];
+        bool stamped = at && is_filler(fields->items[at - 1]);
+        enum level level = field_level(field, stamped && at > 1 && !words);
+        if (level && (word_is_capitals(field) || is_bracket(field) || span_ends_with(field, ":") ||
+                      is_column(field, next))) {
+            if (words && !word_is_capitals(field) && !is_bracket(field))
+                return 0;
+            header->level = level;
+            return skip_level(fields, at, header);
+        }
+        if (is_filler(field))
+            continue;
+        bool apart = is_column(field, next) || char_at(next, 0) == '-' || is_bracket(next);
+        if (!at || !(word_is_capitals(field) || is_logger(field) || apart) ||
+            word_is_state(letters_within(field)) || ++words > 6)
+            return 0;
+    }
+    return 0;
+}
+
+// A time, and then perhaps "program[1]:", "program|1|" or "program - ".
+static size_t parse_stamped(const struct fields *fields, struct header *header)
+{
+    size_t at = 0;
+    bool clock = false;
+    for (; at + 1 < fields->count && is_filler(fields->items[at]); at++)
+        clock |= contains(fields->items[at], "0:0");
+    if (!clock)
+        return at > 1 ? at : 0;
+    const struct span *field = fields->items + at;
+    if (span_ends_with(field[0], "[0]:"))
+        return take_tag(fields, at, header);
+    if (word_is_state(letters_within(field[0])))
+        return at;
+    for (size_t i = 1;
+         i < 4 && at + i + 1 < fields->count && (is_filler(field[i]) || is_logger(field[i])); i++)
+        if (span_equal(field[i], span_of("-")) ||
+            (i == 1 && is_filler(field[i]) && field[i].data[field[i].size] == '|')) {
+            header->program = range_of(fields, field[0]);
+            return at + i + 1;
+        }
+    return at;
+}
+
+struct header header_parse(struct span text)
+{
+    bool priority = span_starts_with(text, span_of("<0>"));
+    struct fields fields = {0};
+    fields_split(&fields, text, priority ? 3 : 0);
+    struct header header = {0};
+    size_t first = priority ? parse_rfc5424(&fields, &header) : 0;
+    if (!first)
+        first = parse_syslog(&fields, &header);
+    if (!first)
+        first = parse_access(&fields);
+    if (!first)
+        first = parse_levelled(&fields, &header);
+    if (!first)
+        first = parse_stamped(&fields, &header);
+    header.message = range_of(&fields, fields.items[first]).from;
+    return header;
+}

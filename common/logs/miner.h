@@ -1,0 +1,43 @@
+// The kinds of event in a log. A template is named for good by the first shape that made it, and a
+// shape belongs to the oldest template that it joins, so no later line can ever move it.
+#pragma once
+
+#include "common/base/archive.h"
+
+// Past these, new shapes share a catch-all. The last quarter is kept for lines that tell of
+// trouble.
+enum { MOST_TEMPLATES = 1 << 15, MOST_IN_FAMILY = 256 };
+
+#define TEMPLATE_NONE UINT32_MAX
+
+struct miner;
+
+struct miner *miner_new(void);
+void miner_free(struct miner *miner);
+
+// These give a template's number, which holds until `miner_keep`.
+uint32_t miner_find(const struct miner *miner, struct span shape);
+// Finds or adds, and widens the template's text to cover the shape.
+uint32_t miner_learn(struct miner *miner, struct span shape);
+// Numbers run from 0 to under this.
+uint32_t miner_size(const struct miner *miner);
+
+// Valid until the next change.
+struct span template_name(const struct miner *miner, uint32_t number);
+// Appends the name, with "<*>" for the words that have varied since.
+void template_text(const struct miner *miner, uint32_t number, byte_array *text);
+bool template_tells_of_trouble(const struct miner *miner, uint32_t number);
+// How many events it has had.
+uint64_t template_count(const struct miner *miner, uint32_t number);
+void template_add_count(struct miner *miner, uint32_t number, uint64_t count);
+
+// Drops the templates that are not `wanted`, which has an entry for each. The rest keep their
+// order.
+void miner_keep(struct miner *miner, const bool *wanted);
+// Afterwards `miner_find` gives the template that took in each name of `from`.
+void miner_merge(struct miner *into, const struct miner *from);
+
+size_t miner_bytes(const struct miner *miner);
+void miner_save(const struct miner *miner, struct writer *writer);
+// Into a new miner.
+void miner_load(struct miner *miner, struct reader *reader);

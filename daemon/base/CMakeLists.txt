@@ -1,1 +1,0 @@
-nextsym_part(base USES ns_common PkgConfig::XXHASH m)

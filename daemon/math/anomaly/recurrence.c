@@ -1,0 +1,219 @@
+#include "daemon/math/anomaly/recurrence.h"
+
+#include <math.h>
+
+enum {
+    WAYS = 8,
+    // A repeat weighs 1, and a return after a quiet hour weighs more: the third of those lasts.
+    LASTING_WEIGHT = 40,
+    RETURN_WEIGHT = 13,
+    QUIET_MILLISECONDS = 3600 * 1000,
+    // A flood is more than this many reports, less one for so many normal events or so much time.
+    FLOOD_REPORTS = 16,
+    EVENTS_PER_REPORT = 40,
+    MILLISECONDS_PER_REPORT = 60 * 1000,
+};
+
+// Among whole sequences, weight drains away at this rate, so an oddity must be commoner to last.
+#define LASTING_SHARE 0.025
+
+struct entry {
+    uint64_t signature; // 0 in an empty entry
+    int64_t time;
+    uint64_t sequence, held;
+    double weight;
+    bool reported;
+};
+
+struct flood {
+    double level;
+    int64_t time;
+    uint64_t events;
+};
+
+struct recurrences {
+    struct entry *entries; // NULL until the first oddity
+    uint64_t sequences, events;
+    struct flood floods[2]; // ordinary and urgent
+};
+
+struct recurrences *recurrences_new(void)
+{
+    return NEW(struct recurrences);
+}
+
+void recurrences_free(struct recurrences *recurrences)
+{
+    if (recurrences)
+        free(recurrences->entries);
+    free(recurrences);
+}
+
+void recurrences_clear(struct recurrences *recurrences)
+{
+    free(recurrences->entries);
+    recurrences->entries = NULL;
+}
+
+uint64_t recurrences_open(struct recurrences *recurrences)
+{
+    return ++recurrences->sequences;
+}
+
+void recurrences_pass(struct recurrences *recurrences, size_t events)
+{
+    recurrences->events += events;
+}
+
+// The signature's entry, or else the one that it would replace.
+static struct entry *entry_for(struct entry *entries, uint64_t signature)
+{
+    struct entry *set = entries + (signature >> 32) % (MOST_ODDITIES / WAYS) * WAYS, *victim = set;
+    for (struct entry *entry = set; entry < set + WAYS; entry++) {
+        if (entry->signature == signature)
+            return entry;
+        if (entry->weight < victim->weight)
+            victim = entry;
+    }
+    return victim;
+}
+
+static double time_between(int64_t a, int64_t b)
+{
+    return fabs((double)a - (double)b);
+}
+
+static struct entry *entry_claim(struct recurrences *recurrences, struct oddity oddity)
+{
+    if (!recurrences->entries)
+        recurrences->entries = mem_new(MOST_ODDITIES, sizeof *recurrences->entries);
+    struct entry *entry = entry_for(recurrences->entries, oddity.signature);
+    if (entry->signature == oddity.signature)
+        return entry;
+    // The others age, or those that lasted long ago would fill the table for good.
+    struct entry *set = entry - (entry - recurrences->entries) % WAYS;
+    for (size_t way = 0; entry->signature && way < WAYS; way++)
+        set[way].weight *= 0.99;
+    *entry = (struct entry){.signature = oddity.signature, .time = oddity.time};
+    return entry;
+}
+
+enum standing recurrences_note(struct recurrences *recurrences, struct oddity oddity)
+{
+    struct entry *entry = entry_claim(recurrences, oddity);
+    bool known = entry->weight > 0;
+    bool returns = time_between(oddity.time, entry->time) > QUIET_MILLISECONDS;
+    if (!oddity.sequence) {
+        entry->weight += returns ? RETURN_WEIGHT : 1;
+    } else if (oddity.sequence != entry->sequence) {
+        uint64_t since = oddity.sequence - MIN(entry->sequence, oddity.sequence);
+        entry->weight = fmax(entry->weight - LASTING_SHARE * (double)since, 0) + 1;
+        entry->sequence = oddity.sequence;
+    }
+    // A change that has come to last gets some slack, so that it does not flicker.
+    if (entry->weight >= LASTING_WEIGHT)
+        entry->weight = 2 * LASTING_WEIGHT;
+    entry->time = oddity.time;
+    entry->reported &= !returns;
+    return entry->weight >= LASTING_WEIGHT ? STANDING_LASTING
+           : known                         ? STANDING_REPEAT
+                                           : STANDING_NEW;
+}
+
+static struct entry *entry_find(const struct recurrences *recurrences, uint64_t signature)
+{
+    struct entry *entry = recurrences->entries ? entry_for(recurrences->entries, signature) : NULL;
+    return entry && entry->signature == signature ? entry : NULL;
+}
+
+void recurrences_accept(struct recurrences *recurrences, uint64_t signature)
+{
+    struct entry *entry = entry_find(recurrences, signature);
+    if (entry)
+        entry->weight = 2 * LASTING_WEIGHT;
+}
+
+bool recurrences_lasting(const struct recurrences *recurrences, uint64_t signature)
+{
+    const struct entry *entry = entry_find(recurrences, signature);
+    return entry && entry->weight >= LASTING_WEIGHT;
+}
+
+static bool flood_admits(struct flood *flood, int64_t time, uint64_t events)
+{
+    double drained = time_between(time, flood->time) / MILLISECONDS_PER_REPORT +
+                     (double)(events - flood->events) / EVENTS_PER_REPORT;
+    *flood = (struct flood){fmax(flood->level - drained, 0), time, events};
+    if (flood->level + 1 > FLOOD_REPORTS)
+        return false;
+    flood->level++;
+    return true;
+}
+
+bool recurrences_report(struct recurrences *recurrences, struct oddity oddity, bool urgent,
+                        bool forced, uint64_t *held)
+{
+    struct entry *entry = entry_claim(recurrences, oddity);
+    if (!forced && (entry->reported || !flood_admits(&recurrences->floods[urgent], oddity.time,
+                                                     recurrences->events))) {
+        entry->held++;
+        return false;
+    }
+    *held = entry->held;
+    entry->held = 0;
+    entry->reported = true;
+    return true;
+}
+
+size_t recurrences_bytes(const struct recurrences *recurrences)
+{
+    return sizeof *recurrences + (recurrences->entries ? MOST_ODDITIES * sizeof(struct entry) : 0);
+}
+
+void recurrences_save(const struct recurrences *recurrences, struct writer *writer)
+{
+    write_uint(writer, recurrences->sequences);
+    write_uint(writer, recurrences->events);
+    for (size_t i = 0; i < COUNT_OF(recurrences->floods); i++) {
+        write_double(writer, recurrences->floods[i].level);
+        write_uint(writer, (uint64_t)recurrences->floods[i].time);
+        write_uint(writer, recurrences->floods[i].events);
+    }
+    for (size_t i = 0; recurrences->entries && i < MOST_ODDITIES; i++) {
+        const struct entry *entry = &recurrences->entries[i];
+        if (!entry->signature)
+            continue;
+        write_uint(writer, i + 1);
+        write_uint(writer, entry->signature);
+        write_uint(writer, (uint64_t)entry->time);
+        write_uint(writer, entry->sequence);
+        write_uint(writer, entry->held);
+        write_double(writer, entry->weight);
+        write_uint(writer, entry->reported);
+    }
+    write_uint(writer, 0);
+}
+
+struct recurrences *recurrences_load(struct reader *reader)
+{
+    struct recurrences *recurrences = recurrences_new();
+    recurrences->sequences = read_uint(reader);
+    recurrences->events = read_uint(reader);
+    for (size_t i = 0; i < COUNT_OF(recurrences->floods); i++) {
+        recurrences->floods[i].level = read_double(reader);
+        recurrences->floods[i].time = (int64_t)read_uint(reader);
+        recurrences->floods[i].events = read_uint(reader);
+    }
+    for (uint32_t place; (place = read_below(reader, MOST_ODDITIES + 1));) {
+        if (!recurrences->entries)
+            recurrences->entries = mem_new(MOST_ODDITIES, sizeof *recurrences->entries);
+        struct entry *entry = &recurrences->entries[place - 1];
+        entry->signature = read_uint(reader);
+        entry->time = (int64_t)read_uint(reader);
+        entry->sequence = read_uint(reader);
+        entry->held = read_uint(reader);
+        entry->weight = read_double(reader);
+        entry->reported = read_bool(reader);
+    }
+    return recurrences;
+}

@@ -1,0 +1,44 @@
+// What has been flagged before. An oddity that keeps coming back is a lasting change, and is then
+// taken as normal; one that has just been reported is not reported again.
+#pragma once
+
+#include "common/base/archive.h"
+
+enum { MOST_ODDITIES = 4096 };
+
+struct oddity {
+    uint64_t signature; // the same for repeats of one oddity
+    int64_t time;       // in milliseconds
+    // Its sequence's number from `recurrences_open`, if that is judged as a whole. Such an oddity
+    // lasts if it is in a fair share of sequences. With 0, it lasts if it simply keeps coming.
+    uint64_t sequence;
+};
+
+struct recurrences;
+
+struct recurrences *recurrences_new(void);
+void recurrences_free(struct recurrences *recurrences);
+
+// Numbers a new sequence, from 1.
+uint64_t recurrences_open(struct recurrences *recurrences);
+// Counts events that raised no flag, which earn room for more reports.
+void recurrences_pass(struct recurrences *recurrences, size_t events);
+
+enum standing { STANDING_NEW, STANDING_REPEAT, STANDING_LASTING };
+
+// Counts an oddity. Past MOST_ODDITIES, a new one takes the place of one that has been seen little.
+enum standing recurrences_note(struct recurrences *recurrences, struct oddity oddity);
+// Makes an oddity lasting at once, if it has been noted.
+void recurrences_accept(struct recurrences *recurrences, uint64_t signature);
+bool recurrences_lasting(const struct recurrences *recurrences, uint64_t signature);
+// Whether to report the oddity just noted: not if it has been since it was last absent for an hour,
+// nor in a flood of reports, unless `forced`. What is `urgent` has a flood limit of its own. If so,
+// `held` gets the number of its repeats that were not reported.
+bool recurrences_report(struct recurrences *recurrences, struct oddity oddity, bool urgent,
+                        bool forced, uint64_t *held);
+// Forgets every oddity.
+void recurrences_clear(struct recurrences *recurrences);
+
+size_t recurrences_bytes(const struct recurrences *recurrences);
+void recurrences_save(const struct recurrences *recurrences, struct writer *writer);
+struct recurrences *recurrences_load(struct reader *reader);

@@ -1,0 +1,171 @@
+// Tasks are sorted into lists without branching, so that each loop does one predictable thing.
+#include "daemon/math/counts/grams/lookup.h"
+
+// A symbol of the batch, with its context's row at one level.
+struct task {
+    union link link;
+    uint32_t number;
+    symbol_id id;
+    struct guess guess;
+};
+
+// The work on one level. It fills either `probs` or `at`.
+struct pass {
+    const symbol_id *ids; // with one more, whatever its value
+    struct discounts discounts;
+    double *probs;
+    uint32_t *at;
+    struct task *next; // the end of the next level's tasks
+};
+
+// Entries and headers are small, but may lie across two cache lines.
+ALWAYS_INLINE struct guess fetched(const struct row *row, struct guess guess)
+{
+    __builtin_prefetch(row_entry(row, guess.at));
+    __builtin_prefetch(row_entry(row, guess.at + 1) - 1);
+    return guess;
+}
+
+ALWAYS_INLINE void task_add(struct pass *pass, uint32_t number, union link link)
+{
+    __builtin_prefetch(link.row);
+    __builtin_prefetch((union link){link.bits + offsetof(struct row, first) - 1}.row);
+    pass->next->link = link;
+    pass->next->number = number;
+    pass->next->id = pass->ids[number];
+    pass->next += link.bits != 0;
+}
+
+// Returns the link that the symbol leads to, if the row has links.
+ALWAYS_INLINE union link task_finish(struct pass *pass, bool linked, const struct task *task)
+{
+    const struct row *row = task->link.row;
+    uint32_t at = task->guess.at;
+    bool found = row_symbol(row, at) == task->id;
+    if (__builtin_expect(found + task->guess.final == 0, false)) {
+        at = index_search(row, task->id);
+        found = at != ROW_ABSENT;
+        at = found ? at : 0;
+    }
+    uint64_t mask = -(uint64_t)found;
+    if (pass->probs) {
+        double *p = &pass->probs[task->number];
+        *p = interpolate(&pass->discounts, row, row_count(row, at) & mask, *p);
+    } else {
+        pass->at[task->number] = at | ~(uint32_t)mask;
+        __builtin_prefetch(row_entry(row, row->size & ~(uint32_t)mask)); // where a new one goes
+    }
+    return (union link){linked ? row_link(row, at)->bits & mask : 0};
+}
+
+// The root is the same for all, so its tasks need no list.
+ALWAYS_INLINE void pass_root(struct pass *pass, const struct trie *trie, uint32_t count)
+{
+    const struct row *root = trie->root.row;
+    struct guess guesses[LOOKUP_BATCH];
+    for (uint32_t number = 0; number < count; number++)
+        guesses[number] = fetched(root, index_guess(root, pass->ids[number]));
+    for (uint32_t number = 0; number < count; number++) {
+        symbol_id id = pass->ids[number];
+        struct task task = {trie->root, number, id, guesses[number]};
+        union link link = task_finish(pass, true, &task);
+        task_add(pass, number + 1, id == SYMBOL_END ? trie->start : link);
+    }
+}
+
+// Takes out the tasks with lone links, and scores them. Returns how many are left.
+ALWAYS_INLINE size_t pass_lone(struct pass *pass, struct task *tasks, size_t count)
+{
+    struct task lone[LOOKUP_BATCH];
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct task task = tasks[i];
+        tasks[kept] = lone[i - kept] = task;
+        kept += !link_is_lone(task.link);
+    }
+    for (size_t i = 0; pass->probs && i < count - kept; i++) {
+        double *p = &pass->probs[lone[i].number];
+        *p = discounted(&pass->discounts, lone[i].link.bits >> 1 == lone[i].id) +
+             pass->discounts.of[1] * *p;
+    }
+    return kept;
+}
+
+// Fetches the rows' slots, and then the entries that those name.
+ALWAYS_INLINE void guess_all(struct task *tasks, size_t count)
+{
+    struct task *longs[LOOKUP_BATCH], *shorts[LOOKUP_BATCH], **longs_end = longs,
+                                                             **shorts_end = shorts;
+    for (struct task *task = tasks; task < tasks + count; task++) {
+        bool is_long = task->link.row->index_bits;
+        *longs_end = *shorts_end = task;
+        longs_end += is_long;
+        shorts_end += !is_long;
+    }
+    for (struct task **task = longs; task < longs_end; task++)
+        index_prefetch((*task)->link.row, (*task)->id);
+    for (struct task **task = shorts; task < shorts_end; task++)
+        (*task)->guess = fetched((*task)->link.row, guess_short((*task)->link.row, (*task)->id));
+    for (struct task **task = longs; task < longs_end; task++)
+        (*task)->guess = fetched((*task)->link.row, guess_long((*task)->link.row, (*task)->id));
+}
+
+ALWAYS_INLINE void pass_rows(struct pass *pass, bool linked, struct task *tasks, size_t count)
+{
+    guess_all(tasks, count);
+    for (const struct task *task = tasks; task < tasks + count; task++) {
+        union link link = task_finish(pass, linked, task);
+        if (linked)
+            task_add(pass, task->number + 1, link);
+    }
+}
+
+ALWAYS_INLINE void look_up(const struct trie *trie, union link *links, const symbol_id *ids,
+                           size_t count, const struct discounts *discounts, double *probs,
+                           struct positions *positions)
+{
+    symbol_id padded[LOOKUP_BATCH + 1];
+    memcpy(padded, ids, count * sizeof *ids);
+    padded[count] = SYMBOL_UNKNOWN;
+    struct task lists[2][LOOKUP_BATCH + 1];
+    size_t tasks = 0;
+    for (unsigned level = 0; trie->root.row && level <= trie->order; level++) {
+        struct task *list = lists[level & 1], *next = lists[~level & 1];
+        struct pass pass = {padded, probs ? discounts[level] : (struct discounts){{0}}, probs,
+                            probs ? NULL : positions->at[level], next};
+        if (level == trie->order) {
+            pass_rows(&pass, false, list, pass_lone(&pass, list, tasks));
+            return;
+        }
+        task_add(&pass, 0, links[level + 1]);
+        if (level == 0)
+            pass_root(&pass, trie, (uint32_t)count);
+        else
+            pass_rows(&pass, true, list, tasks);
+        // The context after the last symbol is the next batch's first.
+        bool beyond = pass.next > next && pass.next[-1].number == count;
+        links[level + 1] = beyond ? pass.next[-1].link : (union link){0};
+        tasks = (size_t)(pass.next - next) - beyond;
+    }
+}
+
+void lookup_score(const struct trie *trie, union link *links, const symbol_id *ids, size_t count,
+                  const struct discounts *discounts, double *probs)
+{
+    look_up(trie, links, ids, count, discounts, probs, NULL);
+}
+
+void lookup_positions(const struct trie *trie, const struct path *path, const symbol_id *ids,
+                      size_t count, struct positions *positions)
+{
+    union link links[MAX_ORDER + 1];
+    path_links(path, trie->order, links);
+    memset(positions->at, 0xff, (trie->order + 1) * sizeof *positions->at);
+    look_up(trie, links, ids, count, NULL, NULL, positions);
+}
+
+void path_links(const struct path *path, unsigned order, union link *links)
+{
+    for (unsigned level = 0; level <= order; level++)
+        links[level] = level <= path->depth ? *path->links[level] : (union link){0};
+}

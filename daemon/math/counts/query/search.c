@@ -1,0 +1,171 @@
+// The exact top k of a mixture, by the threshold algorithm (Fagin, Lotem and Naor, 2003): read
+// each source from its heaviest symbol down, until no unread symbol can beat the k-th best.
+//
+// With a prefix, the rows are read through a filter, and the index of prefixes is one more source.
+// A common prefix soon fills the ranking from the rows, and a rare one soon exhausts the index.
+#include "daemon/math/counts/query/descent.h"
+#include "daemon/math/counts/query/mixture.h"
+#include "daemon/math/counts/recent.h"
+
+// About as many steps through a row take the time of one completion.
+enum { STEPS_PER_ROUND = 12 };
+
+struct search {
+    const struct mixture *mixture;
+    struct counts *counts;
+    struct ranking *ranking;
+
+    bool filtered;
+    bool weighted; // the weights of `completions` are the counts of the first part
+    struct completions completions;
+
+    double share, recent_scale; // p = share * mixture + recent_scale * recent weight
+    struct recent *recent;      // NULL if it has no share
+    weight_heap unread_recent;
+
+    struct descent *descents; // by part
+};
+
+static void offer(struct search *search, symbol_id id, double p)
+{
+    double recent = search->recent ? search->recent_scale * recent_weight(search->recent, id) : 0;
+    ranking_offer(search->ranking, id, search->share * p + recent);
+}
+
+static void consider(struct search *search, symbol_id id)
+{
+    if (id != SYMBOL_END && symbol_set_add(&search->counts->seen, id))
+        offer(search, id, mixture_p(search->mixture, id));
+}
+
+// A recent symbol need not have been learned. It then gets nothing from the mixture.
+static void read_recent(struct search *search)
+{
+    symbol_id id = heap_pop(&search->unread_recent);
+    if (counts_of(search->counts, id))
+        consider(search, id);
+    else
+        offer(search, id, 0);
+}
+
+// Reads on to a symbol with the prefix, but only so far. False if it got to none.
+static bool read_part(struct search *search, unsigned level)
+{
+    struct descent *descent = &search->descents[level];
+    for (int step = 0; step < STEPS_PER_ROUND && descent_bound(descent); step++) {
+        uint32_t at = descent_step(descent);
+        if (at == ROW_ABSENT)
+            continue;
+        symbol_id id = row_symbol(descent->column->row, at);
+        if (!search->filtered || completions_include(&search->completions, id)) {
+            consider(search, id);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_first(struct search *search)
+{
+    if (search->filtered)
+        consider(search, completions_next(&search->completions));
+    else if (descent_bound(&search->descents[0]))
+        read_part(search, 0);
+}
+
+// The greatest value that an unread symbol can have in a part.
+static uint64_t unread_value(const struct search *search, unsigned level)
+{
+    uint64_t value = descent_bound(&search->descents[level]);
+    if (level > 0 || !search->filtered)
+        return value;
+    uint32_t weight = heap_top_weight(&search->completions.frontier);
+    return !weight || (search->weighted && weight < UINT32_MAX) ? MIN(value, weight) : value;
+}
+
+// The most that each part can give to an unread symbol. Returns how many can give anything.
+static unsigned part_bounds(const struct search *search, double *bounds)
+{
+    unsigned level = 0;
+    for (uint64_t value; level < search->mixture->size && (value = unread_value(search, level));
+         level++)
+        bounds[level] = part_weight(&search->mixture->parts[level], value);
+    return level;
+}
+
+// Reads on in the sources that still matter. False once the ranking is final.
+static bool read_round(struct search *search)
+{
+    double bounds[MAX_ORDER + 1];
+    unsigned parts = part_bounds(search, bounds);
+    // Summed as a symbol's probability is, so that a tie with the k-th best ends the search.
+    double most = parts ? search->mixture->base : 0;
+    for (unsigned level = 0; level < parts; level++)
+        most += bounds[level];
+    double recent = search->recent_scale * heap_top_weight(&search->unread_recent);
+    double excess = search->share * most + recent - ranking_floor(search->ranking);
+    if (!(excess > 0))
+        return false;
+    double minor = excess / (2 * parts + 2);
+    bool found = recent > 0 && recent >= minor;
+    if (found)
+        read_recent(search);
+    for (unsigned level = search->weighted; level < parts; level++)
+        if (search->share * bounds[level] >= minor)
+            found |= read_part(search, level);
+    // The first part has all the symbols, so that reading it to its end settles any search.
+    if (parts && (!found || (search->weighted && search->share * bounds[0] >= minor)))
+        read_first(search);
+    return true;
+}
+
+static void begin_prefix(struct search *search, const struct query *query)
+{
+    struct counts *counts = search->counts;
+    if (counts->prefixes.vocab != query->vocab)
+        counts_spell(counts, query->vocab);
+    spelling_catch_up(counts);
+    completions_begin(&search->completions, &counts->prefixes, query->prefix);
+    search->filtered = true;
+    search->weighted =
+        search->mixture->size && search->mixture->parts[0].column.measure == MEASURE_COUNT;
+    for (unsigned level = search->weighted; level < search->mixture->size; level++)
+        descent_narrow(&search->descents[level], &counts->grams.usage, query->vocab, query->prefix);
+}
+
+static void begin_recent(struct search *search, const struct query *query, struct recent *recent)
+{
+    recent_gather(recent, query->recency, search->filtered ? &search->completions : NULL);
+    if (!recent->total)
+        return;
+    search->recent = recent;
+    search->share = 1 - query->recency_weight;
+    search->recent_scale = query->recency_weight / recent->total;
+    ARRAY_RESERVE(search->unread_recent, recent->count);
+    for (uint32_t i = 0; i < recent->count; i++)
+        heap_push(&search->unread_recent, recent->weights[i], recent->ids[i]);
+}
+
+void mixture_predict(const struct mixture *mixture, struct counts *counts,
+                     const struct query *query, struct ranking *ranking)
+{
+    struct descent descents[MAX_ORDER + 1];
+    struct search search = {mixture, counts, ranking, .share = 1, .descents = descents};
+    for (unsigned level = 0; level < mixture->size; level++)
+        descent_begin(&descents[level], &mixture->parts[level].column);
+    struct recent recent;
+    if (query->prefix.size)
+        begin_prefix(&search, query);
+    if (query->recency && query->recency_weight > 0)
+        begin_recent(&search, query, &recent);
+    while (read_round(&search))
+        continue;
+    ranking->end = search.share * mixture_p(mixture, SYMBOL_END);
+    // With nothing learned, `bigram` has no symbol to put its mass on.
+    ranking->unknown = mixture->size || mixture->base > 0 ? search.share * mixture->base : 1;
+    symbol_set_clear(&counts->seen);
+    for (unsigned level = 0; level < mixture->size; level++)
+        free(descents[level].frontier.items);
+    ARRAY_FREE(search.completions.frontier);
+    ARRAY_FREE(search.unread_recent);
+}

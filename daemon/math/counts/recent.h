@@ -1,0 +1,21 @@
+// A recency as the distribution that predictions mix in.
+#pragma once
+
+#include "daemon/math/counts/recency.h"
+
+enum { RECENCY_SYMBOLS = 360, RECENT_SLOTS = 1024 };
+
+// Distinct symbols with their weights, and a hash index of them.
+struct recent {
+    uint32_t count, total;
+    symbol_id ids[RECENCY_SYMBOLS];
+    uint32_t weights[RECENCY_SYMBOLS];
+    uint16_t slots[RECENT_SLOTS]; // positions plus one
+};
+
+struct completions;
+
+// Keeps only the symbols among `completions`, unless that is NULL, but totals the weight of all.
+void recent_gather(struct recent *recent, const struct recency *recency,
+                   const struct completions *completions);
+uint32_t recent_weight(const struct recent *recent, symbol_id id);

@@ -1,0 +1,30 @@
+// The E-step: what an HMM expects its hidden path to have been, given the evidence.
+#pragma once
+
+#include "daemon/math/hmm/hmm.h"
+
+// A stretch of one sequence, not empty.
+struct stretch {
+    struct evidence evidence;
+    const double *before; // the belief at the symbol before it; NULL at the start of a sequence
+    bool ends;            // the sequence ends after the last symbol
+};
+
+// Sums over the symbols, in memory from `hmm_rows_new`. They are added to, and any may be NULL.
+struct expectation {
+    double *start;      // of the first state, if there is no `before`
+    double *transition; // a row for each state: the moves out of it, from `before` too
+    double *end;        // of the last state, if the stretch ends
+    double *emission;   // a row for each row of the evidence
+    bool by_position;   // `emission` has a row for each symbol instead: the posteriors
+};
+
+// Working memory, kept between calls for speed. It holds nothing that affects a result.
+struct smoother;
+
+struct smoother *smoother_new(uint32_t states);
+void smoother_free(struct smoother *smoother);
+
+// Returns the stretch's log probability. If that is -INFINITY, nothing is added.
+double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct stretch stretch,
+                       struct expectation sums);

@@ -1,0 +1,16 @@
+// Batch Baum-Welch, on any thread.
+#pragma once
+
+#include "daemon/math/hmm/hmm.h"
+
+// Sequences laid end to end, none of them empty.
+struct sequences {
+    const symbol_id *symbols; // rows of the table, or SYMBOL_MISSING
+    const size_t *ends;       // the offset at which each one stops
+    size_t count;
+};
+
+// One step of plain maximum likelihood, in place. Returns the log likelihood before it. If that is
+// -INFINITY, the table is unchanged and `impossible` is the first sequence with no path. A state
+// that is never visited keeps its rows.
+double hmm_fit_step(struct hmm_table *table, struct sequences sequences, size_t *impossible);

@@ -1,0 +1,68 @@
+#include "daemon/math/hmm/inference.h"
+
+#include <math.h>
+
+#include "daemon/math/hmm/belief.h"
+#include "daemon/math/hmm/expectation.h"
+#include "daemon/math/hmm/trellis.h"
+
+double hmm_likelihood(const struct hmm *hmm, struct evidence evidence, bool ends)
+{
+    HMM_ROW(row);
+    HMM_ROW(posterior);
+    struct belief belief = {BELIEF_START, row};
+    double log_prob = 0;
+    if (belief_advance(&belief, hmm, evidence, NULL, &log_prob) < evidence.length)
+        return -INFINITY;
+    if (ends && hmm->end && evidence.length > 0)
+        log_prob += belief_ending(belief, hmm, posterior);
+    return log_prob;
+}
+
+size_t hmm_first_impossible(const struct hmm *hmm, struct evidence evidence)
+{
+    HMM_ROW(row);
+    double log_prob = 0;
+    return belief_advance(&(struct belief){BELIEF_START, row}, hmm, evidence, NULL, &log_prob);
+}
+
+static double decode_logs(struct trellis *trellis, const struct hmm *hmm, struct evidence logs,
+                          bool ends, hmm_state *path)
+{
+    for (size_t t = 0, count; t < logs.length; t += count) {
+        if (t > 0)
+            path += trellis_settle(trellis, path);
+        count = MIN(logs.length - t, trellis_stretch(trellis));
+        if (trellis_advance(trellis, hmm, evidence_slice(logs, hmm->stride, t, count)) < count)
+            return -INFINITY;
+    }
+    return !ends || trellis_end(trellis, hmm) ? trellis_trace(trellis, path) : -INFINITY;
+}
+
+double hmm_viterbi(const struct hmm *hmm, struct evidence evidence, bool ends, hmm_state *path)
+{
+    if (evidence.length == 0)
+        return 0;
+    HMM_ROW(scores);
+    struct trellis trellis = {hmm->states, hmm->stride, .scores = scores};
+    double *memory;
+    double log_prob = decode_logs(&trellis, hmm, evidence_logs(hmm, evidence, &memory), ends, path);
+    free(memory);
+    ARRAY_FREE(trellis.back);
+    return log_prob;
+}
+
+double hmm_posterior(const struct hmm *hmm, struct evidence evidence, bool ends, double *posterior)
+{
+    if (evidence.length == 0)
+        return 0;
+    memset(posterior, 0, evidence.length * hmm->stride * sizeof *posterior);
+    struct smoother *smoother = smoother_new(hmm->states);
+    double log_prob =
+        smoother_expect(smoother, hmm, (struct stretch){evidence, NULL, ends},
+                        (struct expectation){.emission = posterior, .by_position = true});
+    smoother_free(smoother);
+    for (size_t t = 0; t < evidence.length; t++)
+        row_normalise(posterior + t * hmm->stride, hmm->states); // so that none rounds past 1
+    return log_prob;
+}

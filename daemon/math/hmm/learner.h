@@ -1,0 +1,55 @@
+// An HMM learned online, without labels or tuning. It depends on the seed and on the order in
+// which tracks get their symbols, but not on how calls cut them or on what was asked in between.
+#pragma once
+
+#include "daemon/math/hmm/fit.h"
+
+struct learner;
+// What the learner holds of one sequence in progress.
+struct track;
+
+struct learner *learner_new(uint32_t states, uint64_t seed);
+void learner_free(struct learner *learner);
+struct track *track_new(void);
+void track_free(struct track *track);
+
+// `ids` are numbers from a vocabulary, or SYMBOL_END, which never ends an empty sequence.
+void learner_observe(struct learner *learner, struct track *track, const symbol_id *ids,
+                     size_t count);
+// Learns what the track holds as a sequence cut off, with no ending, and empties the track.
+void learner_cut(struct learner *learner, struct track *track);
+
+// The current answer: proper from before the first symbol, and valid until the next change.
+// The chain has `end` once a sequence has ended.
+const struct hmm *learner_chain(struct learner *learner);
+// Fills P(symbol | state), a double for each state. A symbol is known as soon as any track has had
+// it; any other number gets the row of an unknown symbol.
+void learner_emission(struct learner *learner, symbol_id id, double *row);
+// The same as one table, with zeros for numbers not learned. Kept until the next change.
+const struct hmm_table *learner_table(struct learner *learner);
+bool learner_knows(const struct learner *learner, symbol_id id);
+// Rises whenever the states may have changed their meaning.
+uint64_t learner_epoch(const struct learner *learner);
+// How many symbols stand behind the answer.
+uint64_t learner_evidence(const struct learner *learner);
+
+// Goes on from a table fitted to `evidence` symbols, whose row k is symbol `map.to[k]`.
+void learner_adopt(struct learner *learner, const struct hmm_table *table, struct symbol_map map,
+                   uint64_t evidence);
+// Renumbers the symbols. Those dropped leave no trace, so their numbers may be used again.
+void learner_renumber(struct learner *learner, struct symbol_map map);
+void track_renumber(struct track *track, struct symbol_map map);
+// Wipes the symbols that it holds in their order, and keeps the statistics. Cut the tracks first.
+void learner_purge(struct learner *learner);
+
+// These take constant time.
+size_t learner_bytes(const struct learner *learner);
+size_t track_bytes(const struct track *track);
+// The most by which this many new symbols can raise `learner_bytes`.
+size_t learner_growth(const struct learner *learner, size_t new_symbols);
+
+// What is loaded goes on exactly as what was saved would have.
+void learner_save(const struct learner *learner, struct writer *writer);
+struct learner *learner_load(struct reader *reader, uint32_t states, uint32_t symbol_limit);
+void track_save(const struct track *track, struct writer *writer);
+struct track *track_load(struct reader *reader, uint32_t symbol_limit);

@@ -1,0 +1,36 @@
+// One HMM that learns by stepwise EM (Liang and Klein, 2009), at two paces. Its recent sums drive
+// the E-step, and forget fast so that it converges fast. Its lasting sums average the same
+// findings over a memory that grows with age: they give the answer, and remember rare symbols.
+#pragma once
+
+#include "daemon/math/hmm/learner/desk.h"
+
+struct candidate {
+    struct sums recent, lasting;
+    uint64_t age; // symbols studied since its states were last upset
+};
+
+// What the pace of learning depends on. A leader and its rival share it, so that they compare
+// fairly.
+struct setting {
+    uint32_t states, symbols;
+    uint64_t evidence;
+    uint64_t leader_age;
+    double stay; // the leader's `sums_stay`
+};
+
+struct candidate *candidate_new(uint32_t states);
+void candidate_free(struct candidate *candidate);
+
+// The most symbols that the recent sums remember.
+double setting_full_memory(struct setting setting);
+
+// Learns a batch, and returns the log probability that the E-step gave it.
+double candidate_study(struct candidate *candidate, const struct batch *batch,
+                       struct setting setting, struct desk *desk);
+struct estimate candidate_answer(const struct candidate *candidate, struct setting setting);
+
+void candidate_renumber(struct candidate *candidate, struct symbol_map map);
+size_t candidate_bytes(const struct candidate *candidate);
+void candidate_save(const struct candidate *candidate, struct writer *writer);
+struct candidate *candidate_load(struct reader *reader, uint32_t states, uint32_t symbol_limit);

@@ -1,0 +1,104 @@
+// A learner's life: making, replacing, renumbering and storing it.
+#include "daemon/math/hmm/learner/adoption.h"
+#include "daemon/math/hmm/learner/learner_state.h"
+
+struct learner *learner_new(uint32_t states, uint64_t seed)
+{
+    struct learner *learner = NEW(struct learner);
+    learner->states = states;
+    search_init(&learner->search, states, seed);
+    return learner;
+}
+
+void learner_free(struct learner *learner)
+{
+    if (!learner)
+        return;
+    learner_drop_answer(learner);
+    search_release(&learner->search);
+    history_purge(&learner->history);
+    ARRAY_FREE(learner->alphabet.sightings);
+    free(learner);
+}
+
+static bool is_emitted(const struct hmm_table *table, symbol_id k)
+{
+    for (uint32_t i = 0; i < table->chain->states; i++)
+        if (table->emission[(size_t)k * table->chain->stride + i] > 0)
+            return true;
+    return false;
+}
+
+void learner_adopt(struct learner *learner, const struct hmm_table *table, struct symbol_map map,
+                   uint64_t evidence)
+{
+    for (symbol_id k = 0; k < table->symbols; k++)
+        if (symbol_mapped(map, k) != SYMBOL_UNKNOWN && is_emitted(table, k))
+            while (!alphabet_is_used_to(&learner->alphabet, map.to[k]))
+                alphabet_note(&learner->alphabet, map.to[k]);
+    search_promote(&learner->search, candidate_from_table(table, map, evidence));
+    learner->evidence = evidence;
+    learner->has_end = table->chain->end != NULL;
+    learner_drop_answer(learner);
+    learner_purge(learner);
+}
+
+void learner_renumber(struct learner *learner, struct symbol_map map)
+{
+    learner_drop_answer(learner);
+    alphabet_renumber(&learner->alphabet, map);
+    history_renumber(&learner->history, map);
+    search_renumber(&learner->search, map);
+}
+
+void learner_purge(struct learner *learner)
+{
+    history_purge(&learner->history);
+}
+
+size_t learner_bytes(const struct learner *learner)
+{
+    const struct answer *answer = learner->answer;
+    size_t bytes = sizeof *learner + ARRAY_BYTES(learner->alphabet.sightings) +
+                   ARRAY_BYTES(learner->history.entries) + search_bytes(&learner->search);
+    if (answer)
+        bytes += hmm_bytes(answer->chain) + (answer->table ? hmm_table_bytes(answer->table) : 0);
+    return bytes;
+}
+
+// A leader and a rival, each with two sets of sums whose arrays may be half as long again.
+size_t learner_growth(const struct learner *learner, size_t new_symbols)
+{
+    size_t symbols = learner->alphabet.sightings.count + new_symbols + 4;
+    size_t moves = (size_t)(learner->states + EXTRA_ROWS) * hmm_stride(learner->states);
+    size_t sums = sizeof(struct candidate) + moves * sizeof(double) +
+                  symbols * learner->states * sizeof(float) * 3 / 2;
+    size_t most = 4 * sums + 2 * symbols + history_max_bytes();
+    return most - MIN(most, search_bytes(&learner->search));
+}
+
+void learner_save(const struct learner *learner, struct writer *writer)
+{
+    write_uint(writer, learner->has_end);
+    write_uint(writer, learner->evidence);
+    write_uint(writer, learner->backlog);
+    write_double(writer, learner->credit);
+    alphabet_save(&learner->alphabet, writer);
+    history_save(&learner->history, writer);
+    search_save(&learner->search, writer);
+}
+
+struct learner *learner_load(struct reader *reader, uint32_t states, uint32_t symbol_limit)
+{
+    struct learner *learner = NEW(struct learner);
+    learner->states = states;
+    learner->has_end = read_bool(reader);
+    learner->evidence = read_uint(reader);
+    learner->backlog = read_uint(reader);
+    learner->credit = read_double(reader);
+    reader_require(reader, learner->credit <= 0);
+    alphabet_load(&learner->alphabet, reader, symbol_limit);
+    history_load(&learner->history, reader, symbol_limit);
+    search_load(&learner->search, reader, states, symbol_limit);
+    return learner;
+}

@@ -1,9 +1,0 @@
-# The static reference LAPACK. The shared one may be any vendor's, which would slow every start of
-# the command line and might bring threads that do not survive the daemon's fork.
-find_library(LAPACKE liblapacke.a REQUIRED)
-find_library(LAPACK liblapack.a PATH_SUFFIXES lapack REQUIRED)
-find_library(BLAS libblas.a PATH_SUFFIXES blas REQUIRED)
-find_library(FORTRAN_RUNTIME libgfortran.so.5 REQUIRED)
-
-nextsym_part(model USES ns_base ns_kernel ${UNISTRING})
-target_link_libraries(ns_model PRIVATE ${LAPACKE} ${LAPACK} ${BLAS} ${FORTRAN_RUNTIME} m)

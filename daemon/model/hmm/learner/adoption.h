@@ -1,9 +1,0 @@
-// Turning a fitted HMM back into sums to go on from.
-#pragma once
-
-#include "hmm/learner/candidate.h"
-
-// A candidate whose answer is the table, as if counted from `evidence` symbols. Row k of the table
-// is symbol `map.to[k]`.
-struct candidate *candidate_from_table(const struct hmm_table *table, struct symbol_map map,
-                                       uint64_t evidence);

@@ -1,0 +1,66 @@
+// Writing msgpack. A map counts its own entries, so that they can be added one by one.
+#pragma once
+
+#include <msgpack.h>
+
+#include "common/base/span.h"
+#include "common/base/status.h"
+
+// Zeroed, it is empty. If memory runs out, `failed` is set and the contents are useless.
+struct packer {
+    msgpack_sbuffer buffer;
+    bool failed;
+};
+
+void packer_free(struct packer *packer);
+struct span packer_span(const struct packer *packer);
+
+void pack_nil(struct packer *packer);
+void pack_bool(struct packer *packer, bool value);
+void pack_int(struct packer *packer, int64_t value);
+void pack_uint(struct packer *packer, uint64_t value);
+void pack_real(struct packer *packer, double value);
+// As an array.
+void pack_reals(struct packer *packer, const double *values, size_t count);
+// Text that is known to be UTF-8.
+void pack_string(struct packer *packer, const char *text);
+// As str, or as bin if it is not UTF-8.
+void pack_symbol(struct packer *packer, struct span bytes);
+void pack_bytes(struct packer *packer, struct span bytes);
+void pack_object(struct packer *packer, const msgpack_object *object);
+// Values that are packed already.
+void pack_raw(struct packer *packer, struct span packed);
+// Where to write up to `size` more bytes, before adding them to `buffer.size`. NULL on failure.
+char *pack_room(struct packer *packer, size_t size);
+// These two are followed by that many values, or pairs of values.
+void pack_array(struct packer *packer, size_t count);
+void pack_map(struct packer *packer, size_t count);
+
+// A map of up to 65,535 entries. It is whole after each value.
+struct map {
+    struct packer *packer;
+    size_t offset;
+    uint16_t count;
+};
+
+struct map map_begin(struct packer *packer);
+// Adds a key, and returns the packer for its value: `pack_int(map_key(&map, "k"), 5)`.
+struct packer *map_key(struct map *map, const char *key);
+
+// Adds `error` to a reply, and returns that map.
+struct map map_error(struct map *reply, const struct status *status);
+
+// An array whose length is not known until its end. Zeroed, it is empty.
+struct list {
+    struct packer items;
+    size_t count;
+};
+
+// Returns the packer for one more item.
+static inline struct packer *list_item(struct list *list)
+{
+    list->count++;
+    return &list->items;
+}
+
+void pack_list(struct packer *packer, const struct list *list);

@@ -1,1 +1,0 @@
-nextsym_part(common)

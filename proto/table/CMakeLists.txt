@@ -1,0 +1,1 @@
+nextsym_part(table HEADERS *.h USES ns_base)

@@ -1,1 +1,0 @@
-nextsym_part(wire USES ns_common PkgConfig::MSGPACK ${UNISTRING})

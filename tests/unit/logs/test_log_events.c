@@ -1,0 +1,167 @@
+// Lines become the same events however the text is cut, and stack traces fold into them.
+#include <stdio.h>
+
+#include "common/logs/splitter.h"
+#include "common/logs/stamp.h"
+#include "tests/unit/check.h"
+
+static void note(byte_array *seen, const struct log_event *event)
+{
+    char number[16];
+    snprintf(number, sizeof number, "%u:", event->line);
+    bytes_append(seen, span_of(number));
+    bytes_append(seen, event->head);
+    if (event->exception.size)
+        bytes_append(seen, span_of("!"));
+    bytes_append(seen, event->exception);
+    bytes_append(seen, span_of(";"));
+}
+
+static struct log_splitter *reloaded(struct log_splitter *splitter)
+{
+    struct writer writer = {0};
+    log_splitter_save(splitter, &writer);
+    log_splitter_free(splitter);
+    struct reader reader = {.rest = bytes_span(&writer.bytes)};
+    splitter = log_splitter_load(&reader);
+    assert_false(reader.failed || reader.rest.size);
+    ARRAY_FREE(writer.bytes);
+    return splitter;
+}
+
+// `expected` has "line:head;" or "line:head!exception;" for each event.
+static void check_events(const char *text, const char *expected)
+{
+    struct span whole = span_of(text);
+    for (size_t step = 1; step <= whole.size; step += 1 + step / 2) {
+        struct log_splitter *splitter = log_splitter_new();
+        struct log_event event;
+        byte_array seen = {0};
+        for (size_t at = 0; at < whole.size; at += step, splitter = reloaded(splitter))
+            for (struct span piece = span_slice(whole, at, step);
+                 log_splitter_next(splitter, &piece, &event);)
+                note(&seen, &event);
+        while (log_splitter_finish(splitter, &event))
+            note(&seen, &event);
+        ARRAY_PUSH(seen, '\0');
+        assert_string_equal(seen.items, expected);
+        ARRAY_FREE(seen);
+        log_splitter_free(splitter);
+    }
+}
+
+static void lines_are_read_as_a_person_would(void **state)
+{
+    (void)state;
+    check_events("one\r\ntwo\rthree\n\n \t\nsix", "1:one;2:two;3:three;6:six;");
+    check_events("\xef\xbb\xbf\033[1;31mcafe\xcc\x81\033[0m\xc2\xa0open\n", "1:caf\xc3\xa9 open;");
+    check_events("caf\xe9 open\n\x01\x02\xff\xfe\n", "1:caf0 open;2:<binary>;");
+    check_events(" INFO one\nERROR two\n INFO three\n", "1: INFO one;2:ERROR two;3: INFO three;");
+    check_events("a\n   12:00:01 b\n", "1:a;2:   12:00:01 b;");
+}
+
+static void stack_traces_fold(void **state)
+{
+    (void)state;
+    check_events("failed\njava.io.IOException: no\n\tat a.B.c(B.java:1)\nCaused by: x.Y: z\n"
+                 "\t... 3 more\nnext\n",
+                 "1:failed!IOException;6:next;");
+    check_events(
+        "failed\nTraceback (most recent call last):\n  File \"a.py\", line 1\n    f()\n"
+        "KeyError: 'k'\n\nDuring handling of the above exception, another occurred:\n\n"
+        "Traceback (most recent call last):\n  File \"a.py\", line 3\nshop.Refusal\nnext\n",
+        "1:failed!KeyError;12:next;");
+    check_events("panic: oh\n[signal SIGSEGV]\n\ngoroutine 1 [running]:\nmain.(*T).f(0x1, 0x2)\n"
+                 "\t/a.go:1 +0x1\ncreated by main.g\n\t/a.go:9\nexit status 2\nnext (one)\n",
+                 "1:panic: oh;10:next (one);");
+    check_events("panicked\nstack backtrace:\n   0: a::b\nnote: some details\nnext\n",
+                 "1:panicked;5:next;");
+    check_events("Uncaught\nStack trace:\n#0 a.php(3): f()\n#1 {main}\nnext\n",
+                 "1:Uncaught;5:next;");
+    check_events("failed\nSystem.IO.IOException: no\n   at A.B()\n--- End of stack trace ---\n",
+                 "1:failed!IOException;");
+    check_events("TypeError: a\n    at f (a.js:1:2)\nTypeError: b\n",
+                 "1:TypeError: a;3:TypeError: b;");
+}
+
+static void traces_fold_under_the_journals_headers(void **state)
+{
+    (void)state;
+    check_events("Jan  2 08:00:00 web shop[7]: failed\n"
+                 "Jan  2 08:00:00 web shop[7]: Traceback (most recent call last):\n"
+                 "Jan  2 08:00:00 web shop[7]:   File \"a.py\", line 1\n"
+                 "Jan  2 08:00:00 web shop[7]: KeyError: 1\n"
+                 "Jan  2 08:00:00 web shop[7]: next\n"
+                 "Jan  2 08:00:00 web mail[8]:   at home\n",
+                 "1:Jan  2 08:00:00 web shop[7]: failed!KeyError;"
+                 "5:Jan  2 08:00:00 web shop[7]: next;6:Jan  2 08:00:00 web mail[8]:   at home;");
+}
+
+static void a_released_event_comes_once(void **state)
+{
+    (void)state;
+    struct log_splitter *splitter = log_splitter_new();
+    struct log_event event;
+    struct span text = span_of("failed\n\tat a.B.c(B.java:1)\n");
+    assert_false(log_splitter_next(splitter, &text, &event));
+    assert_true(log_splitter_release(splitter, &event));
+    assert_true(span_equal(event.text, span_of("failed\n\tat a.B.c(B.java:1)")));
+    text = span_of("\tat a.B.d(B.java:2)\n");
+    assert_false(log_splitter_next(splitter, &text, &event));
+    assert_false(log_splitter_waits(splitter) || log_splitter_finish(splitter, &event));
+    log_splitter_free(splitter);
+}
+
+static void endless_lines_and_traces_take_bounded_memory(void **state)
+{
+    (void)state;
+    struct log_splitter *splitter = log_splitter_new();
+    struct log_event event;
+    for (int i = 0; i < 200000; i++) {
+        struct span text = span_of(i < 100000 ? "and on and on " : "\n\tat a.B.c(B.java:1)");
+        assert_false(log_splitter_next(splitter, &text, &event));
+    }
+    assert_true(log_splitter_bytes(splitter) < (size_t)5 * MOST_EVENT_BYTES);
+    assert_true(log_splitter_finish(splitter, &event));
+    assert_int_equal(event.text.size, MOST_EVENT_BYTES);
+    log_splitter_free(splitter);
+}
+
+static int64_t gap(const char *first, const char *second)
+{
+    struct log_clock clock = {0};
+    log_clock_advance(&clock, stamp_find(span_of(first)), 1);
+    int64_t before = log_clock_read(&clock, 1);
+    log_clock_advance(&clock, stamp_find(span_of(second)), 1);
+    return log_clock_read(&clock, 1) - before;
+}
+
+static void the_clock_follows_the_stamps(void **state)
+{
+    (void)state;
+    assert_int_equal(gap("Jan  2 23:59:59 a", "Jan  4 00:00:01 a"), 86402000);
+    assert_int_equal(gap("2027-01-31T23:59:59.250Z", "2027-02-01T00:00:00.000Z"), 750);
+    assert_int_equal(
+        gap("::1 - - [02/Jan/2027:08:00:00 +0000]", "::1 - - [03/Jan/2027:08:00:07 +0000]"),
+        86407000);
+    assert_int_equal(gap("23:59:58 a", "00:00:03 a"), 5000);
+    assert_int_equal(gap("270102 080000 a", "270102 080130 a"), 90000);
+    assert_int_equal(gap("1800000000000000", "1800000002500000"), 2500);
+    assert_int_equal(gap("7 n1 fan 1800000000 1 a", "8 n2 fan 1800000060 1 a"), 60000);
+    assert_int_equal(gap("[    1.500000] a", "[   12.000000] a"), 10500);
+    assert_int_equal(gap("Jan  2 08:00:09 a", "Jan  2 08:00:01 late"), 0);
+    assert_int_equal(gap("Jan  2 08:00:09 a", "at 00:11:22:33:44:55"), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lines_are_read_as_a_person_would),
+        cmocka_unit_test(stack_traces_fold),
+        cmocka_unit_test(traces_fold_under_the_journals_headers),
+        cmocka_unit_test(a_released_event_comes_once),
+        cmocka_unit_test(endless_lines_and_traces_take_bounded_memory),
+        cmocka_unit_test(the_clock_follows_the_stamps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
