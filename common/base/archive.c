@@ -56,10 +56,16 @@ void write_span(struct writer *writer, struct span bytes)
     write_raw(writer, bytes);
 }
 
+void write_section(struct writer *writer, const char *tag, unsigned version)
+{
+    write_span(writer, span_of(tag));
+    write_uint(writer, version);
+}
+
 bool reader_require(struct reader *reader, bool condition)
 {
     if (!condition)
-        *reader = (struct reader){{"", 0}, true};
+        *reader = (struct reader){.rest = {"", 0}, .failed = true};
     return !reader->failed;
 }
 
@@ -132,4 +138,13 @@ struct span read_span(struct reader *reader)
     size_t size = read_count(reader, 1);
     const char *data = take(reader, size);
     return (struct span){data ? data : "", size};
+}
+
+unsigned read_section(struct reader *reader, const char *tag, unsigned newest)
+{
+    reader->version = 1;
+    if (!reader->untagged && reader_require(reader, span_equal(read_span(reader), span_of(tag))))
+        reader->version = read_below(reader, newest + 1);
+    reader_require(reader, reader->version > 0);
+    return reader->version;
 }

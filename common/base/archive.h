@@ -19,6 +19,8 @@ void write_doubles(struct writer *writer, const double *values, size_t count);
 void write_span(struct writer *writer, struct span bytes);
 // Without a length: for text formats and fixed headers.
 void write_raw(struct writer *writer, struct span bytes);
+// Begins a section: what follows has this version of the layout that the tag names.
+void write_section(struct writer *writer, const char *tag, unsigned version);
 void writer_flush(struct writer *writer);
 
 // Its input is untrusted. The first fault sets `failed`, after which every read gives 0, so a
@@ -26,6 +28,8 @@ void writer_flush(struct writer *writer);
 struct reader {
     struct span rest;
     bool failed;
+    bool untagged;    // the input is in storage format 1, whose sections have no tag or version
+    unsigned version; // of the section that was begun last
 };
 
 uint64_t read_uint(struct reader *reader);
@@ -42,5 +46,8 @@ double read_double(struct reader *reader);
 void read_doubles(struct reader *reader, double *values, size_t count);
 // Points into the input.
 struct span read_span(struct reader *reader);
+// Fails unless a section with this tag comes next, at a version from 1 to `newest`. Returns the
+// version, which is 1 if the input is untagged.
+unsigned read_section(struct reader *reader, const char *tag, unsigned newest);
 // Fails unless `condition` holds. Returns whether all is well so far.
 bool reader_require(struct reader *reader, bool condition);

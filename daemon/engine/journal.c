@@ -108,7 +108,7 @@ static bool replay_request(struct engine *engine, uint64_t ticket, int64_t now, 
 
 bool engine_replay(struct engine *engine, struct span record, struct status *status)
 {
-    struct reader reader = {record, false};
+    struct reader reader = {.rest = record};
     enum record kind = read_below(&reader, RECORD_KINDS);
     uint64_t ticket = read_uint(&reader);
     int64_t now = read_number(&reader);

@@ -36,7 +36,7 @@ static void adopt_learned(struct model *model, const struct named_hmm *hmm, uint
 static bool adopt(struct model *model, struct span outcome, struct status *status)
 {
     struct hidden *hidden = &model->hidden;
-    struct reader reader = {outcome, false};
+    struct reader reader = {.rest = outcome};
     uint64_t evidence = read_uint(&reader);
     struct named_hmm hmm = named_hmm_load(&reader);
     bool fits =

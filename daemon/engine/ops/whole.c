@@ -33,7 +33,7 @@ static bool open_model(struct span data, struct reader *reader, struct status *s
     size_t start = strlen(MAGIC), stop = data.size - sizeof(XXH64_canonical_t);
     if (!span_starts_with(data, span_of(MAGIC)))
         return FAIL(status, BAD_REQUEST, "this is not a model as `export` gives it");
-    *reader = (struct reader){span_slice(data, start, stop - start), false};
+    *reader = (struct reader){.rest = span_slice(data, start, stop - start)};
     uint64_t version = read_uint(reader);
     if (version > STORAGE_FORMAT)
         return FAIL(status, BAD_REQUEST, "the model has the newer format %llu: upgrade nextsym",

@@ -15,7 +15,7 @@ static struct vocab *numerals_new(uint32_t count)
 
 bool hidden_init(struct hidden *hidden, const struct settings *settings, const struct vocab *vocab)
 {
-    struct reader given = {settings->given, false};
+    struct reader given = {.rest = settings->given};
     *hidden = (struct hidden){.vocab = vocab};
     if (settings->states) {
         hidden->learner = learner_new((uint32_t)settings->states, (uint64_t)settings->seed);

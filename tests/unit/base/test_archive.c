@@ -22,7 +22,7 @@ static void every_cut_fails_and_the_whole_reads_back(void **state)
     write_double(&writer, -INFINITY);
     write_span(&writer, span_of("text"));
     for (size_t size = 0; size <= writer.bytes.count; size++) {
-        struct reader reader = {{writer.bytes.items, size}, false};
+        struct reader reader = {.rest = {writer.bytes.items, size}};
         bool same = read_uint(&reader) == UINT64_MAX && read_double(&reader) == -INFINITY &&
                     span_equal(read_span(&reader), span_of("text"));
         assert_int_equal(same, size == writer.bytes.count);
@@ -34,7 +34,7 @@ static void every_cut_fails_and_the_whole_reads_back(void **state)
 static void a_count_cannot_outrun_the_input(void **state)
 {
     (void)state;
-    struct reader reader = {span_of("\3abcde"), false};
+    struct reader reader = {.rest = span_of("\3abcde")};
     assert_int_equal(read_count(&reader, 2), 0);
     assert_true(reader.failed);
 }
@@ -54,16 +54,33 @@ static void a_sink_gets_every_byte_in_bounded_pieces(void **state)
         write_uint(&writer, i * i);
     writer_flush(&writer);
     assert_true(writer.bytes.capacity < all.count / 2);
-    struct reader reader = {bytes_span(&all), false};
+    struct reader reader = {.rest = bytes_span(&all)};
     for (uint64_t i = 0; i < VALUES; i++)
         assert_true(read_uint(&reader) == i * i);
     ARRAY_FREE(writer.bytes);
     ARRAY_FREE(all);
 }
 
+static void a_section_gives_its_version_unless_that_is_newer(void **state)
+{
+    (void)state;
+    struct writer writer = {0};
+    write_section(&writer, "counts", 2);
+    struct reader known = {.rest = bytes_span(&writer.bytes)}, older = known, other = known;
+    assert_int_equal(read_section(&known, "counts", 3), 2);
+    read_section(&older, "counts", 1);
+    read_section(&other, "count", 3);
+    assert_true(!known.failed && older.failed && other.failed);
+    struct reader untagged = {.rest = span_of("x"), .untagged = true};
+    assert_int_equal(read_section(&untagged, "counts", 3), 1);
+    assert_int_equal(untagged.rest.size, 1);
+    ARRAY_FREE(writer.bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_section_gives_its_version_unless_that_is_newer),
         cmocka_unit_test(the_encoding_is_fixed),
         cmocka_unit_test(every_cut_fails_and_the_whole_reads_back),
         cmocka_unit_test(a_count_cannot_outrun_the_input),

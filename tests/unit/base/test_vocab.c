@@ -47,7 +47,7 @@ static struct vocab *reloaded(const struct vocab *vocab)
 {
     struct writer writer = {0};
     vocab_save(vocab, &writer);
-    struct reader reader = {bytes_span(&writer.bytes), false};
+    struct reader reader = {.rest = bytes_span(&writer.bytes)};
     struct vocab *loaded = vocab_load(&reader);
     assert_false(reader.failed);
     ARRAY_FREE(writer.bytes);

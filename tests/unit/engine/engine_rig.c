@@ -24,7 +24,7 @@ void rig_crash(struct rig *rig)
     engine_free(rig->engine);
     rig->engine = engine_new((size_t)1 << 34, rig->now);
     ARRAY_EACH (part, rig->snapshot)
-        assert_true(engine_load_part(rig->engine, &(struct reader){bytes_span(part), false}));
+        assert_true(engine_load_part(rig->engine, &(struct reader){.rest = bytes_span(part)}));
     ARRAY_EACH (record, rig->records)
         assert_true(engine_replay(rig->engine, bytes_span(record), &status));
     engine_set_journal(rig->engine, (struct journal){journal_is_ready, journal_append, rig});

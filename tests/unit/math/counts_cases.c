@@ -85,7 +85,7 @@ static void assert_distribution(const struct estimator *estimator, struct counts
 static void assert_reloads(struct counts *counts, id_array corpus, uint32_t alphabet)
 {
     byte_array saved = saved_bytes(counts);
-    struct reader reader = {bytes_span(&saved), false};
+    struct reader reader = {.rest = bytes_span(&saved)};
     struct counts *loaded = counts_load(&reader, alphabet);
     assert_true(!reader.failed && reader.rest.size == 0);
     assert_int_equal(counts_ngrams(loaded), counts_ngrams(counts));

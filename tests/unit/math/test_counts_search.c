@@ -111,7 +111,7 @@ static void recency_fades_and_is_bounded(void **state)
 
     struct writer writer = {0};
     recency_save(recency, &writer);
-    struct reader reader = {bytes_span(&writer.bytes), false};
+    struct reader reader = {.rest = bytes_span(&writer.bytes)};
     struct recency *loaded = recency_load(&reader, ALPHABET);
     assert_false(reader.failed);
     assert_near(recent_p(loaded, 600), recent_p(recency, 600), 0);

@@ -55,7 +55,7 @@ static void merged_counts_equal_one_model(void **state)
 static struct counts *reloaded(const struct counts *counts)
 {
     byte_array saved = saved_bytes(counts);
-    struct counts *loaded = counts_load(&(struct reader){bytes_span(&saved), false}, ALPHABET);
+    struct counts *loaded = counts_load(&(struct reader){.rest = bytes_span(&saved)}, ALPHABET);
     ARRAY_FREE(saved);
     return loaded;
 }
@@ -216,7 +216,7 @@ static void damaged_input_is_refused_or_safe(void **state)
     for (int trial = 0; trial < 2000; trial++) {
         byte_array saved = saved_bytes(counts);
         saved.items[rng_below(&rng, (uint32_t)saved.count)] = (char)rng_below(&rng, 14);
-        struct reader reader = {bytes_span(&saved), false};
+        struct reader reader = {.rest = bytes_span(&saved)};
         struct counts *loaded = counts_load(&reader, 12);
         refused += reader.failed;
         if (!reader.failed) {

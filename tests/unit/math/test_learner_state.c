@@ -39,7 +39,7 @@ static struct pupil pupil_reloaded(struct pupil pupil)
 {
     byte_array saved = pupil_saved(pupil);
     pupil_free(pupil);
-    struct reader reader = {bytes_span(&saved), false};
+    struct reader reader = {.rest = bytes_span(&saved)};
     pupil = pupil_load(&reader);
     assert_true(!reader.failed && reader.rest.size == 0);
     ARRAY_FREE(saved);
@@ -216,7 +216,7 @@ static void test_damage_is_refused_or_harmless(void **state)
     for (size_t at = 0; at < saved.count; at++) {
         char intact = saved.items[at];
         saved.items[at] = (char)rng_next(&rng);
-        struct reader reader = {bytes_span(&saved), false};
+        struct reader reader = {.rest = bytes_span(&saved)};
         struct pupil pupil = pupil_load(&reader);
         if (!reader.failed) {
             learner_observe(pupil.learner, pupil.track, ids.items, ids.count);
@@ -225,7 +225,7 @@ static void test_damage_is_refused_or_harmless(void **state)
         pupil_free(pupil);
         saved.items[at] = intact;
 
-        reader = (struct reader){{saved.items, at}, false};
+        reader = (struct reader){.rest = {saved.items, at}};
         pupil_free(pupil_load(&reader));
         assert_true(reader.failed);
     }

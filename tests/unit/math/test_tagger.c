@@ -181,7 +181,7 @@ static void test_it_survives_saving_and_damage(void **state)
         char *damaged = mem_copy(bytes.items, bytes.count, 1);
         if (at < bytes.count)
             damaged[at] = (char)rng_next(&rng);
-        struct reader reader = {{damaged, bytes.count}, false};
+        struct reader reader = {.rest = {damaged, bytes.count}};
         struct tagger *loaded = tagger_load(&reader);
         if (at == bytes.count)
             assert_same_answers(loaded, tagger);
