@@ -7,7 +7,7 @@ if(NOT NEXTSYM_BRIDGE OR NOT NATS_FOUND)
   return()
 endif()
 
-nextsym_part(bridge USES ns_client ns_base PkgConfig::NATS)
+nextsym_part(bridge USES ns_client ns_text PkgConfig::NATS)
 add_executable(nextsym-bridge main.c)
 nextsym_link_own(nextsym-bridge bridge)
 install(TARGETS nextsym-bridge)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "client/lib/clock.h"
+#include "common/text/charset.h"
 #include "nextsym.h"
 
 enum { RENEW_MS = 3600 * 1000 }; // the daemon forgets a producer that stays idle
@@ -132,8 +133,7 @@ static struct span sink_join(struct sink *sink, const struct batch *batch, size_
         struct span text = span_slice(bytes_span(&batch->text), message->start, message->size);
         if (!sink->separator)
             return text;
-        bool marked = text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0;
-        bytes_append(&sink->text, span_slice(text, marked ? 3 : 0, text.size));
+        bytes_append(&sink->text, text_skip_mark(text));
         if (!sink->is_log || !text.size || text.data[text.size - 1] != '\n')
             bytes_append(&sink->text, span_of(sink->separator));
     }

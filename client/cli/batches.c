@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "client/cli/local.h"
+#include "common/text/charset.h"
 #include "proto/codec/unpack.h"
 
 // Labelled input and small files make small requests, and many should share one sync.
@@ -227,7 +228,7 @@ static void advance(struct batches *batches, const struct batch *batch, const ne
     batches->answered_file = batch->file;
 }
 
-static void count_lines(struct batches *batches)
+static void add_file_lines(struct batches *batches)
 {
     batches->feed->lines += batches->next_line ? batches->next_line - 1 : 0;
     batches->next_line = 0;
@@ -272,7 +273,7 @@ static void take_reply(struct batches *batches, const struct sent_batch *sent,
         report_loss(batches, batch->file, batch->first_line, batch->last_line,
                     "missing; they were learned");
     if (batch->last)
-        count_lines(batches);
+        add_file_lines(batches);
     if (output_is_terminal(batches->cli->out))
         output_flush(batches->cli->out);
     if (!batches->typed)
@@ -333,7 +334,7 @@ bool batches_finish(struct batches *batches, bool ok)
                     batches->next_line - 1);
     if (cli->local)
         local_on_chore(cli->local, NULL, NULL);
-    count_lines(batches);
+    add_file_lines(batches);
     for (size_t i = 0; i < batches->window; i++) {
         ARRAY_FREE(batches->ring[i].text);
         pairs_free(&batches->ring[i].pairs);

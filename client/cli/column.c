@@ -3,7 +3,7 @@
 #include <unictype.h>
 #include <unistr.h>
 
-#include "client/cli/input.h"
+#include "common/text/charset.h"
 
 // A stream cannot be seen to its end, so this many lines are taken as proof.
 enum { IDLE_LINES = 3, BUSY_LINES = 10000, MOST_BYTES = 1 << 20 };

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/cli/drop.h"
 #include "common/text/characters.h"
 #include "common/text/charset.h"
 
@@ -100,30 +99,6 @@ bool input_read_all(const char *path, const char *encoding, byte_array *text, st
     input.text = (byte_array){0};
     input_close(&input);
     return ok;
-}
-
-struct span text_skip_mark(struct span text)
-{
-    struct span mark = span_of("\xef\xbb\xbf");
-    return span_starts_with(text, mark) ? span_slice(text, mark.size, SIZE_MAX) : text;
-}
-
-static uint8_t ends_line(char before, char byte)
-{
-    return (uint8_t)((byte == '\r') | ((byte == '\n') & (before != '\r')));
-}
-
-uint64_t text_count_lines(struct span text, char before)
-{
-    uint64_t lines = text.size ? ends_line(before, text.data[0]) : 0;
-    // Counting in bytes, a block at a time, lets the compiler use whole vectors.
-    for (size_t at = 1; at < text.size;) {
-        uint8_t count = 0;
-        for (size_t end = MIN(at + 240, text.size); at < end; at++)
-            count += ends_line(text.data[at - 1], text.data[at]);
-        lines += count;
-    }
-    return lines;
 }
 
 bool text_check(struct span text, const char *name, uint64_t first_line, struct status *status)

@@ -33,9 +33,5 @@ void input_drop(struct input *input, size_t size);
 // Appends all of a file to `text`.
 bool input_read_all(const char *path, const char *encoding, byte_array *text,
                     struct status *status);
-// The text after any byte-order mark.
-struct span text_skip_mark(struct span text);
-// Line ends in `text`: LF, CRLF or CR. `before` is the byte that came before it.
-uint64_t text_count_lines(struct span text, char before);
 // Refuses UTF-16 and whatever else is not UTF-8, naming the line and the mend.
 bool text_check(struct span text, const char *name, uint64_t first_line, struct status *status);

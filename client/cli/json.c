@@ -7,6 +7,7 @@
 #include "client/cli/cli.h"
 #include "client/cli/format.h"
 #include "client/cli/input.h"
+#include "common/text/charset.h"
 
 // Undoes what `json_append_text` does to a symbol that is not UTF-8.
 static bool pack_byte_list(const json_t *list, struct packer *packer)

@@ -5,6 +5,7 @@
 #include <unistr.h>
 
 #include "client/cli/input.h"
+#include "common/text/charset.h"
 #include "proto/codec/unpack.h"
 
 enum { LONG_LINE_BYTES = 1 << 20 }; // past any symbol, so that parsing refuses it

@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "client/cli/drop.h"
 #include "client/lib/clock.h"
 #include "daemon/engine/engine.h"
 #include "daemon/store/store.h"

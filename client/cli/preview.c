@@ -6,6 +6,7 @@
 #include "client/cli/input.h"
 #include "client/cli/labelled.h"
 #include "common/text/characters.h"
+#include "common/text/charset.h"
 
 // Checks what it can of the text that was read, and drops that.
 static bool check_text(struct input *input, bool labelled, uint64_t *line, char *before,

@@ -46,6 +46,9 @@ void *mem_grow(void *items, size_t *capacity, size_t needed, size_t size)
              memset((array).items + (array).count, 0,                                              \
                     ((length) - (array).count) * sizeof *(array).items),                           \
              (array).count = (length))))
+// Removes the first `dropped` items.
+#define ARRAY_DROP(array, dropped)                                                                 \
+    array_drop((array).items, &(array).count, dropped, sizeof *(array).items)
 #define ARRAY_EACH(item, array)                                                                    \
     for (__typeof__(*(array).items) *(item) = (array).items;                                       \
          (item) && (item) < (array).items + (array).count; (item)++)
@@ -58,6 +61,13 @@ static inline void mem_move(void *to, const void *from, size_t size)
 {
     if (size)
         memmove(to, from, size);
+}
+
+static inline void array_drop(void *items, size_t *count, size_t dropped, size_t size)
+{
+    *count -= dropped;
+    if (dropped)
+        mem_move(items, (char *)items + dropped * size, *count * size);
 }
 
 typedef ARRAY(char) byte_array;

@@ -3,6 +3,7 @@
 #include "common/logs/clean.h"
 #include "common/logs/keywords.h"
 #include "common/logs/trace.h"
+#include "common/text/charset.h"
 
 struct draft {
     byte_array text, clean, exception;
@@ -110,8 +111,7 @@ static bool is_blank(struct span line)
 static bool take_line(struct log_splitter *splitter, struct span line, struct log_event *event)
 {
     splitter->lines++;
-    if (span_starts_with(line, span_of("\xef\xbb\xbf")))
-        line = span_slice(line, 3, line.size);
+    line = text_skip_mark(line);
     struct span clean = line_clean(line, &splitter->scratch);
     struct draft *draft = &splitter->drafts[splitter->current];
     // Only a trace that was under way outlasts its event's release. One that starts later is news.

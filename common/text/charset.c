@@ -61,3 +61,27 @@ bool charset_refuse(struct span fault, uint32_t line, struct status *status)
                 "WINDOWS-1252 (binary data needs --tokens bytes)",
                 line, (uint8_t)fault.data[0], cut ? "cut short, or " : "");
 }
+
+struct span text_skip_mark(struct span text)
+{
+    struct span mark = span_of(BYTE_ORDER_MARK);
+    return span_starts_with(text, mark) ? span_slice(text, mark.size, SIZE_MAX) : text;
+}
+
+static uint8_t ends_line(char before, char byte)
+{
+    return (uint8_t)((byte == '\r') | ((byte == '\n') & (before != '\r')));
+}
+
+uint64_t text_count_lines(struct span text, char before)
+{
+    uint64_t lines = text.size ? ends_line(before, text.data[0]) : 0;
+    // Counting in bytes, a block at a time, lets the compiler use whole vectors.
+    for (size_t at = 1; at < text.size;) {
+        uint8_t count = 0;
+        for (size_t end = MIN(at + 240, text.size); at < end; at++)
+            count += ends_line(text.data[at - 1], text.data[at]);
+        lines += count;
+    }
+    return lines;
+}

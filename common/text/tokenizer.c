@@ -1,4 +1,5 @@
 // Holds the text between feeds, so that each kind's scan sees every symbol whole.
+#include "common/text/charset.h"
 #include "common/text/scanner.h"
 
 enum {
@@ -41,7 +42,7 @@ static scan_function *scan_of(enum tokens kind)
 static struct span scan(struct scanner *scanner, struct span text, bool last,
                         struct token_list *out)
 {
-    static const char *const skipped[] = {"", "\xEF\xBB\xBF", "\n"};
+    static const char *const skipped[] = {"", BYTE_ORDER_MARK, "\n"};
     const char *end = text.data + text.size;
     if (!last || kind_needs_utf8(scanner->kind))
         text.size -= utf8_unfinished_size(text);

@@ -65,7 +65,7 @@ void call_free(struct call *call)
     free(call);
 }
 
-struct packer refusal_pack(struct span message, const struct status *status)
+struct packer refusal_for(struct span message, const struct status *status)
 {
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     msgpack_object map;
@@ -74,11 +74,7 @@ struct packer refusal_pack(struct span message, const struct status *status)
                     unpack_map(message, zone, &map, &unreadable);
     const msgpack_object *id = readable ? object_get(&map, "id") : NULL;
     struct packer packer = {0};
-    struct map reply = map_begin(&packer);
-    if (id)
-        pack_object(map_key(&reply, "id"), id);
-    pack_bool(map_key(&reply, "ok"), false);
-    map_error(&reply, status);
+    pack_refusal(&packer, id, status, 0);
     msgpack_zone_free(zone);
     return packer;
 }

@@ -34,7 +34,7 @@ struct call {
 struct call *call_new(struct arrival *arrival, struct peer *peer);
 void call_free(struct call *call);
 // A refusal with the `id` of this request or reply. The caller frees it.
-struct packer refusal_pack(struct span message, const struct status *status);
+struct packer refusal_for(struct span message, const struct status *status);
 
 enum delivery { DELIVERY_SENT, DELIVERY_FULL, DELIVERY_GONE };
 enum delivery call_send(struct call *call, struct port *port, struct span recipient);

@@ -4,9 +4,7 @@
 #include <ini.h>
 #include <stdio.h>
 
-#include "common/base/span.h"
-
-static const char byte_order_mark[] = "\xef\xbb\xbf";
+#include "common/text/charset.h"
 
 struct parse {
     FILE *file;
@@ -48,7 +46,7 @@ static char *read_line(char *line, int size, void *context)
             status_set(&parse->fault, STATUS_BAD_REQUEST, "a line holds at most %d bytes", length);
         else if (!comment && (length || !isblank(character)))
             line[length++] = (char)character;
-        if (span_equal((struct span){line, (size_t)length}, span_of(byte_order_mark)))
+        if (span_equal((struct span){line, (size_t)length}, span_of(BYTE_ORDER_MARK)))
             length = 0;
     }
     line[length] = '\0';

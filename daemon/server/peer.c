@@ -94,7 +94,7 @@ static void set_reply(struct call *call, struct span reply)
 
 static void set_refusal(struct call *call, struct span message, const struct status *status)
 {
-    struct packer refusal = refusal_pack(message, status);
+    struct packer refusal = refusal_for(message, status);
     set_reply(call, packer_span(&refusal));
     packer_free(&refusal);
     call->peer->commons->counters->errors++;

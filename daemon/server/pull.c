@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "common/base/bounds.h"
+#include "common/text/charset.h"
 #include "daemon/server/report.h"
 
 enum { BATCH_BYTES = 64 << 10, QUEUED_LINES = 1000, CLOSING_BATCHES = 64 };
@@ -79,14 +80,6 @@ static void on_wake(void *owner)
     port_readable(&pull->port);
 }
 
-static uint64_t count_lines(struct span text)
-{
-    uint64_t count = 0;
-    for (size_t i = 0; i < text.size; i++)
-        count += text.data[i] == '\n';
-    return count;
-}
-
 static void report_refusals(struct pull *pull)
 {
     report(LOG_WARNING, "refused %" PRIu64 " line(s) pulled for the model %.*s: %s", pull->refused,
@@ -97,11 +90,13 @@ static void report_refusals(struct pull *pull)
 // Lines are halved until the one at fault is found, so that it costs no others.
 static void handle_refusal(struct pull *pull, enum status_code code)
 {
-    uint64_t lines = count_lines(sent_lines(pull));
-    if (lines > 1 && code != STATUS_IO_ERROR && code != STATUS_NO_MEMORY && !pull->creating) {
+    struct span sent = sent_lines(pull);
+    bool divisible = sent.size && memchr(sent.data, '\n', sent.size - 1);
+    if (divisible && code != STATUS_IO_ERROR && code != STATUS_NO_MEMORY && !pull->creating) {
         pull->stride = pull->sent / 2;
         return;
     }
+    uint64_t lines = text_count_lines(sent, 0);
     pull->done += pull->sent;
     pull->refused += lines;
     pull->reason = code;

@@ -160,6 +160,20 @@ struct map map_error(struct map *reply, const struct status *status)
     return error;
 }
 
+void pack_refusal(struct packer *packer, const msgpack_object *id, const struct status *status,
+                  int64_t expected)
+{
+    struct map reply = map_begin(packer);
+    if (id)
+        pack_object(map_key(&reply, "id"), id);
+    pack_bool(map_key(&reply, "ok"), false);
+    struct map error = map_error(&reply, status);
+    if (status->code == STATUS_OUT_OF_ORDER) {
+        pack_int(map_key(&error, "expected"), expected);
+        pack_int(map_key(&reply, "expected"), expected);
+    }
+}
+
 void pack_list(struct packer *packer, const struct list *list)
 {
     pack_array(packer, list->count);

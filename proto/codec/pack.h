@@ -50,6 +50,11 @@ struct packer *map_key(struct map *map, const char *key);
 // Adds `error` to a reply, and returns that map.
 struct map map_error(struct map *reply, const struct status *status);
 
+// A whole reply that refuses a request. `id` may be NULL. `expected` is the `seq` that is due, and
+// is packed only for STATUS_OUT_OF_ORDER.
+void pack_refusal(struct packer *packer, const msgpack_object *id, const struct status *status,
+                  int64_t expected);
+
 // An array whose length is not known until its end. Zeroed, it is empty.
 struct list {
     struct packer items;

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "client/cli/format.h"
-#include "client/cli/input.h"
 #include "common/base/rng.h"
+#include "common/text/charset.h"
 
 static void check_text(byte_array *text, const char *expected)
 {

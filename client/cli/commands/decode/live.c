@@ -1,7 +1,6 @@
 #include <inttypes.h>
 
 #include "client/cli/commands/decode/decode.h"
-#include "client/cli/drop.h"
 #include "client/cli/echo.h"
 #include "proto/codec/unpack.h"
 

@@ -1,6 +1,5 @@
 #include "client/cli/commands/score/accuracy.h"
 
-#include "client/cli/drop.h"
 #include "client/cli/feed.h"
 #include "common/base/vocab.h"
 #include "common/text/tokenizer.h"
