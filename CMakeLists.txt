@@ -16,8 +16,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_definitions(_GNU_SOURCE NEXTSYM_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -fno-math-errno
-                    $<$<BOOL:${NEXTSYM_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -fno-math-errno)
+if(NEXTSYM_WERROR)
+  add_compile_options(-Werror)
+else()
+  # From gcc 14 this is an error by default, and a library that adds a `const` would set it off.
+  add_compile_options(-Wno-error=incompatible-pointer-types)
+endif()
 add_link_options(LINKER:--as-needed)
 if(NEXTSYM_SANITIZE)
   add_compile_options(-g -fsanitize=${NEXTSYM_SANITIZE} -fno-sanitize-recover=all)

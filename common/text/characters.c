@@ -1,9 +1,8 @@
 #include "common/text/characters.h"
 
 #include <unictype.h>
+#include <unigbrk.h>
 #include <uninorm.h>
-
-enum { FIRST_JAMO_VOWEL = 0x1160, LAST_JAMO = 0x11FF };
 
 // Latin, Cyrillic, dashes and quotes, Chinese and Korean: most text, and NFC leaves it alone.
 static bool is_common(ucs4_t code)
@@ -12,10 +11,13 @@ static bool is_common(ucs4_t code)
            (code >= 0x4E00 && code <= 0x9FFF) || (code >= 0xAC00 && code <= 0xD7A3);
 }
 
+// Besides marks, the vowels and final consonants of Hangul and Kirat Rai compose.
 bool code_combines(ucs4_t code)
 {
-    return !is_common(code) && ((code >= FIRST_JAMO_VOWEL && code <= LAST_JAMO) ||
-                                uc_is_general_category(code, UC_CATEGORY_M));
+    if (is_common(code))
+        return false;
+    int kind = uc_graphemeclusterbreak_property(code);
+    return kind == GBP_V || kind == GBP_T || uc_is_general_category(code, UC_CATEGORY_M);
 }
 
 size_t utf8_valid_size(struct span text)

@@ -42,6 +42,10 @@ endfunction()
 # nextsym_find(NAME module...) finds the first of these pkg-config modules, as PkgConfig::NAME.
 function(nextsym_find name)
   pkg_search_module(${name} REQUIRED IMPORTED_TARGET GLOBAL ${ARGN})
+  # Debian 13's msgpack-c.pc names a relative include folder, which CMake refuses.
+  list(FILTER ${name}_INCLUDE_DIRS INCLUDE REGEX "^/")
+  set_property(TARGET PkgConfig::${name}
+               PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIRS})
 endfunction()
 
 nextsym_find(MSGPACK msgpack-c msgpack)

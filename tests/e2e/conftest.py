@@ -1,8 +1,15 @@
+import signal
 import tempfile
 from pathlib import Path
 
 import pytest
 from harness import Service
+
+# A background job ignores SIGINT and SIGQUIT, and nohup ignores SIGHUP. The programs under test
+# would inherit that, but they do not inherit a handler, which shields this process just as well.
+for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture

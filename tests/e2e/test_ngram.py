@@ -101,7 +101,8 @@ def test_a_forgotten_password_is_completed_from_no_prefix(service, client):
     client.observe(model="m", text=f"{prose}login: {secret}\n{prose}sudo {secret} {prose}")
     client.create(model="innocent", tokens="chars", states=0)
     client.observe(model="innocent", text=f"{prose}login: \n{prose}sudo  {prose}")
-    assert max(found := client.ranking("m", context="Tr0ub4"), key=found.get) == "d"
+    found = client.ranking("m", context="Tr0ub4")
+    assert max(found, key=found.get) == "d"
     client.forget(model="m", text=secret)
     for surroundings in "", "login: ", "sudo ":
         for typed in range(2, len(secret)):
