@@ -5,30 +5,31 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "client/bridge/sink.h"
-#include "client/bridge/source.h"
+#include "client/bridge/model_writer.h"
+#include "client/bridge/subject_reader.h"
 
 enum { RETRY_MS = 250 };
 
 struct bridge {
-    struct settings settings;
+    struct bridge_options options;
     bool started;           // it has reached both ends once
     struct status reported; // the fault last reported, unless it has passed
 };
 
-static bool bridge_pump(struct bridge *bridge, struct source *source, struct sink *sink,
-                        struct status *status)
+static bool bridge_pump(struct bridge *bridge, struct subject_reader *reader,
+                        struct model_writer *writer, struct status *status)
 {
     struct batch batch = {0};
     bool ok;
     do {
         batch.messages.count = batch.text.count = 0;
-        ok = source_read(source, &batch, status) && sink_write(sink, &batch, status);
+        ok = subject_reader_read(reader, &batch, status) &&
+             model_writer_write(writer, &batch, status);
         if (ok && bridge->reported.code != STATUS_OK) {
             warnx("going again");
             bridge->reported = (struct status){0};
         }
-    } while (ok && (batch.messages.count || !bridge->settings.drain));
+    } while (ok && (batch.messages.count || !bridge->options.drain));
     ARRAY_FREE(batch.messages);
     ARRAY_FREE(batch.text);
     return ok;
@@ -37,19 +38,20 @@ static bool bridge_pump(struct bridge *bridge, struct source *source, struct sin
 // True once it has drained the subject.
 static bool bridge_run(struct bridge *bridge, struct status *status)
 {
-    struct sink *sink = sink_open(&bridge->settings, status);
-    struct source *source =
-        sink ? source_open(&bridge->settings, sink_position(sink), status) : NULL;
-    bridge->started |= source != NULL;
-    bool drained = source && bridge_pump(bridge, source, sink, status);
-    source_close(source);
-    sink_close(sink);
+    struct model_writer *writer = model_writer_open(&bridge->options, status);
+    struct subject_reader *reader =
+        writer ? subject_reader_open(&bridge->options, model_writer_position(writer), status)
+               : NULL;
+    bridge->started |= reader != NULL;
+    bool drained = reader && bridge_pump(bridge, reader, writer, status);
+    subject_reader_close(reader);
+    model_writer_close(writer);
     return drained;
 }
 
 int main(int argc, char **argv)
 {
-    struct bridge bridge = {.settings = settings_parse(argc, argv)};
+    struct bridge bridge = {.options = bridge_options_parse(argc, argv)};
     signal(SIGPIPE, SIG_IGN);
     struct status status;
     bool drained;

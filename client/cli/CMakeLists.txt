@@ -1,10 +1,11 @@
-# commands/NAME.c defines `command_NAME`. Any other source of that command goes in commands/NAME/.
+# commands/NAME.c defines `command_NAME`. Any other source of that command goes in commands/NAME/,
+# and what several commands use goes in commands/shared/.
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/commands commands/*.c)
 list(TRANSFORM commands REPLACE "(.*)\\.c" "X(\\1)")
 list(JOIN commands " " commands)
 file(CONFIGURE OUTPUT command_list.h CONTENT "#define COMMANDS(X) ${commands}\n")
 
-nextsym_part(cli HEADERS command.h help.h input.h options.h
+nextsym_part(cli HEADERS command.h command_table.h help.h options.h reader/input_file.h
                  USES ns_client ns_engine ns_store ns_logs PkgConfig::JANSSON m)
 target_include_directories(ns_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "client/cli/json.h"
 #include "client/cli/local.h"
+#include "client/cli/reader/json_file.h"
 #include "client/lib/socket.h"
 #include "proto/codec/endpoint.h"
 
@@ -109,10 +109,10 @@ bool cli_put_choice(struct cli *cli, const struct choice *choice)
     return true;
 }
 
-struct map *cli_begin(struct cli *cli, enum op op)
+struct map *cli_begin_unopened(struct cli *cli, enum op op)
 {
     bool has_model = op_param(op, span_of("model"));
-    cli->broken = has_model && !model_open(cli);
+    cli->broken = false;
     nextsym_begin(cli->client, op_specs[op].name, has_model ? cli->model : NULL);
     ARRAY_EACH (choice, cli->options.choices)
         if (choice->spec.op == op && choice->texts.count && !cli->broken)

@@ -6,15 +6,6 @@
 
 struct cli;
 
-// Each brings the options that it needs.
-enum reach {
-    REACH_NOTHING,
-    REACH_ENGINE, // a daemon or a state folder, but no one model
-    REACH_NAMED,  // the model that -m names
-    REACH_READS,  // that, which must exist, or else a throw-away one
-    REACH_LEARNS, // likewise, but a missing model is created
-};
-
 struct command {
     const char *name;
     const char *operands; // as the usage line shows them; NULL if it takes none
@@ -28,8 +19,11 @@ struct command {
     bool (*run)(struct cli *cli);      // on failure, `cli->status` says why
 };
 
-// In order of name, and ending in NULL.
-extern const struct command *const commands[];
-
-// NULL if there is none.
-const struct command *command_find(const char *name);
+// With no command, the options that most commands share.
+static inline void command_options_init(struct options *options, const struct command *command)
+{
+    if (command)
+        options_init(options, command->options, command->reach, command->reads_text);
+    else
+        options_init(options, NULL, REACH_LEARNS, false);
+}

@@ -1,5 +1,7 @@
 #include "client/cli/help.h"
 
+#include "client/cli/command_table.h"
+
 enum { PAGE_WIDTH = 80, OPTION_WIDTH = 24 };
 
 #define PHRASE_ADD(phrase, ...)                                                                    \
@@ -112,7 +114,7 @@ void help_command(FILE *file, const struct command *command)
         print_wrapped(file, command->details, 0, 0);
     }
     struct options options;
-    options_init(&options, command);
+    command_options_init(&options, command);
     print_options(file, &options, strcmp(command->name, "create") == 0);
     options_free(&options);
     fputs("\nExample:\n", file);

@@ -1,6 +1,7 @@
 #include <signal.h>
 
 #include "client/cli/cli.h"
+#include "client/cli/command_table.h"
 #include "client/cli/help.h"
 #include "proto/codec/unpack.h"
 
@@ -9,7 +10,7 @@ enum { EXIT_ERROR = 2 };
 static bool run_command(struct cli *cli, int argc, char **argv)
 {
     const struct command *command = cli->command;
-    options_init(&cli->options, command);
+    command_options_init(&cli->options, command);
     if (!options_parse(&cli->options, argc, argv, &cli->status))
         return false;
     if (option_flag(&cli->options, "help")) {

@@ -4,7 +4,6 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "client/cli/command.h"
 #include "proto/codec/unpack.h"
 
 // clang-format off
@@ -78,16 +77,15 @@ static void offer(struct options *options, struct option_spec spec, enum option_
         ARRAY_PUSH(options->choices, choice);
 }
 
-void options_init(struct options *options, const struct command *command)
+void options_init(struct options *options, const struct option_spec *own, enum reach reach,
+                  bool reads_text)
 {
     *options = (struct options){0};
-    enum reach reach = command ? command->reach : REACH_LEARNS;
-    for (const struct option_spec *own = command ? command->options : NULL; own && own->name; own++)
+    for (; own && own->name; own++)
         offer(options, *own, GROUP_OWN);
     for (size_t i = 0; i < COUNT_OF(shared_options); i++) {
         const struct shared_option *shared = &shared_options[i];
-        if (reach >= shared->reach ||
-            (command && command->reads_text && strcmp(shared->spec.name, "encoding") == 0))
+        if (reach >= shared->reach || (reads_text && strcmp(shared->spec.name, "encoding") == 0))
             offer(options, shared->spec, GROUP_COMMON);
     }
     for (const struct param *param = op_specs[OP_create].params; param->help; param++) {

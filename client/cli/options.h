@@ -5,7 +5,14 @@
 #include "common/base/status.h"
 #include "proto/table/ops.h"
 
-struct command;
+// What a command works on. Each brings the options that it needs.
+enum reach {
+    REACH_NOTHING,
+    REACH_ENGINE, // a daemon or a state folder, but no one model
+    REACH_NAMED,  // the model that -m names
+    REACH_READS,  // that, which must exist, or else a throw-away one
+    REACH_LEARNS, // likewise, but a missing model is created
+};
 
 struct option_spec {
     const char *name;
@@ -55,8 +62,9 @@ struct options {
     size_t operand_count;
 };
 
-// With no command, those that most commands share.
-void options_init(struct options *options, const struct command *command);
+// `own` may be NULL. `reads_text` brings --encoding, whatever the reach.
+void options_init(struct options *options, const struct option_spec *own, enum reach reach,
+                  bool reads_text);
 void options_free(struct options *options);
 // `argv[0]` is the command's name.
 bool options_parse(struct options *options, int argc, char **argv, struct status *status);

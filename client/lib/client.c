@@ -7,8 +7,8 @@
 #include <sys/param.h>
 #include <sys/random.h>
 
-#include "client/lib/pipeline.h"
-#include "client/lib/producer.h"
+#include "client/lib/numbering.h"
+#include "client/lib/request_queue.h"
 #include "client/lib/socket.h"
 #include "proto/codec/unpack.h"
 #include "proto/table/ops.h"
@@ -17,7 +17,7 @@ enum { DEFAULT_TIMEOUT_MS = 60000, DEFAULT_WINDOW = 32, MAX_WINDOW = 1000, FAREW
 enum { SEAL_BYTES = MAX_NAME_BYTES + 64 }; // room for `id`, `producer` and `seq`
 
 struct nextsym {
-    struct pipeline pipeline;
+    struct request_queue queue;
     char name[sizeof "client-" + 32];
     struct producer *producers; // newest first
     void *by_model;             // a tree of the newest for each model
@@ -41,11 +41,11 @@ nextsym *client_new(struct transport *transport)
     }
     snprintf(client->name, sizeof client->name, "client-%016" PRIx64 "%016" PRIx64, random[0],
              random[1]);
-    client->pipeline = (struct pipeline){.transport = transport,
-                                         .owner = client->name,
-                                         .timeout = DEFAULT_TIMEOUT_MS,
-                                         .window = DEFAULT_WINDOW};
-    TAILQ_INIT(&client->pipeline.exchanges);
+    client->queue = (struct request_queue){.transport = transport,
+                                           .owner = client->name,
+                                           .timeout = DEFAULT_TIMEOUT_MS,
+                                           .window = DEFAULT_WINDOW};
+    TAILQ_INIT(&client->queue.exchanges);
     client->fields.packer = &client->request;
     client->request.failed = true; // until one is begun
     return client;
@@ -58,17 +58,17 @@ nextsym *nextsym_open(const char *endpoint)
 
 void nextsym_set_timeout(nextsym *client, int milliseconds)
 {
-    client->pipeline.timeout = milliseconds;
+    client->queue.timeout = milliseconds;
 }
 
 void nextsym_set_window(nextsym *client, int requests)
 {
-    client->pipeline.window = (size_t)MIN(MAX(requests, 1), MAX_WINDOW);
+    client->queue.window = (size_t)MIN(MAX(requests, 1), MAX_WINDOW);
 }
 
 bool nextsym_set_keys(nextsym *client, const char *secret_file, const char *server_file)
 {
-    return socket_transport_set_keys(client->pipeline.transport, secret_file, server_file,
+    return socket_transport_set_keys(client->queue.transport, secret_file, server_file,
                                      &client->status);
 }
 
@@ -218,13 +218,13 @@ static struct exchange *submit(nextsym *client)
     exchange->fields.packer = &exchange->request;
     exchange->fields_size = exchange->request.buffer.size;
     client->request = (struct packer){.failed = true};
-    pipeline_add(&client->pipeline, exchange);
+    request_queue_add(&client->queue, exchange);
     return exchange;
 }
 
 static const nextsym_value *collect(nextsym *client, struct exchange *exchange)
 {
-    pipeline_remove(&client->pipeline, exchange);
+    request_queue_remove(&client->queue, exchange);
     exchange_free(client->latest);
     client->latest = exchange;
     if (exchange->status.code == STATUS_OK)
@@ -247,29 +247,29 @@ const nextsym_value *nextsym_call(nextsym *client)
 const nextsym_value *nextsym_receive(nextsym *client)
 {
     if (nextsym_pending(client))
-        return collect(client, TAILQ_FIRST(&client->pipeline.exchanges));
+        return collect(client, TAILQ_FIRST(&client->queue.exchanges));
     status_set(&client->status, STATUS_BAD_REQUEST, "no request awaits its reply; send one first");
     return NULL;
 }
 
 size_t nextsym_pending(const nextsym *client)
 {
-    return client->pipeline.count;
+    return client->queue.count;
 }
 
 bool nextsym_wait(nextsym *client, int fd, int milliseconds)
 {
-    return pipeline_wait(&client->pipeline, TAILQ_FIRST(&client->pipeline.exchanges), fd,
-                         milliseconds);
+    return request_queue_wait(&client->queue, TAILQ_FIRST(&client->queue.exchanges), fd,
+                              milliseconds);
 }
 
 void nextsym_cancel(nextsym *client)
 {
-    struct pipeline *pipeline = &client->pipeline;
-    pipeline_abandon(pipeline, &(struct status){.code = STATUS_UNAVAILABLE});
-    for (struct exchange *next, *item = TAILQ_FIRST(&pipeline->exchanges); item; item = next) {
+    struct request_queue *queue = &client->queue;
+    request_queue_abandon(queue, &(struct status){.code = STATUS_UNAVAILABLE});
+    for (struct exchange *next, *item = TAILQ_FIRST(&queue->exchanges); item; item = next) {
         next = TAILQ_NEXT(item, link);
-        pipeline_remove(pipeline, item);
+        request_queue_remove(queue, item);
         exchange_free(item);
     }
 }
@@ -337,12 +337,12 @@ bool client_close(nextsym *client, struct status *status)
     bool ok = true;
     while (nextsym_pending(client))
         ok &= nextsym_receive(client) != NULL;
-    ok &= !client->pipeline.reached || release_all(client, true);
+    ok &= !client->queue.reached || release_all(client, true);
     *status = client->status;
-    if (client->pipeline.reached)
+    if (client->queue.reached)
         release_all(client, false);
     free_producers(client);
-    ok &= client->pipeline.transport->close(client->pipeline.transport, status);
+    ok &= client->queue.transport->close(client->queue.transport, status);
     exchange_free(client->latest);
     packer_free(&client->request);
     free(client);

@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "client/lib/client.h"
-#include "client/lib/producer.h"
+#include "client/lib/numbering.h"
 #include "common/base/bounds.h"
 #include "proto/codec/unpack.h"
 

@@ -1,3 +1,4 @@
+#include "client/cli/command_table.h"
 #include "client/cli/help.h"
 #include "client/manual/manual.h"
 
@@ -41,7 +42,7 @@ static void each_option(const struct command *command,
                         FILE *out)
 {
     struct options options;
-    options_init(&options, command);
+    command_options_init(&options, command);
     ARRAY_EACH (choice, options.choices)
         each_spelling(choice, write, out);
     options_free(&options);

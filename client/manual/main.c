@@ -1,5 +1,5 @@
 // A tool of the build; it is not installed.
-#include "client/cli/input.h"
+#include "client/cli/reader/input_file.h"
 #include "client/manual/manual.h"
 
 // The page with its reference up to date, for free(); NULL on failure.

@@ -1,4 +1,5 @@
 // The reference parts of docs/cli.md and docs/protocol.md.
+#include "client/cli/command_table.h"
 #include "client/cli/help.h"
 #include "client/manual/manual.h"
 #include "common/base/counters.h"
@@ -14,7 +15,7 @@ static void write_last_cell(const char *text, FILE *out)
 static void write_options(const struct command *command, enum option_group group, FILE *out)
 {
     struct options options;
-    options_init(&options, command);
+    command_options_init(&options, command);
     const char *head = "\n| Option | Meaning |\n|---|---|\n";
     ARRAY_EACH (choice, options.choices) {
         if (choice->group != group)

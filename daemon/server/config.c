@@ -1,78 +1,260 @@
 #include "daemon/server/config.h"
 
-#include <ctype.h>
-#include <ini.h>
+#include <getopt.h>
+#include <grp.h>
 #include <stdio.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
 
-#include "common/text/charset.h"
+#include "common/base/bounds.h"
+#include "daemon/server/config_file.h"
+#include "daemon/server/sizes.h"
+#include "proto/codec/endpoint.h"
 
-struct parse {
-    FILE *file;
-    int line;
-    config_handler *handle;
-    void *context;
-    struct status fault;
+enum form { FORM_ACTION, FORM_STRING, FORM_LIST, FORM_SIZE };
+
+struct option_spec {
+    const char *name, *argument, *help;
+    enum form form;
+    size_t place; // the offset of its member, or its action
+    bool (*check)(const char *value, struct status *status);
 };
 
-// LF, CRLF and CR all come out as LF.
-static int next_character(FILE *file)
+struct span pull_model(const char *pull)
 {
-    int character = getc(file);
-    if (character != '\r')
-        return character;
-    character = getc(file);
-    if (character != '\n')
-        ungetc(character, file);
-    return '\n';
+    return (struct span){pull, (size_t)(pull_endpoint(pull) - pull) - 1};
 }
 
-// Drops indentation, which inih would take for the rest of the value above, and `#` comments,
-// which it would keep in a value.
-static char *read_line(char *line, int size, void *context)
+// A model's name may hold `=` too.
+const char *pull_endpoint(const char *pull)
 {
-    struct parse *parse = context;
-    int length = 0, character = 0;
-    bool comment = false;
-    if (parse->fault.code || feof(parse->file) || ferror(parse->file))
-        return NULL;
-    parse->line++;
-    while (!parse->fault.code && (character = next_character(parse->file)) != '\n' &&
-           character != EOF) {
-        comment = comment || ((character == '#' || character == ';') &&
-                              (!length || isblank((unsigned char)line[length - 1])));
-        if (!character)
-            status_set(&parse->fault, STATUS_BAD_REQUEST, "this is not text; save it as UTF-8");
-        else if (!comment && length == size - 1)
-            status_set(&parse->fault, STATUS_BAD_REQUEST, "a line holds at most %d bytes", length);
-        else if (!comment && (length || !isblank(character)))
-            line[length++] = (char)character;
-        if (span_equal((struct span){line, (size_t)length}, span_of(BYTE_ORDER_MARK)))
-            length = 0;
+    const char *scheme = strstr(pull, "://");
+    const char *equals = scheme ? memrchr(pull, '=', (size_t)(scheme - pull)) : NULL;
+    return equals && equals > pull && equals - pull <= MAX_NAME_BYTES ? equals + 1 : NULL;
+}
+
+static bool check_pull(const char *value, struct status *status)
+{
+    if (!pull_endpoint(value))
+        return FAIL(status, BAD_REQUEST, "%s is not MODEL=ENDPOINT, such as logs=ipc://PATH",
+                    value);
+    return endpoint_check(pull_endpoint(value), status);
+}
+
+static bool check_group(const char *value, struct status *status)
+{
+    return getgrnam(value) || FAIL(status, BAD_REQUEST, "there is no group %s", value);
+}
+
+#define AT(member) offsetof(struct config, member)
+
+static const struct option_spec options[] = {
+    {"listen", "ENDPOINT", "Serve requests here (default: $XDG_RUNTIME_DIR/nextsym/socket).",
+     FORM_LIST, AT(listen), endpoint_check},
+    {"state", "PATH", "Keep the models in this folder (default: $XDG_STATE_HOME/nextsym).",
+     FORM_STRING, AT(state), NULL},
+    {"max-memory", "SIZE", "Refuse to grow past this, such as 512M (default: half there is).",
+     FORM_SIZE, AT(max_memory), NULL},
+    {"events", "ENDPOINT", "Publish alerts here.", FORM_STRING, AT(events), endpoint_check},
+    {"pull", "MODEL=ENDPOINT", "Feed a model with lines pushed to this endpoint.", FORM_LIST,
+     AT(pull), check_pull},
+    {"group", "GROUP", "Let this group use the ipc sockets too.", FORM_STRING, AT(group),
+     check_group},
+    {"certificate", "PATH", "The daemon's keys for tcp, from `nextsym keygen`.", FORM_STRING,
+     AT(certificate), NULL},
+    {"allow", "PATH", "Admit over tcp the client of this certificate, or a folder of them.",
+     FORM_LIST, AT(allow), NULL},
+    {"config", "PATH", "Read further settings from this INI file.", FORM_STRING, AT(file), NULL},
+    {"check-config", NULL, "Check the settings, print them and exit.", FORM_ACTION, ACTION_CHECK,
+     NULL},
+    {"help", NULL, "Print this and exit.", FORM_ACTION, ACTION_HELP, NULL},
+    {"version", NULL, "Print the version and exit.", FORM_ACTION, ACTION_VERSION, NULL},
+};
+enum { OPTION_COUNT = COUNT_OF(options) };
+
+static void *member(const struct config *config, const struct option_spec *option)
+{
+    return (char *)config + option->place;
+}
+
+static bool belongs_in_file(const struct option_spec *option)
+{
+    return option->argument && option->place != AT(file);
+}
+
+static char *string_copy(const char *text)
+{
+    return mem_copy(text, strlen(text) + 1, 1);
+}
+
+static bool option_set(struct config *config, const struct option_spec *option, const char *value,
+                       struct status *status)
+{
+    if (option->form == FORM_ACTION) {
+        config->action = (enum action)option->place;
+        return true;
     }
-    line[length] = '\0';
-    return parse->fault.code ? NULL : line;
+    if (!value[0])
+        return FAIL(status, BAD_REQUEST, "%s needs a value: %s", option->name, option->argument);
+    if (option->check && !option->check(value, status))
+        return false;
+    if (option->form == FORM_SIZE)
+        return size_parse(value, member(config, option), status);
+    if (option->form == FORM_LIST) {
+        ARRAY_PUSH(*(string_array *)member(config, option), string_copy(value));
+        return true;
+    }
+    char **string = member(config, option);
+    if (*string)
+        return FAIL(status, BAD_REQUEST, "%s is given twice; keep one", option->name);
+    *string = string_copy(value);
+    return true;
 }
 
-static int read_entry(void *context, const char *section, const char *name, const char *value)
+struct reading {
+    struct config *config;
+    bool overridden[OPTION_COUNT]; // by the command line
+};
+
+static bool read_arguments(struct reading *reading, char **argv, struct status *status)
 {
-    struct parse *parse = context;
-    if (section[0] && strcmp(section, "nextsymd") != 0)
-        return FAIL(&parse->fault, BAD_REQUEST, "the only section is [nextsymd], not [%s]",
-                    section);
-    return parse->handle(parse->context, name, value, &parse->fault);
+    struct option longs[OPTION_COUNT + 1] = {0};
+    for (int i = 0; i < OPTION_COUNT; i++)
+        longs[i] = (struct option){options[i].name, options[i].argument != NULL, NULL, i + 1};
+    int count = 0;
+    while (argv[count])
+        count++;
+    optind = 0;
+    for (int found; (found = getopt_long(count, argv, "+:h", longs, NULL)) != -1;) {
+        if (found == ':')
+            return FAIL(status, BAD_REQUEST, "%s needs a value", argv[optind - 1]);
+        if (found == '?')
+            return FAIL(status, BAD_REQUEST, "there is no option %s; --help lists them",
+                        optopt > OPTION_COUNT ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
+        if (found == 'h')
+            reading->config->action = ACTION_HELP;
+        else if (option_set(reading->config, &options[found - 1], optarg, status))
+            reading->overridden[found - 1] = true;
+        else
+            return false;
+    }
+    return optind >= count ||
+           FAIL(status, BAD_REQUEST, "%s is not an option; --help lists them", argv[optind]);
 }
 
-bool config_read(const char *path, config_handler *handle, void *context, struct status *status)
+static bool read_entry(void *context, const char *name, const char *value, struct status *status)
 {
-    struct parse parse = {.file = fopen(path, "re"), .handle = handle, .context = context};
-    if (!parse.file)
-        return FAIL(status, BAD_REQUEST, "cannot read %s: %m", path);
-    int line = ini_parse_stream(read_line, &parse, read_entry, &parse);
-    bool ok = !ferror(parse.file) || FAIL(status, BAD_REQUEST, "cannot read %s: %m", path);
-    fclose(parse.file);
-    if (line && (line < parse.line || !parse.fault.code))
-        return FAIL(status, BAD_REQUEST, "%s:%d: expected NAME = VALUE", path, line);
-    if (parse.fault.code)
-        return FAIL(status, BAD_REQUEST, "%s:%d: %.400s", path, parse.line, parse.fault.message);
-    return ok;
+    struct reading *reading = context;
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        const struct option_spec *option = &options[i];
+        if (!belongs_in_file(option) || strcmp(name, option->name) != 0)
+            continue;
+        if (strcmp(option->argument, "PATH") == 0 && value[0] != '/')
+            return FAIL(status, BAD_REQUEST, "%s must be a path from /, without quotes", name);
+        return reading->overridden[i] || option_set(reading->config, option, value, status);
+    }
+    return FAIL(status, BAD_REQUEST, "there is no setting %s; nextsymd(8) lists them", name);
+}
+
+// systemd names a unit's folders in `variable`.
+static bool default_folder(const char *variable, const char *xdg_variable, const char *fallback,
+                           char folder[PATH_MAX], struct status *status)
+{
+    const char *given = getenv(variable);
+    if (!given)
+        return user_folder(xdg_variable, fallback, folder, status);
+    snprintf(folder, PATH_MAX, "%.*s", (int)strcspn(given, ":"), given);
+    return true;
+}
+
+// A daemon that is told where to listen is a private one, and leaves the usual file alone.
+static void find_config(struct config *config)
+{
+    char folder[PATH_MAX], path[PATH_MAX + 16];
+    struct status homeless;
+    if (config->file || config->listen.count ||
+        !default_folder("CONFIGURATION_DIRECTORY", "XDG_CONFIG_HOME", ".config", folder, &homeless))
+        return;
+    snprintf(path, sizeof path, "%s/nextsymd.conf", folder);
+    if (access(path, F_OK) == 0)
+        config->file = string_copy(path);
+}
+
+static bool fill_defaults(struct config *config, struct status *status)
+{
+    char text[PATH_MAX];
+    if (!config->max_memory)
+        config->max_memory = memory_available() / 2;
+    if (!config->state) {
+        if (!default_folder("STATE_DIRECTORY", "XDG_STATE_HOME", ".local/state", text, status))
+            return false;
+        config->state = string_copy(text);
+    }
+    if (!config->listen.count && sd_listen_fds(false) <= 0) {
+        if (!endpoint_of_user(text, status))
+            return false;
+        ARRAY_PUSH(config->listen, string_copy(text));
+    }
+    return true;
+}
+
+bool config_read(struct config *config, char **argv, struct status *status)
+{
+    *config = (struct config){0};
+    struct reading reading = {.config = config};
+    if (!read_arguments(&reading, argv, status))
+        return false;
+    if (config->action == ACTION_HELP || config->action == ACTION_VERSION)
+        return true;
+    find_config(config);
+    return (!config->file || config_file_read(config->file, read_entry, &reading, status)) &&
+           fill_defaults(config, status);
+}
+
+void config_free(struct config *config)
+{
+    for (const struct option_spec *option = options; option < options + OPTION_COUNT; option++) {
+        if (option->form == FORM_STRING)
+            free(*(char **)member(config, option));
+        if (option->form != FORM_LIST)
+            continue;
+        string_array *list = member(config, option);
+        ARRAY_EACH (string, *list)
+            free(*string);
+        ARRAY_FREE(*list);
+    }
+}
+
+static void option_print(const struct config *config, const struct option_spec *option)
+{
+    const void *value = member(config, option);
+    if (option->form == FORM_SIZE)
+        printf("%s = %zuM\n", option->name, *(const size_t *)value >> 20);
+    else if (option->form == FORM_STRING && *(char *const *)value)
+        printf("%s = %s\n", option->name, *(char *const *)value);
+    else if (option->form == FORM_LIST)
+        ARRAY_EACH (string, *(const string_array *)value)
+            printf("%s = %s\n", option->name, *string);
+}
+
+void config_print(const struct config *config)
+{
+    printf("# The settings are sound. File read: %s\n", config->file ? config->file : "none");
+    for (const struct option_spec *option = options; option < options + OPTION_COUNT; option++)
+        if (belongs_in_file(option))
+            option_print(config, option);
+}
+
+void config_print_help(void)
+{
+    puts("Usage: nextsymd [OPTIONS]\n\n"
+         "Learns n-gram and hidden Markov models from streams of symbols, and answers questions\n"
+         "about them. It stays in the foreground. An ENDPOINT is ipc://PATH or tcp://HOST:PORT.\n");
+    for (const struct option_spec *option = options; option < options + OPTION_COUNT; option++)
+        printf("  --%s%s%s%s\n        %s\n", option->name, option->argument ? " " : "",
+               option->argument ? option->argument : "",
+               option->form == FORM_LIST ? "  (repeatable)" : "", option->help);
+    puts("\nExample:\n"
+         "  nextsymd --listen ipc://./socket --state ./models &\n"
+         "  nextsym learn -m book --tokens words --connect ipc://./socket book.txt");
 }

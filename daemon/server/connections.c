@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "daemon/server/report.h"
+#include "daemon/server/diagnostics.h"
 
 // The daemon's own descriptors are those it holds from the start, and those kept free for files.
 enum { MAX_CONNECTIONS = 10000, HELD_DESCRIPTORS = 200, FREE_DESCRIPTORS = 24 };
@@ -50,9 +50,10 @@ static void count_event(struct census *census, uint16_t event)
     counters->connections -= event == ZMQ_EVENT_DISCONNECTED;
     counters->refused_connections +=
         event == ZMQ_EVENT_ACCEPT_FAILED || event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
-    if (event == ZMQ_EVENT_ACCEPT_FAILED && report_due(&census->reported))
-        report(LOG_WARNING, "turning clients away: the limit is %d connections, or `ulimit -Hn`",
-               MAX_CONNECTIONS);
+    if (event == ZMQ_EVENT_ACCEPT_FAILED && diagnostic_due(&census->reported))
+        diagnostic_print(LOG_WARNING,
+                         "turning clients away: the limit is %d connections, or `ulimit -Hn`",
+                         MAX_CONNECTIONS);
 }
 
 // An event is a frame that starts with its number, then a frame with the endpoint.

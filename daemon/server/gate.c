@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "daemon/server/report.h"
+#include "daemon/server/diagnostics.h"
 #include "proto/codec/endpoint.h"
 
 enum { ZAP_VERSION, ZAP_ID, ZAP_DOMAIN, ZAP_ADDRESS, ZAP_NAME, ZAP_MECHANISM, ZAP_KEY, ZAP_FRAMES };
@@ -66,20 +66,20 @@ bool keys_require(const struct keys *keys, const char *endpoint, struct status *
                 endpoint);
 }
 
-bool keys_read(struct keys *keys, const struct settings *settings, struct status *status)
+bool keys_read(struct keys *keys, const struct config *config, struct status *status)
 {
     *keys = (struct keys){0};
-    if (!settings->certificate != !settings->allow.count)
+    if (!config->certificate != !config->allow.count)
         return FAIL(status, BAD_REQUEST,
                     "tcp needs both --certificate (the daemon's) and --allow (its clients')");
-    bool ok = !settings->certificate || read_own(keys, settings->certificate, status);
-    ARRAY_EACH (path, settings->allow)
+    bool ok = !config->certificate || read_own(keys, config->certificate, status);
+    ARRAY_EACH (path, config->allow)
         ok = ok && allow_path(keys, *path, status);
-    ARRAY_EACH (endpoint, settings->listen)
+    ARRAY_EACH (endpoint, config->listen)
         ok = ok && keys_require(keys, *endpoint, status);
-    ARRAY_EACH (pull, settings->pull)
+    ARRAY_EACH (pull, config->pull)
         ok = ok && keys_require(keys, pull_endpoint(*pull), status);
-    return ok && keys_require(keys, settings->events, status);
+    return ok && keys_require(keys, config->events, status);
 }
 
 void keys_free(struct keys *keys)
@@ -110,9 +110,10 @@ static void answer(struct gate *gate, zmq_msg_t request[ZAP_FRAMES])
                            empty};
     for (size_t i = 0; i < COUNT_OF(reply); i++)
         port_send(&gate->port, reply[i], i + 1 < COUNT_OF(reply));
-    if (!allowed && report_due(&gate->reported))
-        report(LOG_WARNING, "refused a client at %.*s: its key is not among those allowed",
-               SPAN_ARGS(message_span(&request[ZAP_ADDRESS])));
+    if (!allowed && diagnostic_due(&gate->reported))
+        diagnostic_print(LOG_WARNING,
+                         "refused a client at %.*s: its key is not among those allowed",
+                         SPAN_ARGS(message_span(&request[ZAP_ADDRESS])));
 }
 
 static bool answer_next(struct gate *gate)

@@ -1,8 +1,8 @@
 // Who may connect over tcp: CURVE keys, and the handler that checks them (ZeroMQ's ZAP).
 #pragma once
 
+#include "daemon/server/config.h"
 #include "daemon/server/port.h"
-#include "daemon/server/settings.h"
 #include "proto/codec/certificate.h"
 
 enum { KEY_BYTES = 32 };
@@ -13,7 +13,7 @@ struct keys {
 };
 
 // Fails if a tcp endpoint lacks its keys. Free them even then.
-bool keys_read(struct keys *keys, const struct settings *settings, struct status *status);
+bool keys_read(struct keys *keys, const struct config *config, struct status *status);
 void keys_free(struct keys *keys);
 // Whether this tcp endpoint can be served.
 bool keys_require(const struct keys *keys, const char *endpoint, struct status *status);

@@ -2,7 +2,7 @@
 
 #include <systemd/sd-daemon.h>
 
-#include "daemon/server/report.h"
+#include "daemon/server/diagnostics.h"
 
 // Input that asked for no sync still reaches the disk within a second, the sync included.
 enum { LAZY_SYNC_MS = 400 };
@@ -152,11 +152,12 @@ static void notice_health(struct keeper *keeper)
         return;
     keeper->failed = failure;
     if (failure) {
-        report(LOG_ERR, "%s; changes are refused until the disk is well", failure->message);
+        diagnostic_print(LOG_ERR, "%s; changes are refused until the disk is well",
+                         failure->message);
         sd_notifyf(false, "STATUS=Answering queries only: %s", failure->message);
         uv_timer_start(&keeper->retry_timer, on_retry, RETRY_MS, 0);
     } else {
-        report(LOG_NOTICE, "the disk is well again, and changes are accepted");
+        diagnostic_print(LOG_NOTICE, "the disk is well again, and changes are accepted");
         sd_notify(false, "STATUS=Serving");
     }
 }

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "daemon/server/connections.h"
-#include "daemon/server/report.h"
+#include "daemon/server/diagnostics.h"
 #include "daemon/server/server.h"
 
 enum { EXIT_BAD_SETTINGS = 2 };
@@ -25,20 +25,19 @@ static void prepare_process(void)
     connections_reserve();
 }
 
-static int act(const struct settings *settings, struct keys *keys, char **argv,
-               struct status *status)
+static int act(const struct config *config, struct keys *keys, char **argv, struct status *status)
 {
-    if (settings->action == ACTION_HELP) {
-        settings_print_help();
-    } else if (settings->action == ACTION_VERSION) {
+    if (config->action == ACTION_HELP) {
+        config_print_help();
+    } else if (config->action == ACTION_VERSION) {
         puts("nextsymd " NEXTSYM_VERSION);
-    } else if (!keys_read(keys, settings, status)) {
+    } else if (!keys_read(keys, config, status)) {
         return EXIT_BAD_SETTINGS;
-    } else if (settings->action == ACTION_CHECK) {
-        settings_print(settings);
+    } else if (config->action == ACTION_CHECK) {
+        config_print(config);
     } else {
         prepare_process();
-        return server_run(settings, keys, argv, status) ? EXIT_SUCCESS : EXIT_FAILURE;
+        return server_run(config, keys, argv, status) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     return EXIT_SUCCESS;
 }
@@ -46,14 +45,14 @@ static int act(const struct settings *settings, struct keys *keys, char **argv,
 int main(int argc, char **argv)
 {
     (void)argc;
-    struct settings settings;
+    struct config config;
     struct keys keys = {0};
     struct status status;
-    int result = settings_read(&settings, argv, &status) ? act(&settings, &keys, argv, &status)
-                                                         : EXIT_BAD_SETTINGS;
+    int result = config_read(&config, argv, &status) ? act(&config, &keys, argv, &status)
+                                                     : EXIT_BAD_SETTINGS;
     if (result != EXIT_SUCCESS)
-        report(LOG_ERR, "%s", status.message);
+        diagnostic_print(LOG_ERR, "%s", status.message);
     keys_free(&keys);
-    settings_free(&settings);
+    config_free(&config);
     return result;
 }

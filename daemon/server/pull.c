@@ -5,7 +5,7 @@
 
 #include "common/base/bounds.h"
 #include "common/text/charset.h"
-#include "daemon/server/report.h"
+#include "daemon/server/diagnostics.h"
 
 enum { BATCH_BYTES = 64 << 10, QUEUED_LINES = 1000, CLOSING_BATCHES = 64 };
 
@@ -82,8 +82,8 @@ static void on_wake(void *owner)
 
 static void report_refusals(struct pull *pull)
 {
-    report(LOG_WARNING, "refused %" PRIu64 " line(s) pulled for the model %.*s: %s", pull->refused,
-           SPAN_ARGS(pull->model), status_code_name(pull->reason));
+    diagnostic_print(LOG_WARNING, "refused %" PRIu64 " line(s) pulled for the model %.*s: %s",
+                     pull->refused, SPAN_ARGS(pull->model), status_code_name(pull->reason));
     pull->refused = 0;
 }
 
@@ -101,7 +101,7 @@ static void handle_refusal(struct pull *pull, enum status_code code)
     pull->refused += lines;
     pull->reason = code;
     engine_counters(pull->lane.scheduler->engine)->refused_lines += lines;
-    if (report_due(&pull->reported))
+    if (diagnostic_due(&pull->reported))
         report_refusals(pull);
 }
 

@@ -5,16 +5,16 @@
 
 #include "daemon/server/chores.h"
 #include "daemon/server/connections.h"
+#include "daemon/server/diagnostics.h"
 #include "daemon/server/events.h"
 #include "daemon/server/listeners.h"
 #include "daemon/server/pull.h"
-#include "daemon/server/report.h"
 #include "daemon/server/router.h"
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 struct server {
-    const struct settings *settings;
+    const struct config *config;
     struct keys *keys;
     char **argv;
     uv_loop_t loop;
@@ -66,21 +66,22 @@ static void on_turn(uv_prepare_t *prepare)
 
 static void reload(struct server *server)
 {
-    struct settings settings;
+    struct config config;
     struct keys keys = {0};
     struct status status;
     sd_notify(false, "RELOADING=1");
-    if (settings_read(&settings, server->argv, &status) && keys_read(&keys, &settings, &status)) {
-        engine_set_max_memory(server->engine, settings.max_memory);
+    if (config_read(&config, server->argv, &status) && keys_read(&keys, &config, &status)) {
+        engine_set_max_memory(server->engine, config.max_memory);
         keys_free(server->keys);
         *server->keys = keys;
-        report(LOG_INFO, "reloaded max-memory (%zu MiB) and allow; the rest needs a restart",
-               settings.max_memory >> 20);
+        diagnostic_print(LOG_INFO,
+                         "reloaded max-memory (%zu MiB) and allow; the rest needs a restart",
+                         config.max_memory >> 20);
     } else {
-        report(LOG_ERR, "%s; the old settings stay", status.message);
+        diagnostic_print(LOG_ERR, "%s; the old settings stay", status.message);
         keys_free(&keys);
     }
-    settings_free(&settings);
+    config_free(&config);
     sd_notify(false, "READY=1");
 }
 
@@ -114,10 +115,10 @@ static void server_init(struct server *server)
         uv_signal_init(loop, &server->signals[i]);
         uv_signal_start(&server->signals[i], on_signal, handled_signals[i]);
     }
-    server->engine = engine_new(server->settings->max_memory, clock_now());
+    server->engine = engine_new(server->config->max_memory, clock_now());
     scheduler_init(&server->scheduler, loop, server->engine);
     server->context = zmq_ctx_new();
-    server->listeners = (struct listeners){.keys = server->keys, .group = server->settings->group};
+    server->listeners = (struct listeners){.keys = server->keys, .group = server->config->group};
     struct counters *counters = engine_counters(server->engine);
     gate_open(&server->gate, loop, server->context, server->keys);
     router_open(&server->router, loop, server->context, &server->keeper, counters);
@@ -127,8 +128,8 @@ static void server_init(struct server *server)
 static bool bind_pulls(struct server *server, struct status *status)
 {
     // The loop points into them, so they must not move.
-    ARRAY_RESERVE(server->pulls, server->settings->pull.count);
-    ARRAY_EACH (setting, server->settings->pull) {
+    ARRAY_RESERVE(server->pulls, server->config->pull.count);
+    ARRAY_EACH (setting, server->config->pull) {
         struct pull *pull = &server->pulls.items[server->pulls.count++];
         pull_open(pull, &server->scheduler, server->context, pull_model(*setting),
                   server->pulls.count);
@@ -140,7 +141,7 @@ static bool bind_pulls(struct server *server, struct status *status)
 
 static bool bind_events(struct server *server, struct status *status)
 {
-    const char *endpoint = server->settings->events;
+    const char *endpoint = server->config->events;
     if (endpoint)
         events_open(&server->events, &server->loop, server->context, server->engine);
     return !endpoint || listeners_bind(&server->listeners, &server->events.port, endpoint, status);
@@ -149,7 +150,7 @@ static bool bind_events(struct server *server, struct status *status)
 static bool bind_router(struct server *server, struct status *status)
 {
     struct port *port = &server->router.commons.port;
-    ARRAY_EACH (endpoint, server->settings->listen)
+    ARRAY_EACH (endpoint, server->config->listen)
         if (!listeners_bind(&server->listeners, port, *endpoint, status))
             return false;
     return listeners_adopt(&server->listeners, port, status);
@@ -161,7 +162,7 @@ static bool server_start(struct server *server, struct status *status)
     if (!bind_pulls(server, status) || !bind_events(server, status) || !bind_router(server, status))
         return false;
     sd_notify(false, "STATUS=Recovering");
-    server->store = store_open(server->settings->state, server->engine, status);
+    server->store = store_open(server->config->state, server->engine, status);
     if (!server->store)
         return false;
     ARRAY_EACH (pull, server->pulls)
@@ -170,12 +171,12 @@ static bool server_start(struct server *server, struct status *status)
     return true;
 }
 
-static void announce(const struct settings *settings)
+static void announce(const struct config *config)
 {
-    ARRAY_EACH (endpoint, settings->listen)
-        report(LOG_INFO, "listening on %s", *endpoint);
-    report(LOG_INFO, "ready: version %s, state in %s, at most %zu MiB", NEXTSYM_VERSION,
-           settings->state, settings->max_memory >> 20);
+    ARRAY_EACH (endpoint, config->listen)
+        diagnostic_print(LOG_INFO, "listening on %s", *endpoint);
+    diagnostic_print(LOG_INFO, "ready: version %s, state in %s, at most %zu MiB", NEXTSYM_VERSION,
+                     config->state, config->max_memory >> 20);
     sd_notify(false, "READY=1\nSTATUS=Serving");
 }
 
@@ -192,7 +193,7 @@ static void serve(struct server *server)
         uv_timer_init(loop, &server->watchdog);
         uv_timer_start(&server->watchdog, on_watchdog, 0, microseconds / 3000 + 1);
     }
-    announce(server->settings);
+    announce(server->config);
     uv_run(loop, UV_RUN_DEFAULT);
     // With no log to replay, the next start is quick, and exact even after an upgrade.
     if (engine_counters(server->engine)->log_bytes)
@@ -226,11 +227,10 @@ static void server_free(struct server *server)
     free(server);
 }
 
-bool server_run(const struct settings *settings, struct keys *keys, char **argv,
-                struct status *status)
+bool server_run(const struct config *config, struct keys *keys, char **argv, struct status *status)
 {
     struct server *server = NEW(struct server);
-    server->settings = settings;
+    server->config = config;
     server->keys = keys;
     server->argv = argv;
     server_init(server);

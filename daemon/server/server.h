@@ -3,7 +3,6 @@
 
 #include "daemon/server/gate.h"
 
-// Serves until SIGTERM or SIGINT. On SIGHUP it reads the settings again from `argv`, and may
+// Serves until SIGTERM or SIGINT. On SIGHUP it reads its configuration again from `argv`, and may
 // replace `keys`. Returns whether it started, and stopped with everything saved.
-bool server_run(const struct settings *settings, struct keys *keys, char **argv,
-                struct status *status);
+bool server_run(const struct config *config, struct keys *keys, char **argv, struct status *status);

@@ -1,4 +1,4 @@
-#include "client/cli/cli.h"
+#include "client/cli/cli_model.h"
 #include "client/cli/commands/chain/dot.h"
 
 static bool is_estimate(const nextsym_value *reply, const char *figure)

@@ -1,13 +1,6 @@
 #include "client/cli/commands/decode/decode.h"
-#include "client/cli/gather.h"
-
-enum style state_style(struct span state)
-{
-    unsigned sum = 0;
-    for (size_t i = 0; i < state.size; i++)
-        sum += (uint8_t)state.data[i];
-    return STYLE_GREEN + sum % (STYLE_CYAN + 1 - STYLE_GREEN);
-}
+#include "client/cli/cli_model.h"
+#include "client/cli/commands/shared/whole_sequences.h"
 
 static bool run(struct cli *cli)
 {

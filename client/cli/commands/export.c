@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "client/cli/cli.h"
+#include "client/cli/cli_model.h"
 
 static bool run(struct cli *cli)
 {

@@ -1,7 +1,8 @@
 #include <math.h>
 
-#include "client/cli/gather.h"
-#include "client/cli/parameters.h"
+#include "client/cli/cli_model.h"
+#include "client/cli/commands/shared/hmm_print.h"
+#include "client/cli/commands/shared/whole_sequences.h"
 
 // A long fit goes in several requests, so that it can show progress. Each sends the input again,
 // so it must be worth this many multiplications, in all and for each symbol. The split depends on

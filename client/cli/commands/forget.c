@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "client/cli/cli.h"
-#include "client/cli/input.h"
+#include "client/cli/cli_model.h"
+#include "client/cli/reader/input_file.h"
 
 static bool forget(struct cli *cli, struct span text)
 {

@@ -1,4 +1,4 @@
-#include "client/cli/cli.h"
+#include "client/cli/cli_model.h"
 
 static void print_pairs(struct output *out, const nextsym_value *reply)
 {

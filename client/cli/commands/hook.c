@@ -3,8 +3,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "client/cli/cli.h"
-#include "client/cli/input.h"
+#include "client/cli/cli_model.h"
+#include "client/cli/reader/input_file.h"
 
 // How long to wait for the process before: out of sight when learning, but not when suggesting.
 enum { LEARN_WAIT_MS = 5000, SUGGEST_WAIT_MS = 300, SUGGESTIONS = 10 };

@@ -1,4 +1,4 @@
-#include "client/cli/exported.h"
+#include "client/cli/commands/shared/exported.h"
 
 static bool run(struct cli *cli)
 {

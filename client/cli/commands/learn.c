@@ -1,4 +1,4 @@
-#include "client/cli/feed.h"
+#include "client/cli/cli_model.h"
 
 static bool run(struct cli *cli)
 {
@@ -7,7 +7,7 @@ static bool run(struct cli *cli)
         return false;
     struct feed feed = {
         .learn = option_number(options, "learn", 1) != 0,
-        .labelled = cli->hmm == HMM_KIND_LABELLED,
+        .format = model_input_format(cli),
         // A log's file ends in the midst of its sequences.
         .leave_open = (option_given(options, "stream") || cli->tokens == TOKENS_LOG) &&
                       !option_flag(options, "end"),

@@ -1,5 +1,5 @@
-#include "client/cli/exported.h"
-#include "client/cli/feed.h"
+#include "client/cli/cli_model.h"
+#include "client/cli/commands/shared/exported.h"
 
 static bool merge(struct cli *cli, const char *path)
 {
@@ -20,7 +20,7 @@ static bool run(struct cli *cli)
 {
     size_t count;
     const char *const *paths = operand_paths(cli, &count);
-    if (!paths_check(cli, paths, count))
+    if (!input_check_paths(paths, count, &cli->status))
         return false;
     if (!model_find(cli) && client_status(cli->client)->code != STATUS_NOT_FOUND)
         return false;

@@ -1,4 +1,5 @@
-#include "client/cli/parameters.h"
+#include "client/cli/cli_model.h"
+#include "client/cli/commands/shared/hmm_print.h"
 
 static bool run(struct cli *cli)
 {

@@ -1,4 +1,4 @@
-#include "client/cli/cli.h"
+#include "client/cli/cli_model.h"
 #include "proto/codec/unpack.h"
 
 // Packs each SYMBOL=P.

@@ -1,8 +1,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "client/cli/cli_model.h"
 #include "client/cli/commands/score/accuracy.h"
-#include "client/cli/gather.h"
+#include "client/cli/commands/shared/whole_sequences.h"
 
 struct total {
     double log_prob;

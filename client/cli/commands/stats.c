@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "client/cli/cli.h"
+#include "client/cli/cli_model.h"
 #include "common/base/counters.h"
 
 struct metric {

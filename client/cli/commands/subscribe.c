@@ -4,7 +4,7 @@
 #include <unistd.h>
 #include <zmq.h>
 
-#include "client/cli/commands/watch/alerts.h"
+#include "client/cli/commands/shared/alert_print.h"
 #include "common/base/vocab.h"
 #include "proto/codec/certificate.h"
 #include "proto/codec/endpoint.h"

@@ -1,4 +1,4 @@
-#include "client/cli/feed.h"
+#include "client/cli/cli_model.h"
 
 static bool run(struct cli *cli)
 {

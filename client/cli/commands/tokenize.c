@@ -1,4 +1,5 @@
-#include "client/cli/echo.h"
+#include "client/cli/cli_model.h"
+#include "client/cli/feed/echo.h"
 
 static bool shows_numbers(const struct cli *cli)
 {

@@ -2,7 +2,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "client/cli/cli.h"
+#include "client/cli/cli_model.h"
 #include "client/cli/commands/top/view.h"
 #include "client/cli/terminal/keys.h"
 #include "client/lib/clock.h"

@@ -1,9 +1,9 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "client/cli/cli.h"
+#include "client/cli/cli_model.h"
 #include "client/cli/commands/type/draft.h"
-#include "client/cli/format.h"
+#include "client/cli/output/format.h"
 #include "client/cli/terminal/canvas.h"
 #include "client/cli/terminal/keys.h"
 

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
-#include "client/cli/commands/watch/alerts.h"
+#include "client/cli/cli_model.h"
+#include "client/cli/commands/shared/alert_print.h"
 #include "client/cli/commands/watch/phases.h"
 
 // A daemon keeps the alerts of its timers for the stream's next reply, so an idle command asks.
@@ -113,7 +114,7 @@ static bool run(struct cli *cli)
                     cli->tokens == TOKENS_LOG ? "lines" : "symbols");
     watching.feed = (struct feed){
         .learn = !option_flag(&cli->options, "frozen"),
-        .whole_lines = watching.with_phases,
+        .format = watching.with_phases ? &whole_lines_format : &text_format,
         // The end of input cuts a sequence off, unless it is the end of a line that is one.
         .leave_open = cli->tokens != TOKENS_SYMBOLS,
         .idle_ms = cli->tokens == TOKENS_LOG && !cli->local ? POLL_MILLISECONDS : 0,

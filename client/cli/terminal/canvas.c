@@ -3,8 +3,7 @@
 #include <stdio.h>
 #include <uniwidth.h>
 
-#include "client/cli/format.h"
-#include "client/cli/table.h"
+#include "client/cli/output/format.h"
 #include "common/text/characters.h"
 
 void canvas_free(struct canvas *canvas)

@@ -2,7 +2,7 @@
 // write. All text is escaped here.
 #pragma once
 
-#include "client/cli/output.h"
+#include "client/cli/output/style.h"
 #include "client/cli/terminal/terminal.h"
 #include "common/base/mem.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "client/cli/format.h"
+#include "client/cli/output/format.h"
 #include "common/base/rng.h"
 #include "common/text/charset.h"
 

@@ -1,7 +1,8 @@
 #include "client/cli/commands/chain/dot.h"
 
-#include "client/cli/cli.h"
-#include "client/cli/format.h"
+#include "client/cli/output/format.h"
+#include "client/cli/reply_values.h"
+#include "common/base/mem.h"
 #include "common/base/vocab.h"
 
 enum { LABEL_CHARACTERS = 48 };

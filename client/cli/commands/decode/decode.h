@@ -6,5 +6,3 @@
 bool decode_live(struct cli *cli, bool learn);
 // A whole sequence at a time.
 bool decode_whole(struct cli *cli);
-// A colour that depends on its name alone.
-enum style state_style(struct span state);

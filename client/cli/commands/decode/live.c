@@ -1,7 +1,8 @@
 #include <inttypes.h>
 
+#include "client/cli/cli_model.h"
 #include "client/cli/commands/decode/decode.h"
-#include "client/cli/echo.h"
+#include "client/cli/feed/echo.h"
 #include "proto/codec/unpack.h"
 
 enum { MOST_NOTES = 10 };
@@ -77,7 +78,7 @@ static void print_row(struct cli *cli, const struct decoding *decoding, const st
     if (item->impossible)
         state = span_of("impossible");
     row_text(out, "symbol", symbol);
-    row_style(out, item->impossible ? STYLE_RED : state_style(state));
+    row_style(out, item->impossible ? STYLE_RED : style_for_name(state));
     row_text(out, "state", state);
     if (output_is_json(out)) {
         row_int(out, "line", (int64_t)item->line);

@@ -1,5 +1,6 @@
+#include "client/cli/cli_model.h"
 #include "client/cli/commands/decode/decode.h"
-#include "client/cli/gather.h"
+#include "client/cli/commands/shared/whole_sequences.h"
 #include "proto/codec/unpack.h"
 
 // A map from each state's name to its probability, of parts of the reply.
@@ -33,7 +34,7 @@ static void print_symbols(struct cli *cli, const struct gathered *sequence,
         row_text(cli->out, "symbol",
                  object_span(&symbol, &text) ? text
                                              : span_of(option_text(&cli->options, "missing")));
-        row_style(cli->out, state_style(value_span(state)));
+        row_style(cli->out, style_for_name(value_span(state)));
         row_value(cli->out, "state", state);
         if (posterior)
             print_posterior(cli->out, nextsym_get(reply, "columns"), nextsym_at(posterior, at++));
@@ -55,7 +56,7 @@ static void print_paths(struct output *out, uint64_t line, const nextsym_value *
         }
         VALUE_EACH(state, output_is_json(out) ? NULL : states)
         {
-            row_style(out, state_style(value_span(state)));
+            row_style(out, style_for_name(value_span(state)));
             row_value(out, "", state);
         }
         row_end(out);

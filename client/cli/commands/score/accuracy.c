@@ -1,6 +1,6 @@
 #include "client/cli/commands/score/accuracy.h"
 
-#include "client/cli/feed.h"
+#include "client/cli/cli_model.h"
 #include "common/base/vocab.h"
 #include "common/text/tokenizer.h"
 
@@ -36,8 +36,8 @@ static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym
 {
     struct marking *marking = context;
     const nextsym_value *states = nextsym_get(reply, "states");
-    for (size_t i = 0; i < batch->pair_count; i++) {
-        symbol_id label = number_state(marking, batch->labels[i]);
+    for (size_t i = 0; i < batch->record_count; i++) {
+        symbol_id label = number_state(marking, batch->records[i].label);
         ARRAY_PUSH(marking->labels, label);
     }
     if (batch->after_loss || nextsym_size(states) > marking->labels.count)
@@ -96,8 +96,10 @@ static bool report(struct cli *cli, struct marking *marking)
 bool score_accuracy(struct cli *cli)
 {
     struct marking marking = {.states = vocab_new()};
-    struct feed feed = {
-        .labelled = true, .request = ask_for_states, .reply = take_reply, .context = &marking};
+    struct feed feed = {.format = &labelled_format,
+                        .request = ask_for_states,
+                        .reply = take_reply,
+                        .context = &marking};
     bool ok = feed_operands(cli, &feed) && report(cli, &marking);
     vocab_free(marking.states);
     ARRAY_FREE(marking.tallies);

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <uniwidth.h>
 
-#include "client/cli/format.h"
-#include "client/cli/table.h"
+#include "client/cli/output/aligned_table.h"
+#include "client/cli/output/format.h"
 #include "common/text/characters.h"
 
 enum { HEAD_ROWS = 4, NAME_COLUMNS = 24, BARS = 8 };
@@ -53,26 +53,26 @@ static void draw_summary(struct canvas *canvas, const struct board *board, bool 
     canvas_next_row(canvas);
 }
 
-static void add_figure(struct table *table, const char *key, struct figure figure)
+static void add_figure(struct aligned_table *table, const char *key, struct figure figure)
 {
-    table_add(table, key, span_of(figure.text), STYLE_PLAIN, true);
+    aligned_table_add(table, key, span_of(figure.text), STYLE_PLAIN, true);
 }
 
-static void add_row(struct table *table, const struct trend *trend)
+static void add_row(struct aligned_table *table, const struct trend *trend)
 {
     byte_array name = {0};
     format_escaped(&name, span_of(trend->name), ESCAPE_CELL);
     struct span shown = bytes_span(&name);
     while (u8_width((const uint8_t *)shown.data, shown.size, "UTF-8") > NAME_COLUMNS)
         shown = utf8_drop_last(shown);
-    table_add(table, "model", shown, STYLE_PLAIN, false);
+    aligned_table_add(table, "model", shown, STYLE_PLAIN, false);
     ARRAY_FREE(name);
     add_figure(table, "symbols/s", as_count(trend->rate));
     add_figure(table, "learned", as_count(trend->observed));
     add_figure(table, "memory", as_size(trend->memory_bytes));
     add_figure(table, "alerts", as_count(trend->alerts));
     add_figure(table, "bits", as_count(round(100 * trend->bits) / 100));
-    table_end_row(table);
+    aligned_table_end_row(table);
 }
 
 // Bars rise from 0 to the highest value shown, so that noise looks as small as it is.
@@ -105,11 +105,11 @@ static struct span take_line(struct span *text)
 
 static void draw_models(struct canvas *canvas, struct trend *const *trends, size_t count)
 {
-    struct table table = {0};
+    struct aligned_table table = {0};
     byte_array rendered = {0};
     for (size_t i = 0; i < count; i++)
         add_row(&table, trends[i]);
-    table_render(&table, false, &rendered);
+    aligned_table_render(&table, false, &rendered);
     struct span rest = bytes_span(&rendered);
     canvas_put(canvas, STYLE_DIM, take_line(&rest));
     canvas_put(canvas, STYLE_DIM, span_of("  bits a symbol, over time"));
@@ -119,7 +119,7 @@ static void draw_models(struct canvas *canvas, struct trend *const *trends, size
         draw_sparkline(canvas, trends[i]);
     }
     ARRAY_FREE(rendered);
-    table_free(&table);
+    aligned_table_free(&table);
 }
 
 void view_draw(struct canvas *canvas, const struct board *board, bool answering)

@@ -1,6 +1,6 @@
 #include "client/cli/commands/watch/phases.h"
 
-#include "client/cli/commands/watch/alerts.h"
+#include "client/cli/commands/shared/alert_print.h"
 
 // Only an endless line or stack trace comes near this. Its event is then printed without text.
 enum { MOST_WAITING_BYTES = 8 << 20 };

@@ -2,7 +2,7 @@
 // batches, so those wait here.
 #pragma once
 
-#include "client/cli/feed.h"
+#include "client/cli/cli_model.h"
 
 // Zeroed, it is ready.
 struct phases {

@@ -1,0 +1,232 @@
+#include "client/bridge/subject_reader.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <nats/nats.h>
+
+#include "client/lib/clock.h"
+
+enum {
+    SILENCE_MS = 1000, // before the consumer is asked after
+    MAX_SILENCES = 60,
+    GATHER_MS = 20, // for others to join a message
+    BATCH_BYTES = 256 << 10,
+    BATCH_MESSAGES = 16 << 10,
+};
+
+struct subject_reader {
+    const struct bridge_options *options;
+    natsConnection *connection;
+    jsCtx *jetstream;
+    natsSubscription *subscription;
+    struct position last;
+    uint64_t delivered; // by this consumer, which numbers its deliveries from 1
+};
+
+static bool nats_check(natsStatus result, const char *attempt, struct status *status)
+{
+    if (result == NATS_OK)
+        return true;
+    natsStatus last;
+    const char *detail = nats_GetLastError(&last);
+    const char *after_place =
+        detail && last == result ? strstr(detail, "): ") : NULL; // "(file.c:12): text"
+    bool lasting = result == NATS_CONNECTION_AUTH_FAILED || result == NATS_INVALID_ARG ||
+                   result == NATS_INVALID_SUBJECT || result == NATS_SSL_ERROR;
+    status_set(status, lasting ? STATUS_BAD_REQUEST : STATUS_UNAVAILABLE, "cannot %s: %s", attempt,
+               after_place ? after_place + 3 : natsStatus_GetText(result));
+    return false;
+}
+
+static natsStatus options_set_servers(natsOptions *nats, const char *list)
+{
+    char *copy = mem_copy(list, strlen(list) + 1, 1), *rest = NULL;
+    ARRAY(const char *) urls = {0};
+    for (char *url = strtok_r(copy, ", ", &rest); url; url = strtok_r(NULL, ", ", &rest))
+        ARRAY_PUSH(urls, url);
+    natsStatus result = natsOptions_SetServers(nats, urls.items, (int)urls.count);
+    ARRAY_FREE(urls);
+    free(copy);
+    return result;
+}
+
+// The library would print these; each also shows as a failed read.
+static void ignore_error(natsConnection *connection, natsSubscription *subscription,
+                         natsStatus error, void *closure)
+{
+    (void)connection, (void)subscription, (void)error, (void)closure;
+}
+
+static natsStatus options_fill(natsOptions *nats, const struct bridge_options *options)
+{
+    natsOptions_SetName(nats, "nextsym-bridge");
+    natsOptions_SetAllowReconnect(nats, false);
+    natsOptions_SetErrorHandler(nats, ignore_error, NULL);
+    natsOptions_SetMaxPendingMsgs(nats, 1 << 20); // so that flow control is the only limit
+    natsStatus result = options->servers ? options_set_servers(nats, options->servers) : NATS_OK;
+    if (result == NATS_OK && options->credentials)
+        result = natsOptions_SetUserCredentialsFromFiles(nats, options->credentials, NULL);
+    if (result == NATS_OK && options->authorities)
+        result = natsOptions_SetSecure(nats, true);
+    if (result == NATS_OK && options->authorities)
+        result = natsOptions_LoadCATrustedCertificates(nats, options->authorities);
+    return result;
+}
+
+static bool connect(struct subject_reader *reader, struct status *status)
+{
+    natsOptions *nats = NULL;
+    natsStatus result = natsOptions_Create(&nats);
+    if (result == NATS_OK)
+        result = options_fill(nats, reader->options);
+    if (result == NATS_OK)
+        result = natsConnection_Connect(&reader->connection, nats);
+    if (result == NATS_OK)
+        result = natsConnection_JetStream(&reader->jetstream, reader->connection, NULL);
+    natsOptions_Destroy(nats);
+    return nats_check(result, "connect to the NATS servers that --nats names", status);
+}
+
+// Starts at the last message learned, not the next, to see that it is still the same message.
+static bool subscribe(struct subject_reader *reader, struct status *status)
+{
+    jsSubOptions options;
+    jsSubOptions_Init(&options);
+    options.Ordered = true;
+    options.Config.OptStartSeq = reader->last.seq;
+    return nats_check(js_SubscribeSync(&reader->subscription, reader->jetstream,
+                                       reader->options->subject, NULL, &options, NULL),
+                      "consume the subject from a JetStream stream", status);
+}
+
+static bool fail_replaced(const struct subject_reader *reader, struct status *status)
+{
+    return FAIL(status, BAD_REQUEST,
+                "the stream no longer has message %" PRIu64 " as it was learned, so it was made "
+                "anew; to learn it from its start, give a new --producer",
+                reader->last.seq);
+}
+
+static bool check_span(const struct subject_reader *reader, const jsStreamInfo *stream,
+                       struct status *status)
+{
+    uint64_t seq = reader->last.seq;
+    if (seq > stream->State.LastSeq && stream->Created > reader->last.time)
+        return fail_replaced(reader, status);
+    if (seq > stream->State.LastSeq)
+        return FAIL(status, UNAVAILABLE, "the stream ends before message %" PRIu64, seq);
+    if (seq && seq + 1 < stream->State.FirstSeq)
+        warnx("the stream has dropped messages %" PRIu64 " to %" PRIu64 "; any on %s are unlearned",
+              seq + 1, stream->State.FirstSeq - 1, reader->options->subject);
+    return true;
+}
+
+static bool check_stream(struct subject_reader *reader, struct status *status)
+{
+    jsConsumerInfo *consumer = NULL;
+    jsStreamInfo *stream = NULL;
+    natsStatus result =
+        natsSubscription_GetConsumerInfo(&consumer, reader->subscription, NULL, NULL);
+    if (result == NATS_OK)
+        result = js_GetStreamInfo(&stream, reader->jetstream, consumer->Stream, NULL, NULL);
+    bool ok = result == NATS_OK ? check_span(reader, stream, status)
+                                : nats_check(result, "look at the stream", status);
+    jsStreamInfo_Destroy(stream);
+    jsConsumerInfo_Destroy(consumer);
+    return ok;
+}
+
+struct subject_reader *subject_reader_open(const struct bridge_options *options,
+                                           struct position after, struct status *status)
+{
+    struct subject_reader *reader = NEW(struct subject_reader);
+    *reader = (struct subject_reader){.options = options, .last = after};
+    if (connect(reader, status) && subscribe(reader, status) && check_stream(reader, status))
+        return reader;
+    subject_reader_close(reader);
+    return NULL;
+}
+
+void subject_reader_close(struct subject_reader *reader)
+{
+    if (!reader)
+        return;
+    natsConnection_Close(reader->connection); // first, so that nothing waits on a lost server
+    natsSubscription_Destroy(reader->subscription);
+    jsCtx_Destroy(reader->jetstream);
+    natsConnection_Destroy(reader->connection);
+    free(reader);
+}
+
+static bool take(struct subject_reader *reader, natsMsg *message, struct batch *batch,
+                 struct status *status)
+{
+    jsMsgMetaData *facts = NULL;
+    if (!nats_check(natsMsg_GetMetaData(&facts, message), "place a message", status))
+        return false;
+    struct position position = {facts->Sequence.Stream, facts->Timestamp};
+    bool in_turn = facts->Sequence.Consumer == ++reader->delivered;
+    jsMsgMetaData_Destroy(facts);
+    if (!in_turn)
+        return FAIL(status, UNAVAILABLE, "a delivery was lost");
+    if (position.seq == reader->last.seq && position.time != reader->last.time)
+        return fail_replaced(reader, status);
+    if (position.seq > reader->last.seq) {
+        size_t size = (size_t)natsMsg_GetDataLength(message);
+        batch_add(batch, position, (struct span){natsMsg_GetData(message), size});
+        reader->last = position;
+    }
+    return true;
+}
+
+// After `silences` waits in a row, tells a quiet subject from a consumer that is still searching
+// its stream, and from one that was lost with its server.
+static bool check_idle(struct subject_reader *reader, int silences, bool *idle,
+                       struct status *status)
+{
+    jsConsumerInfo *consumer = NULL;
+    natsStatus result =
+        natsSubscription_GetConsumerInfo(&consumer, reader->subscription, NULL, NULL);
+    if (!nats_check(result, "find the consumer", status))
+        return false;
+    bool all_came = consumer->Delivered.Consumer == reader->delivered;
+    *idle = all_came && !consumer->NumPending;
+    jsConsumerInfo_Destroy(consumer);
+    return *idle || silences < (all_came ? MAX_SILENCES : 2) ||
+           FAIL(status, UNAVAILABLE, "the consumer has stalled");
+}
+
+// Adds messages until the batch is full or the time is up. The first of them shortens the time.
+static bool gather(struct subject_reader *reader, struct batch *batch, struct status *status)
+{
+    int64_t left = SILENCE_MS, deadline = clock_ms() + left;
+    while (left > 0 && batch->text.count < BATCH_BYTES && batch->messages.count < BATCH_MESSAGES) {
+        natsMsg *message = NULL;
+        natsStatus result = natsSubscription_NextMsg(&message, reader->subscription, left);
+        if (result == NATS_TIMEOUT)
+            break;
+        bool ok =
+            nats_check(result, "read from NATS", status) && take(reader, message, batch, status);
+        natsMsg_Destroy(message);
+        if (!ok)
+            return false;
+        int64_t now = clock_ms();
+        deadline = MIN(deadline, now + GATHER_MS);
+        left = deadline - now;
+    }
+    return true;
+}
+
+bool subject_reader_read(struct subject_reader *reader, struct batch *batch, struct status *status)
+{
+    bool idle = false;
+    for (int silences = 1; !idle; silences++) {
+        if (!gather(reader, batch, status))
+            return false;
+        if (batch->messages.count)
+            break;
+        if (!check_idle(reader, silences, &idle, status))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,68 @@
+#include "client/cli/cli_model.h"
+
+#include "client/cli/feed/feed_files.h"
+
+static bool train(struct cli *cli, const char *const *paths, size_t count)
+{
+    struct feed feed = {.learn = true,
+                        .training = true,
+                        .format = model_input_format(cli),
+                        .leave_open = cli->tokens == TOKENS_LOG};
+    if (!input_check_paths(paths, count, &cli->status) || !feed_files(cli, paths, count, &feed))
+        return false;
+    return feed.symbols || (feed.leave_open && feed.lines) || !cli->throw_away ||
+           CLI_FAIL(cli, "%s has no symbols to train on", paths[0]);
+}
+
+bool model_find(struct cli *cli)
+{
+    if (cli->model_sought)
+        return true;
+    if (!model_look_up(cli))
+        return false;
+    cli->model_sought = true;
+    const struct choice *files = option_find(&cli->options, "train");
+    return !files || train(cli, files->texts.items, files->texts.count);
+}
+
+bool model_open(struct cli *cli)
+{
+    return model_find(cli) && model_create_if_missing(cli);
+}
+
+bool model_is_blank(const struct cli *cli)
+{
+    return cli->throw_away && !option_given(&cli->options, "train") &&
+           !option_given(&cli->options, "hmm");
+}
+
+bool model_check_filled(struct cli *cli)
+{
+    return !model_is_blank(cli) ||
+           CLI_FAIL(cli, "`%s` needs a model: give -m MODEL, --train FILE or --hmm FILE",
+                    cli->command->name);
+}
+
+struct map *cli_begin(struct cli *cli, enum op op)
+{
+    if (!op_param(op, span_of("model")) || model_open(cli))
+        return cli_begin_unopened(cli, op);
+    cli->broken = true;
+    nextsym_begin(cli->client, op_specs[op].name, cli->model);
+    return client_request(cli->client);
+}
+
+const char *const *operand_paths(const struct cli *cli, size_t *count)
+{
+    static const char *const standard[] = {"-"};
+    *count = MAX(cli->options.operand_count, 1);
+    return cli->options.operand_count ? (const char *const *)cli->options.operands : standard;
+}
+
+bool feed_operands(struct cli *cli, struct feed *feed)
+{
+    size_t count;
+    const char *const *paths = operand_paths(cli, &count);
+    return input_check_paths(paths, count, &cli->status) && model_find(cli) &&
+           feed_files(cli, paths, count, feed);
+}

@@ -1,0 +1,111 @@
+#include "client/cli/commands/shared/whole_sequences.h"
+
+#include <inttypes.h>
+
+#include "client/cli/cli_model.h"
+#include "client/cli/feed/echo.h"
+
+struct gathering {
+    struct gathered open;
+    const char *missing;
+    size_t most;
+    bool (*take)(struct cli *cli, const struct gathered *sequence, void *context);
+    void *context;
+};
+
+typedef ARRAY(struct gathered) gathered_array;
+
+static void ask_for_symbols(struct cli *cli, const struct batch *batch, void *context)
+{
+    (void)batch, (void)context;
+    nextsym_put_bool(cli->client, "echo", true);
+    nextsym_put_bool(cli->client, "numbers", true);
+}
+
+static void add_symbol(struct gathering *gathering, struct span symbol, uint64_t line)
+{
+    struct gathered *open = &gathering->open;
+    if (!open->count++)
+        open->line = line;
+    if (gathering->missing && span_equal(symbol, span_of(gathering->missing)))
+        pack_nil(&open->items);
+    else
+        pack_symbol(&open->items, symbol);
+}
+
+static gathered_array split(struct gathering *gathering, const struct batch *batch,
+                            const nextsym_value *reply)
+{
+    gathered_array closed = {0};
+    gathering->open.file = batch->file;
+    for (struct echo echo = echo_begin(batch, reply); echo_next(&echo);) {
+        if (echo.symbol) {
+            add_symbol(gathering, value_span(echo.symbol), echo.line);
+        } else if (gathering->open.count) {
+            ARRAY_PUSH(closed, gathering->open);
+            gathering->open = (struct gathered){.file = batch->file};
+        }
+    }
+    return closed;
+}
+
+static bool check_length(struct cli *cli, const struct gathered *sequence, size_t most)
+{
+    return sequence->count <= most || CLI_FAIL(cli,
+                                               "%s: the sequence at line %" PRIu64
+                                               " is longer than the %zu symbols that these options "
+                                               "allow; split it, or leave them out",
+                                               sequence->file, sequence->line, most);
+}
+
+static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym_value *reply,
+                       void *context)
+{
+    struct gathering *gathering = context;
+    // All is copied first, since the reply lasts only until `take` makes a request.
+    gathered_array closed = split(gathering, batch, reply);
+    bool ok = true;
+    ARRAY_EACH (sequence, closed) {
+        ok = ok && check_length(cli, sequence, gathering->most) &&
+             gathering->take(cli, sequence, gathering->context);
+        packer_free(&sequence->items);
+    }
+    ARRAY_FREE(closed);
+    return ok && check_length(cli, &gathering->open, gathering->most);
+}
+
+bool gather_operands(struct cli *cli, size_t most,
+                     bool (*take)(struct cli *cli, const struct gathered *sequence, void *context),
+                     void *context)
+{
+    struct gathering gathering = {.missing = option_text(&cli->options, "missing"),
+                                  .most = most,
+                                  .take = take,
+                                  .context = context};
+    struct feed feed = {.request = ask_for_symbols, .reply = take_reply, .context = &gathering};
+    bool ok = feed_operands(cli, &feed);
+    packer_free(&gathering.open.items);
+    return ok;
+}
+
+void gathered_pack(const struct gathered *sequence, struct packer *packer)
+{
+    pack_array(packer, sequence->count);
+    pack_raw(packer, packer_span(&sequence->items));
+    packer->failed |= sequence->items.failed;
+}
+
+const nextsym_value *gathered_ask(struct cli *cli, enum op op, const struct gathered *sequence)
+{
+    gathered_pack(sequence, map_key(cli_begin(cli, op), "symbols"));
+    ARRAY_EACH (choice, cli->options.choices)
+        if (choice->given && choice->spec.op == OP_observe &&
+            op_param(op, span_of(choice->spec.name)))
+            cli_put_choice(cli, choice);
+    const nextsym_value *reply = cli_call(cli);
+    struct status cause = cli->status;
+    if (!reply)
+        status_set(&cli->status, cause.code, "%s: the sequence at line %" PRIu64 ": %s",
+                   sequence->file, sequence->line, cause.message);
+    return reply;
+}

@@ -1,0 +1,338 @@
+#include "client/cli/feed/batches.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "client/cli/local.h"
+#include "client/cli/model_setup.h"
+#include "proto/codec/unpack.h"
+
+// Labelled input and small files make small requests, and many should share one sync.
+enum { WINDOW_REQUESTS = 512, WINDOW_BYTES = 1 << 20 };
+
+enum { PATIENT_MS = 2000 };
+
+static bool deliver(struct batches *batches, struct batch batch, const nextsym_value *reply)
+{
+    struct feed *feed = batches->feed;
+    batch.line_base = batches->line_base;
+    batch.after_loss = batches->after_loss;
+    batches->after_loss = false;
+    batches->failed |= feed->reply && !feed->reply(batches->cli, &batch, reply, feed->context);
+    batches->failed |= output_closed(batches->cli->out);
+    return !batches->failed;
+}
+
+static struct batch empty_batch(const struct batches *batches)
+{
+    return (struct batch){.file = batches->reader.file.name,
+                          .text = {"", 0},
+                          .first_line = batches->reader.line,
+                          .last_line = batches->reader.line};
+}
+
+static void hear_chore(void *context, struct span frame)
+{
+    struct batches *batches = context;
+    msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+    byte_array copy = {0}; // with the byte to spare that `nextsym_text` needs
+    bytes_append(&copy, frame);
+    ARRAY_RESERVE(copy, 1);
+    msgpack_object reply;
+    if (zone && unpack_map(bytes_span(&copy), zone, &reply, &(struct status){0}))
+        deliver(batches, empty_batch(batches), object_value(&reply));
+    output_flush(batches->cli->out);
+    msgpack_zone_free(zone);
+    ARRAY_FREE(copy);
+}
+
+void batches_init(struct batches *batches, struct cli *cli, struct feed *feed)
+{
+    *batches = (struct batches){.cli = cli, .feed = feed, .released = cli->streams_made};
+    // A throw-away model has nothing to overlap with, so it stays in the cache.
+    batches->window = cli->throw_away ? 1 : WINDOW_REQUESTS;
+    batches->ring = mem_new(batches->window, sizeof *batches->ring);
+    nextsym_set_window(cli->client, (int)batches->window);
+    batches->own_streams = feed->training || !option_find(&cli->options, "stream");
+    if (cli->local)
+        local_on_chore(cli->local, hear_chore, batches);
+}
+
+static void put_records(struct map *request, const struct batch *batch, bool with_labels)
+{
+    struct packer *packer = map_key(request, "symbols");
+    pack_array(packer, batch->record_count);
+    for (size_t i = 0; i < batch->record_count; i++)
+        pack_symbol(packer, batch->records[i].symbol);
+    if (!with_labels)
+        return;
+    pack_array(map_key(request, "labels"), batch->record_count);
+    for (size_t i = 0; i < batch->record_count; i++)
+        pack_symbol(packer, batch->records[i].label);
+}
+
+static void put_stream(struct cli *cli, unsigned number)
+{
+    char name[MAX_NAME_BYTES];
+    snprintf(name, sizeof name, "%s/%u", client_name(cli->client), number);
+    nextsym_put_string(cli->client, "stream", name);
+}
+
+static bool send_request(struct batches *batches, const struct batch *batch)
+{
+    struct cli *cli = batches->cli;
+    const struct feed *feed = batches->feed;
+    if (!model_create_if_missing(cli))
+        return false;
+    if (feed->training)
+        nextsym_begin(cli->client, "observe", cli->model);
+    struct map *request =
+        feed->training ? client_request(cli->client) : cli_begin_unopened(cli, OP_observe);
+    cli->streams_made += batches->own_streams && !batches->begun;
+    if (batches->own_streams)
+        put_stream(cli, cli->streams_made);
+    if (batch->ends_sequence || (batch->last && !feed->leave_open))
+        nextsym_put_bool(cli->client, "end", true);
+    if (feed->training)
+        nextsym_put_bool(cli->client, "accept", true);
+    if (!feed->learn)
+        nextsym_put_bool(cli->client, "learn", false);
+    if (feed->format->parse)
+        put_records(request, batch, feed->learn && feed->format == &labelled_format);
+    else
+        pack_bytes(map_key(request, "text"), batch->text);
+    if (feed->request)
+        feed->request(cli, batch, feed->context);
+    return cli_send(cli);
+}
+
+static bool fill(struct batches *batches, struct sent_batch *sent, size_t size)
+{
+    struct chunk *chunk = &sent->chunk;
+    if (!reader_take(&batches->reader, size, chunk, &batches->cli->status))
+        return false;
+    sent->first = !batches->begun;
+    sent->releases = false;
+    sent->batch = (struct batch){.file = batches->reader.file.name,
+                                 .text = bytes_span(&chunk->text),
+                                 .first_line = chunk->first_line,
+                                 .last_line = chunk->last_line,
+                                 .last = chunk->last,
+                                 .records = chunk->records.items,
+                                 .record_count = chunk->records.count,
+                                 .ends_sequence = chunk->ends_sequence};
+    return true;
+}
+
+bool batches_send(struct batches *batches, size_t size)
+{
+    while (batches->sent - batches->received == batches->window ||
+           batches->bytes_due >= WINDOW_BYTES)
+        if (!batches_receive(batches))
+            return false;
+    struct sent_batch *sent = &batches->ring[batches->sent % batches->window];
+    if (!batches->begun)
+        batches->typed = isatty(batches->reader.file.fd);
+    if (!fill(batches, sent, size) || !send_request(batches, &sent->batch)) {
+        chunk_free(&sent->chunk);
+        return false;
+    }
+    sent->stream = batches->cli->streams_made;
+    batches->begun = true;
+    batches->bytes_due += size;
+    batches->sent++;
+    return true;
+}
+
+static void report_loss(struct batches *batches, const char *file, uint64_t first, uint64_t last,
+                        const char *what)
+{
+    output_note(batches->cli->out,
+                "%s: the daemon was restarted, and the output for lines %" PRIu64 " to %" PRIu64
+                " is %s",
+                file, first, MAX(first, last), what);
+    batches->cli->flawed = batches->after_loss = true;
+}
+
+// Notices a stream that began again, having lost the sequence in progress.
+static void check_continuity(struct batches *batches, const struct sent_batch *sent,
+                             const nextsym_value *reply)
+{
+    const struct batch *batch = &sent->batch;
+    struct cli *cli = batches->cli;
+    bool resent = client_resent(cli->client);
+    bool reopened = !sent->first && nextsym_bool(nextsym_get(reply, "opened"));
+    // Without a producer, a daemon that only lost the connection takes the same input twice.
+    bool doubled = resent && !batches->resending && !batches->feed->learn &&
+                   !nextsym_bool(nextsym_get(reply, "opened"));
+    batches->resending = resent;
+    if (reopened)
+        batches->line_base = batch->first_line - 1;
+    if (batches->feed->reply && (doubled || (reopened && batches->open_line < batches->next_line)))
+        report_loss(batches, batch->file, batches->open_line, batch->first_line,
+                    "missing or inexact");
+}
+
+static void show_progress(const struct batches *batches)
+{
+    const struct input_file *input = &batches->reader.file;
+    char share[16] = "";
+    if (input->size)
+        snprintf(share, sizeof share, "%3.0f%%, ",
+                 100 * (double)input->offset / (double)MAX(input->size, input->offset));
+    output_progress(batches->cli->out, "%s%.1f MB, %" PRIu64 " symbols: %s", share,
+                    (double)input->offset / 1e6, batches->feed->symbols, input->name);
+}
+
+// Takes back the start of a symbol whose rest was refused, which the release would learn.
+static void erase_held(struct cli *cli, unsigned stream)
+{
+    nextsym_begin(cli->client, "observe", cli->model);
+    put_stream(cli, stream);
+    nextsym_put_int(cli->client, "erase", MAX_SYMBOL_BYTES);
+    nextsym_call(cli->client);
+}
+
+// Puts the file's name before a refusal.
+static bool blame_input(struct batches *batches, const struct sent_batch *sent)
+{
+    const struct batch *batch = &sent->batch;
+    struct cli *cli = batches->cli;
+    struct status cause = cli->status;
+    batches->failed = true;
+    nextsym_cancel(cli->client);
+    bool refused = cause.code != STATUS_UNAVAILABLE && cause.code != STATUS_IO_ERROR;
+    if (refused && batches->own_streams && batches->feed->learn && !sent->first && !sent->releases)
+        erase_held(cli, sent->stream);
+    if (batches->feed->format->parse)
+        return CLI_FAIL(cli, "%s: lines %" PRIu64 " to %" PRIu64 ": %s", batch->file,
+                        batch->first_line, batch->last_line, cause.message);
+    return FAIL(&cli->status, BAD_REQUEST, "%s: %s", batch->file, cause.message);
+}
+
+// Notes how far the output is complete, in case the daemon is restarted before the next reply.
+static void advance(struct batches *batches, const struct batch *batch, const nextsym_value *reply)
+{
+    bool whole = batch->text.size && strchr("\r\n", batch->text.data[batch->text.size - 1]);
+    bool ends_sequences = batches->cli->tokens == TOKENS_SYMBOLS && !batches->feed->format->parse;
+    if (!batch->text.size)
+        return;
+    if (ends_sequences || batch->ends_sequence)
+        batches->open_line = batch->last_line + whole;
+    else if (nextsym_size(nextsym_get(reply, "ends")) || nextsym_size(nextsym_get(reply, "totals")))
+        batches->open_line = batch->first_line;
+    batches->next_line = batch->last_line + 1;
+    batches->answered_file = batch->file;
+}
+
+static void add_file_lines(struct batches *batches)
+{
+    batches->feed->lines += batches->next_line ? batches->next_line - 1 : 0;
+    batches->next_line = 0;
+}
+
+static bool begin_release(struct batches *batches)
+{
+    if (batches->released == batches->cli->streams_made)
+        return false;
+    nextsym_begin(batches->cli->client, "release", batches->cli->model);
+    put_stream(batches->cli, ++batches->released);
+    return true;
+}
+
+// Only once a file's last reply is in can none of its requests be sent again, after its release.
+static bool send_release(struct batches *batches, const char *file)
+{
+    struct sent_batch *sent = &batches->ring[batches->sent % batches->window];
+    if (!begin_release(batches))
+        return true;
+    sent->batch = (struct batch){.file = file};
+    sent->releases = true;
+    batches->failed |= !cli_send(batches->cli);
+    batches->sent += !batches->failed;
+    return !batches->failed;
+}
+
+static void take_reply(struct batches *batches, const struct sent_batch *sent,
+                       const nextsym_value *reply)
+{
+    const struct batch *batch = &sent->batch;
+    if (sent->first) {
+        batches->line_base = 0;
+        batches->open_line = 1;
+    }
+    check_continuity(batches, sent, reply);
+    advance(batches, batch, reply);
+    batches->feed->symbols += (uint64_t)nextsym_int(nextsym_get(reply, "accepted"));
+    if (!nextsym_bool(nextsym_get(reply, "duplicate")))
+        deliver(batches, *batch, reply);
+    else if (batches->feed->reply)
+        report_loss(batches, batch->file, batch->first_line, batch->last_line,
+                    "missing; they were learned");
+    if (batch->last)
+        add_file_lines(batches);
+    if (output_is_terminal(batches->cli->out))
+        output_flush(batches->cli->out);
+    if (!batches->typed)
+        show_progress(batches);
+}
+
+bool batches_receive(struct batches *batches)
+{
+    struct cli *cli = batches->cli;
+    struct sent_batch *sent = &batches->ring[batches->received++ % batches->window];
+    while (!nextsym_wait(cli->client, -1, PATIENT_MS))
+        output_progress(cli->out, "waiting for the daemon");
+    const nextsym_value *reply = cli_receive(cli);
+    if (!reply)
+        return blame_input(batches, sent);
+    if (!sent->releases)
+        take_reply(batches, sent, reply);
+    batches->bytes_due -= sent->chunk.text.count;
+    chunk_free(&sent->chunk);
+    if (batches->failed || !sent->batch.last || batches->feed->leave_open)
+        return !batches->failed;
+    return send_release(batches, sent->batch.file);
+}
+
+static bool receive_all(struct batches *batches)
+{
+    while (!batches->failed && batches->received < batches->sent)
+        batches_receive(batches);
+    return !batches->failed;
+}
+
+bool batches_end_file(struct batches *batches)
+{
+    // The release of an open stream learns the text that it holds, so the next file must wait.
+    if (batches->feed->leave_open && batches->own_streams && receive_all(batches) &&
+        begin_release(batches)) {
+        const nextsym_value *reply = cli_call(batches->cli);
+        batches->failed |= !reply || !deliver(batches, empty_batch(batches), reply);
+    }
+    batches->begun = false;
+    return !batches->failed;
+}
+
+bool batches_finish(struct batches *batches, bool ok)
+{
+    struct cli *cli = batches->cli;
+    ok &= receive_all(batches); // what came before a fault in the input is still good
+    nextsym_cancel(cli->client);
+    for (uint64_t i = batches->received; i < batches->sent; i++)
+        batches->released -= batches->ring[i % batches->window].releases; // it may not have gone
+    while (client_status(cli->client)->code != STATUS_UNAVAILABLE && begin_release(batches))
+        nextsym_call(cli->client); // the first failure is the one to report
+    if (!ok && cli->status.code != STATUS_OK && batches->feed->learn && !cli->throw_away &&
+        batches->next_line)
+        output_note(cli->out, "%s was learned as far as line %" PRIu64, batches->answered_file,
+                    batches->next_line - 1);
+    if (cli->local)
+        local_on_chore(cli->local, NULL, NULL);
+    add_file_lines(batches);
+    for (size_t i = 0; i < batches->window; i++)
+        chunk_free(&batches->ring[i].chunk);
+    free(batches->ring);
+    return ok;
+}

@@ -1,0 +1,144 @@
+#include "client/cli/feed/feed_files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "client/cli/feed/batches.h"
+#include "client/cli/reader/precheck.h"
+#include "client/cli/reader/single_column.h"
+
+enum { COLUMN_IDLE_MS = 1000, STOP_TIMEOUT_MS = 2000 };
+
+static volatile sig_atomic_t caught, input_fd = -1;
+
+// Emptying the input wakes even a poll that had not yet begun when the signal came.
+static void catch_signal(int signal)
+{
+    int saved = errno, empty = open("/dev/null", O_RDONLY);
+    caught = signal;
+    dup2(empty, input_fd);
+    close(empty);
+    errno = saved;
+}
+
+// A second signal is not caught, and nor is one that was being ignored.
+static void catch_once(int signal, struct sigaction *before)
+{
+    sigaction(signal, NULL, before);
+    if (before->sa_handler != SIG_IGN)
+        sigaction(signal,
+                  &(struct sigaction){.sa_handler = catch_signal, .sa_flags = (int)SA_RESETHAND},
+                  NULL);
+}
+
+// Whether the text so far must be held back, until it shows whether it is a column.
+static bool is_held(const struct batches *batches)
+{
+    return !batches->cli->lines_settled && !batches->feed->format->parse;
+}
+
+static bool judge_column(struct batches *batches, bool idle)
+{
+    const struct input_file *input = &batches->reader.file;
+    if (!is_held(batches))
+        return true;
+    enum column_verdict verdict =
+        column_judge(reader_pending(&batches->reader), input->ended, idle);
+    batches->cli->lines_settled = verdict == COLUMN_NO;
+    return verdict != COLUMN_YES || column_refuse(input->name, &batches->cli->status);
+}
+
+static bool send_chunks(struct batches *batches, bool blocked)
+{
+    for (size_t size; !is_held(batches) && reader_cut(&batches->reader, blocked, &size);)
+        if (!batches_send(batches, size))
+            return false;
+    return true;
+}
+
+// Takes replies, and shows their output, until there is more to read.
+static bool await_input(struct batches *batches)
+{
+    struct cli *cli = batches->cli;
+    const struct input_file *input = &batches->reader.file;
+    bool ok = !input_would_block(input) || send_chunks(batches, true);
+    while (ok && !caught && input_would_block(input)) {
+        if (!nextsym_pending(cli->client) || !nextsym_wait(cli->client, input->fd, 0))
+            output_flush(cli->out);
+        int idle_ms = is_held(batches) ? COLUMN_IDLE_MS : batches->feed->idle_ms;
+        if (output_closed(cli->out) || batches->failed)
+            return false;
+        if (nextsym_wait(cli->client, input->fd, idle_ms > 0 ? idle_ms : -1))
+            ok = batches_receive(batches);
+        else if (is_held(batches))
+            ok = caught || !input_would_block(input) || judge_column(batches, true);
+        else if (idle_ms > 0 && input_would_block(input) && !nextsym_pending(cli->client))
+            ok = batches_send(batches, 0);
+    }
+    return ok;
+}
+
+static bool send_file(struct batches *batches)
+{
+    struct cli *cli = batches->cli;
+    struct input_reader *reader = &batches->reader;
+    while (!reader->file.ended) {
+        bool ok = await_input(batches) && (caught || reader_fill(reader, &cli->status));
+        if (ok && caught) {
+            // What is left may be cut short, and the daemon may be what we were waiting for.
+            nextsym_set_timeout(cli->client, cli->local ? -1 : STOP_TIMEOUT_MS);
+            reader_stop(reader);
+            return !batches->begun || send_chunks(batches, false);
+        }
+        if (!ok || !judge_column(batches, false) || !send_chunks(batches, false))
+            return false;
+    }
+    return true;
+}
+
+static bool feed_file(struct batches *batches, const char *path)
+{
+    struct cli *cli = batches->cli;
+    bool ok = reader_open(&batches->reader, batches->feed->format, path,
+                          option_text(&cli->options, "encoding"), &cli->status);
+    input_fd = batches->reader.file.fd;
+    ok = ok && send_file(batches) && batches_end_file(batches);
+    input_fd = -1;
+    reader_close(&batches->reader);
+    return ok;
+}
+
+static bool precheck(struct cli *cli, const char *const *paths, size_t count,
+                     const struct input_format *format)
+{
+    const char *encoding = option_text(&cli->options, "encoding");
+    bool needs_utf8 =
+        cli->tokens == TOKENS_SYMBOLS || cli->tokens == TOKENS_WORDS || cli->tokens == TOKENS_CHARS;
+    for (size_t i = 0; i < count; i++)
+        if (!precheck_file(format, paths[i], encoding, needs_utf8, &cli->status))
+            return false;
+    return true;
+}
+
+bool feed_files(struct cli *cli, const char *const *paths, size_t count, struct feed *feed)
+{
+    if (!feed->format)
+        feed->format = &text_format;
+    if (feed->learn && !cli->throw_away && !precheck(cli, paths, count, feed->format))
+        return false;
+    struct sigaction interrupt, terminate;
+    catch_once(SIGINT, &interrupt);
+    catch_once(SIGTERM, &terminate);
+    struct batches batches;
+    batches_init(&batches, cli, feed);
+    bool ok = true;
+    for (size_t i = 0; ok && !caught && i < count; i++)
+        ok = feed_file(&batches, paths[i]);
+    ok = batches_finish(&batches, ok);
+    sigaction(SIGINT, &interrupt, NULL);
+    sigaction(SIGTERM, &terminate, NULL);
+    cli->signal = caught;
+    return ok && !caught;
+}

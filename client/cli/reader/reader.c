@@ -1,0 +1,67 @@
+#include "client/cli/reader/reader.h"
+
+#include "common/text/charset.h"
+
+bool reader_open(struct input_reader *reader, const struct input_format *format, const char *path,
+                 const char *encoding, struct status *status)
+{
+    *reader = (struct input_reader){.format = format, .line = 1};
+    return input_open(&reader->file, path, encoding, status);
+}
+
+void reader_close(struct input_reader *reader)
+{
+    input_close(&reader->file);
+}
+
+bool reader_fill(struct input_reader *reader, struct status *status)
+{
+    ARRAY_DROP(reader->file.text, reader->taken);
+    reader->taken = 0;
+    return input_read(&reader->file, status);
+}
+
+struct span reader_pending(const struct input_reader *reader)
+{
+    return span_slice(bytes_span(&reader->file.text), reader->taken, SIZE_MAX);
+}
+
+void reader_stop(struct input_reader *reader)
+{
+    reader->file.text.count = reader->taken = 0;
+    reader->file.ended = true;
+}
+
+bool reader_cut(const struct input_reader *reader, bool blocked, size_t *size)
+{
+    *size = reader->format->cut(reader, reader_pending(reader), blocked);
+    return *size || (reader->file.ended && !reader->finished);
+}
+
+static void count_chunk_lines(struct input_reader *reader, struct chunk *chunk)
+{
+    struct span text = bytes_span(&chunk->text);
+    chunk->first_line = reader->line;
+    reader->line += text_count_lines(text, reader->last_byte);
+    if (text.size)
+        reader->last_byte = text.data[text.size - 1];
+    chunk->last_line = reader->line - (reader->last_byte == '\n' || reader->last_byte == '\r');
+}
+
+bool reader_take(struct input_reader *reader, size_t size, struct chunk *chunk,
+                 struct status *status)
+{
+    chunk->text.count = chunk->records.count = 0;
+    chunk->ends_sequence = false;
+    bytes_append(&chunk->text, span_slice(reader_pending(reader), 0, size));
+    reader->taken += size;
+    chunk->last = reader->finished = reader->file.ended && !reader_pending(reader).size;
+    count_chunk_lines(reader, chunk);
+    return !reader->format->parse || reader->format->parse(reader, chunk, status);
+}
+
+void chunk_free(struct chunk *chunk)
+{
+    ARRAY_FREE(chunk->text);
+    ARRAY_FREE(chunk->records);
+}

@@ -1,0 +1,71 @@
+// Cuts an input file into chunks, each the contents of one request, and parses them into records.
+// A new format is one `struct input_format`, in a file of its own.
+#pragma once
+
+#include "client/cli/reader/input_file.h"
+
+// One observation. What a format does not give is empty.
+struct record {
+    struct span key; // records with the same key are one sequence
+    struct span symbol;
+    const double *values; // instead of a symbol
+    size_t value_count;
+    struct span label; // its hidden state
+    uint64_t line;     // in its file, from 1
+};
+
+// Zeroed, it is empty.
+struct chunk {
+    byte_array text;                // as it was read
+    uint64_t first_line, last_line; // of `text` in its file, from 1
+    ARRAY(struct record) records;   // which point into `text`
+    bool ends_sequence;             // after its last record
+    bool last;                      // of its file
+};
+
+struct input_reader;
+
+struct input_format {
+    // How many bytes at the start of `text` make the next chunk; 0 to wait for more, unless the
+    // file has ended. `blocked` says that no more can be read at once.
+    size_t (*cut)(const struct input_reader *reader, struct span text, bool blocked);
+    // Adds the chunk's records. NULL if the model's own tokenizer finds the symbols in the text.
+    bool (*parse)(struct input_reader *reader, struct chunk *chunk, struct status *status);
+};
+
+// Text, cut after a line end. Part of a line goes too if input would block, or if it is long.
+extern const struct input_format text_format;
+// Text in whole lines, unless one is very long.
+extern const struct input_format whole_lines_format;
+// `symbol<TAB>state` lines, where an empty line ends a sequence.
+extern const struct input_format labelled_format;
+
+enum { LONG_LINE_BYTES = 1 << 20 }; // past any symbol; no format waits for the end of such a line
+
+struct input_reader {
+    const struct input_format *format;
+    struct input_file file;
+    size_t taken;   // bytes of `file.text` that have gone into chunks
+    uint64_t line;  // of the next byte
+    char last_byte; // that was taken
+    bool finished;  // the last chunk was taken
+};
+
+// As `input_open`. Close it even if this fails.
+bool reader_open(struct input_reader *reader, const struct input_format *format, const char *path,
+                 const char *encoding, struct status *status);
+void reader_close(struct input_reader *reader);
+// Reads once, as `input_read` does.
+bool reader_fill(struct input_reader *reader, struct status *status);
+// What was read, and is in no chunk yet.
+struct span reader_pending(const struct input_reader *reader);
+// Drops that, and ends the file here.
+void reader_stop(struct input_reader *reader);
+
+// Whether a chunk is ready, and its size in bytes. Only a file's last may be empty.
+bool reader_cut(const struct input_reader *reader, bool blocked, size_t *size);
+// Replaces `chunk` with that many bytes, and parses them. A size of 0 is always allowed.
+bool reader_take(struct input_reader *reader, size_t size, struct chunk *chunk,
+                 struct status *status);
+// Leaves it empty.
+void chunk_free(struct chunk *chunk);
