@@ -1,25 +1,23 @@
 #include "common/base/timers.h"
 
-static void put(timer_heap *heap, size_t slot, struct timer *timer)
+#include "common/base/heap.h"
+
+static bool is_earlier(const void *a, const void *b)
 {
-    heap->items[slot] = timer;
-    timer->slot_plus_one = (uint32_t)slot + 1;
+    return (*(struct timer *const *)a)->due < (*(struct timer *const *)b)->due;
+}
+
+static void note_slot(void *item, size_t slot)
+{
+    (*(struct timer **)item)->slot_plus_one = (uint32_t)slot + 1;
 }
 
 // Finds the place of `timer`, from the free `slot` upward or downward.
 static void settle(timer_heap *heap, size_t slot, struct timer *timer)
 {
-    for (; slot && heap->items[(slot - 1) / 2]->due > timer->due; slot = (slot - 1) / 2)
-        put(heap, slot, heap->items[(slot - 1) / 2]);
-    for (size_t child = 2 * slot + 1; child < heap->count; child = 2 * slot + 1) {
-        if (child + 1 < heap->count && heap->items[child + 1]->due < heap->items[child]->due)
-            child++;
-        if (timer->due <= heap->items[child]->due)
-            break;
-        put(heap, slot, heap->items[child]);
-        slot = child;
-    }
-    put(heap, slot, timer);
+    const struct heap_type earliest_first = {sizeof *heap->items, is_earlier, note_slot};
+    if (heap_sift_up(earliest_first, heap->items, slot, &timer) == slot)
+        heap_sift_down(earliest_first, heap->items, heap->count, slot, &timer);
 }
 
 void timer_set(timer_heap *heap, struct timer *timer, int64_t due)

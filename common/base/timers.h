@@ -1,7 +1,7 @@
 // The deadlines of streams, producers and transfers, in a heap.
 //
 // A timer is only ever moved earlier. Putting a deadline off, which every request does, costs
-// nothing: the timer rings early, and its owner sets it again.
+// nothing: the timer fires early, and its owner sets it again.
 #pragma once
 
 #include <stdint.h>
@@ -19,7 +19,7 @@ struct timer {
 
 typedef ARRAY(struct timer *) timer_heap;
 
-// Makes sure that it rings by `due`.
+// Makes sure that it fires by `due`.
 void timer_set(timer_heap *heap, struct timer *timer, int64_t due);
 void timer_cancel(timer_heap *heap, struct timer *timer);
 // NULL if none is set.

@@ -28,7 +28,7 @@ struct table {
     unsigned bits;
 };
 
-enum { FIRST_BITS = 3, MOVES_PER_INSERTION = 16, BATCH = 64 };
+enum { FIRST_BITS = 3, MOVES_PER_INSERTION = 16, CHUNK = 64 };
 
 struct vocab {
     // A new table takes over a little with each insertion, and so without a pause. Until then,
@@ -181,7 +181,7 @@ symbol_id vocab_find(const struct vocab *vocab, struct span text)
     return text.size == 1 ? find_single(vocab, text) : find_keyed(vocab, text, key_of(vocab, text));
 }
 
-// Earlier strings tend to be the more frequent, and so get the slots nearer home.
+// Earlier strings tend to be the more frequent, and so get the slots with the shortest probes.
 static void place(struct vocab *vocab, struct slot slot)
 {
     size_t at = home_of(vocab, vocab->table, (struct key){slot.head, slot.tail});
@@ -237,19 +237,19 @@ symbol_id vocab_add(struct vocab *vocab, struct span text)
     return id;
 }
 
-// Each loop does one predictable thing, and the slots are fetched ahead. Takes at most BATCH.
+// Each loop does one predictable thing, and the slots are fetched ahead. Takes at most CHUNK.
 static void find_batch(const struct vocab *vocab, const struct span *texts, size_t count,
                        symbol_id *ids)
 {
-    uint32_t longer[BATCH], keyed = 0;
+    uint32_t longer[CHUNK], keyed = 0;
     for (uint32_t i = 0; i < count; i++) {
         const char *first = texts[i].size ? texts[i].data : "";
         ids[i] = texts[i].data ? find_single(vocab, (struct span){first, 1}) : SYMBOL_END;
         longer[keyed] = i;
         keyed += (texts[i].size != 1) & (texts[i].data != NULL);
     }
-    struct key keys[BATCH];
-    const struct slot *homes[BATCH];
+    struct key keys[CHUNK];
+    const struct slot *homes[CHUNK];
     for (uint32_t i = 0; i < keyed; i++) {
         keys[i] = key_of(vocab, texts[longer[i]]);
         homes[i] = &vocab->table.slots[home_of(vocab, vocab->table, keys[i])];
@@ -264,8 +264,8 @@ static void find_batch(const struct vocab *vocab, const struct span *texts, size
 void vocab_number(struct vocab *vocab, const struct span *texts, size_t count, bool add,
                   symbol_id *ids)
 {
-    for (size_t first = 0; first < count; first += BATCH) {
-        size_t end = MIN(first + BATCH, count);
+    for (size_t first = 0; first < count; first += CHUNK) {
+        size_t end = MIN(first + CHUNK, count);
         find_batch(vocab, texts + first, end - first, ids + first);
         for (size_t i = first; add && i < end; i++)
             if (ids[i] == SYMBOL_UNKNOWN)

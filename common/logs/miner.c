@@ -101,7 +101,7 @@ static void append_masked(struct span shape, const struct word *words, uint64_t 
     bytes_append(text, span_slice(shape, copied, shape.size));
 }
 
-struct search {
+struct match {
     uint32_t found;
     // The words in which the shape differs from what was found; or else those to mask in a new
     // template, so that it takes in the many shapes like this one.
@@ -116,44 +116,44 @@ static uint64_t unfixed_places(const struct phrase *phrase)
     return places;
 }
 
-static struct search search_family(const struct miner *miner, const struct phrase *phrase)
+static struct match match_family(const struct miner *miner, const struct phrase *phrase)
 {
-    struct search search = {TEMPLATE_NONE, 0};
+    struct match match = {TEMPLATE_NONE, 0};
     uint32_t index = vocab_find(miner->family_keys, family_key(phrase));
     if (index == SYMBOL_UNKNOWN)
-        return search;
+        return match;
     struct family family = miner->families.items[index];
     uint8_t siblings[PHRASE_WORDS] = {0};
     for (uint32_t at = family.oldest; at != TEMPLATE_NONE; at = miner->entries.items[at].next) {
         struct likeness like =
             phrase_compare(phrase, miner->words.items + miner->entries.items[at].first_word);
         if (like.joins)
-            return (struct search){at, like.differing};
+            return (struct match){at, like.differing};
         if (!(like.differing & (like.differing - 1)) &&
             ++siblings[__builtin_ctzll(like.differing)] == SIBLINGS)
-            return (struct search){TEMPLATE_NONE, like.differing};
+            return (struct match){TEMPLATE_NONE, like.differing};
     }
     if (family.size == MOST_IN_FAMILY)
-        search.places = unfixed_places(phrase);
-    return search;
+        match.places = unfixed_places(phrase);
+    return match;
 }
 
 // Where nothing is found, `name` is that of the template to add. A shape that is masked further is
 // sought again, since that too may have joined a template.
-static struct search search_shape(const struct miner *miner, struct span shape, byte_array *name)
+static struct match match_shape(const struct miner *miner, struct span shape, byte_array *name)
 {
     struct phrase phrase;
     bytes_append(name, shape);
     for (bool masked = true; masked && name->count <= LONGEST_NAME;) {
-        struct search search = {vocab_find(miner->names, bytes_span(name)), 0};
-        if (search.found != TEMPLATE_NONE)
-            return search;
+        struct match match = {vocab_find(miner->names, bytes_span(name)), 0};
+        if (match.found != TEMPLATE_NONE)
+            return match;
         phrase_parse(&phrase, bytes_span(name));
-        search = search_family(miner, &phrase);
-        if (search.found != TEMPLATE_NONE)
-            return search;
+        match = match_family(miner, &phrase);
+        if (match.found != TEMPLATE_NONE)
+            return match;
         byte_array wider = {0};
-        append_masked(bytes_span(name), phrase.words, search.places, &wider);
+        append_masked(bytes_span(name), phrase.words, match.places, &wider);
         masked = !span_equal(bytes_span(&wider), bytes_span(name));
         ARRAY_FREE(*name);
         *name = wider;
@@ -163,13 +163,13 @@ static struct search search_shape(const struct miner *miner, struct span shape, 
         name->count = 0;
         bytes_append(name, span_of(CATCH_ALL));
     }
-    return (struct search){vocab_find(miner->names, bytes_span(name)), 0};
+    return (struct match){vocab_find(miner->names, bytes_span(name)), 0};
 }
 
 uint32_t miner_find(const struct miner *miner, struct span shape)
 {
     byte_array name = {0};
-    uint32_t number = search_shape(miner, shape, &name).found;
+    uint32_t number = match_shape(miner, shape, &name).found;
     ARRAY_FREE(name);
     return number;
 }
@@ -177,12 +177,12 @@ uint32_t miner_find(const struct miner *miner, struct span shape)
 uint32_t miner_learn(struct miner *miner, struct span shape)
 {
     byte_array name = {0};
-    struct search search = search_shape(miner, shape, &name);
-    if (search.found == TEMPLATE_NONE)
-        search.found = add_name(miner, bytes_span(&name));
-    miner->entries.items[search.found].varied |= search.places;
+    struct match match = match_shape(miner, shape, &name);
+    if (match.found == TEMPLATE_NONE)
+        match.found = add_name(miner, bytes_span(&name));
+    miner->entries.items[match.found].varied |= match.places;
     ARRAY_FREE(name);
-    return search.found;
+    return match.found;
 }
 
 uint32_t miner_size(const struct miner *miner)

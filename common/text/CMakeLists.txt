@@ -1,1 +1,2 @@
-nextsym_part(text HEADERS tokenizer.h characters.h charset.h USES ns_base ${UNISTRING})
+nextsym_part(text HEADERS tokenizer.h token_list.h normal_form.h characters.h charset.h
+                  USES ns_base ${UNISTRING})

@@ -3,8 +3,8 @@
 
 #include "common/base/bounds.h"
 #include "common/text/characters.h"
+#include "common/text/normal_form.h"
 #include "common/text/sentence.h"
-#include "common/text/tokenizer.h"
 
 // How far a scan got into the symbol that it left unfinished, so that no byte is read over and
 // over. It can always be zeroed, at the cost of reading that symbol again.

@@ -1,4 +1,4 @@
-#include "common/text/tokenizer.h"
+#include "common/text/token_list.h"
 
 void token_list_clear(struct token_list *list)
 {

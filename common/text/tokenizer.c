@@ -1,4 +1,5 @@
 // Holds the text between feeds, so that each kind's scan sees every symbol whole.
+#include "common/text/tokenizer.h"
 #include "common/text/charset.h"
 #include "common/text/scanner.h"
 

@@ -2,29 +2,7 @@
 #pragma once
 
 #include "common/base/archive.h"
-#include "common/base/choices.h"
-#include "common/base/status.h"
-
-struct token {
-    const char *text; // NULL for the end of a sequence, which never follows another or comes first
-    uint32_t size;
-    uint32_t line; // where it starts, from 1, modulo 2^32
-};
-
-// Zeroed, it is empty. Its tokens point into the text that was fed, or into `storage`, and stay
-// valid as more are added.
-struct token_list {
-    ARRAY(struct token) tokens;
-    ARRAY(char *) storage;
-};
-
-void token_list_clear(struct token_list *list);
-void token_list_free(struct token_list *list);
-
-static inline struct span token_text(struct token token)
-{
-    return (struct span){token.text, token.size};
-}
+#include "common/text/normal_form.h"
 
 struct tokenizer;
 
@@ -59,12 +37,5 @@ size_t tokenizer_bytes(const struct tokenizer *tokenizer);
 void tokenizer_save(const struct tokenizer *tokenizer, struct writer *writer);
 struct tokenizer *tokenizer_load(struct reader *reader, enum tokens kind);
 
-// A symbol or prefix that came whole, as this kind would spell it: NFC, except under `bytes` or if
-// it is not UTF-8, with plain spaces under `chars` and `lines`. The result is `symbol` itself, or
-// is kept in the storage of `list`.
-struct span symbol_normalise(enum tokens kind, struct span symbol, struct token_list *list);
-// Whether a normalised symbol can be one of this kind: not empty or too long, and a single byte or
-// character under `bytes` or `chars`.
-bool symbol_check(enum tokens kind, struct span symbol, struct status *status);
 // Appends symbols to `text` as a person would write them, for any kind.
 void symbols_join(enum tokens kind, const struct span *symbols, size_t count, byte_array *text);

@@ -1,6 +1,7 @@
 // Finds what a tokenizer would refuse, before anything changes.
 #include "common/text/charset.h"
 #include "common/text/scanner.h"
+#include "common/text/tokenizer.h"
 
 enum { TRIAL_PIECE_BYTES = 16 << 10 };
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "common/base/heap.h"
+
 double ranking_floor(const struct ranking *ranking)
 {
     if (ranking->k == 0)
@@ -9,20 +11,12 @@ double ranking_floor(const struct ranking *ranking)
     return ranking->best.count < ranking->k ? 0 : ranking->best.items[0].p;
 }
 
-// Puts `item` in the place of the heap's top.
-static void sift_down(struct ranked *heap, size_t count, struct ranked item)
+static bool is_less_likely(const void *a, const void *b)
 {
-    size_t at = 0;
-    for (size_t child = 1; child < count; child = 2 * at + 1) {
-        if (child + 1 < count && heap[child + 1].p < heap[child].p)
-            child++;
-        if (item.p <= heap[child].p)
-            break;
-        heap[at] = heap[child];
-        at = child;
-    }
-    heap[at] = item;
+    return ((const struct ranked *)a)->p < ((const struct ranked *)b)->p;
 }
+
+static const struct heap_type least_first = {sizeof(struct ranked), is_less_likely, NULL};
 
 void ranking_offer(struct ranking *ranking, symbol_id id, double p)
 {
@@ -30,23 +24,19 @@ void ranking_offer(struct ranking *ranking, symbol_id id, double p)
         return;
     struct ranked item = {id, p};
     if (ranking->best.count == ranking->k) {
-        sift_down(ranking->best.items, ranking->k, item);
+        heap_sift_down(least_first, ranking->best.items, ranking->k, 0, &item);
         return;
     }
     ARRAY_RESERVE(ranking->best, 1);
-    struct ranked *heap = ranking->best.items;
-    size_t at = ranking->best.count++;
-    for (; at && heap[(at - 1) / 2].p > p; at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = item;
+    heap_sift_up(least_first, ranking->best.items, ranking->best.count++, &item);
 }
 
 void ranking_sort(struct ranking *ranking)
 {
     struct ranked *heap = ranking->best.items;
     for (size_t count = ranking->best.count; count > 1; count--) {
-        struct ranked least = heap[0];
-        sift_down(heap, count - 1, heap[count - 1]);
+        struct ranked least = heap[0], last = heap[count - 1];
+        heap_sift_down(least_first, heap, count - 1, 0, &last);
         heap[count - 1] = least;
     }
 }

@@ -6,7 +6,7 @@
 
 enum { SLOTS = 128, STEPS_PER_BIT = 28, FEWEST_SEQUENCES = 20 };
 
-// A mix that is closer than this to a normal one is never unusual. A young model has yet to meet
+// A mix that is closer than this to a normal one is never unusual. A new model has yet to meet
 // much that is normal, so its bound starts higher and falls as it learns.
 #define LEAST_DISTANCE 0.05
 #define LEAST_DISTANCE_AT_FIRST 0.25
@@ -134,7 +134,7 @@ static void halve_count(struct mixes *mixes, size_t index)
     set_count(mixes, index, (mixes->normals.items[index].count + 1) / 2);
 }
 
-// Goes round like a clock's hand, halving the counts that it passes, until it meets a count of 1.
+// Clock eviction: halves each count in turn, until it meets a count of 1.
 static void evict(struct mixes *mixes)
 {
     uint32_t index;

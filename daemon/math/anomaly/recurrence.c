@@ -4,17 +4,20 @@
 
 enum {
     WAYS = 8,
-    // A repeat weighs 1, and a return after a quiet hour weighs more: the third of those lasts.
+    // An oddity is taken as normal at LASTING_WEIGHT. A repeat adds 1, and a return after
+    // QUIET_MILLISECONDS adds RETURN_WEIGHT, so that a nightly job is normal on its third return.
     LASTING_WEIGHT = 40,
     RETURN_WEIGHT = 13,
     QUIET_MILLISECONDS = 3600 * 1000,
-    // A flood is more than this many reports, less one for so many normal events or so much time.
+    // A leaky bucket: it holds FLOOD_REPORTS, and one leaks out for each EVENTS_PER_REPORT normal
+    // events and for each MILLISECONDS_PER_REPORT.
     FLOOD_REPORTS = 16,
     EVENTS_PER_REPORT = 40,
     MILLISECONDS_PER_REPORT = 60 * 1000,
 };
 
-// Among whole sequences, weight drains away at this rate, so an oddity must be commoner to last.
+// Each whole sequence takes this from the weight, which so grows only if a greater share has the
+// oddity.
 #define LASTING_SHARE 0.025
 
 struct entry {
@@ -90,7 +93,7 @@ static struct entry *entry_claim(struct recurrences *recurrences, struct oddity 
     struct entry *entry = entry_for(recurrences->entries, oddity.signature);
     if (entry->signature == oddity.signature)
         return entry;
-    // The others age, or those that lasted long ago would fill the table for good.
+    // Each eviction lowers the weights in the set, or old heavy entries could never be evicted.
     struct entry *set = entry - (entry - recurrences->entries) % WAYS;
     for (size_t way = 0; entry->signature && way < WAYS; way++)
         set[way].weight *= 0.99;
@@ -110,7 +113,8 @@ enum standing recurrences_note(struct recurrences *recurrences, struct oddity od
         entry->weight = fmax(entry->weight - LASTING_SHARE * (double)since, 0) + 1;
         entry->sequence = oddity.sequence;
     }
-    // A change that has come to last gets some slack, so that it does not flicker.
+    // Hysteresis: a weight that reaches the bound is doubled, so that it does not fall straight
+    // back.
     if (entry->weight >= LASTING_WEIGHT)
         entry->weight = 2 * LASTING_WEIGHT;
     entry->time = oddity.time;

@@ -2,11 +2,13 @@
 
 #include <math.h>
 
-// The rarest normal event grows a bit rarer each time the model's input doubles.
+// Added to the threshold, since the rarest normal event scores one more bit each time the input
+// doubles.
 #define MARGIN_BITS 1.0
-// Scores are halved in weight once they have earned this many alerts.
+// When `allowance` reaches this, it and the bins are halved, so that old scores fade.
 #define MOST_ALLOWANCE 64.0
-// So many alerts in a burst go unrecorded. This share of the budget makes room for the next burst.
+// The first BURST_ALERTS alerts of a burst do not raise the threshold. `excess` counts them, and
+// falls by BURST_SHARE of each rise in `allowance`.
 #define BURST_ALERTS 16.0
 #define BURST_SHARE 0.1
 

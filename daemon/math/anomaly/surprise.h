@@ -16,7 +16,7 @@ struct surprise {
 // Nothing likelier than the budget is ever an alert, so scores well under that need no recording.
 double surprise_threshold(const struct surprise *surprise, double budget);
 
-// Input earns its share of the budget.
+// Raises the allowance by `alerts`: the budget times the amount of new input.
 void surprise_allow(struct surprise *surprise, double alerts);
 // For input that is taken as normal. A score past the threshold counts as the threshold, so that a
 // few wild ones cannot lift it out of reach.

@@ -3,13 +3,13 @@
 #include "daemon/math/chain/classes.h"
 
 struct node {
-    uint32_t order, low; // when the search came here, from 1, and the earliest that it leads to
+    uint32_t order, low; // when the traversal came here, from 1, and the earliest that it leads to
     uint32_t parent, next_edge;
-    uint32_t depth; // in steps from the root of the search
+    uint32_t depth; // in steps from the root of the traversal
     uint32_t group; // from 1; 0 while on the stack
 };
 
-struct search {
+struct traversal {
     const struct matrix *matrix;
     uint32_t hub, visited, class_count;
     struct node *nodes;
@@ -22,53 +22,55 @@ struct edges {
     uint32_t length;
 };
 
-static struct edges search_edges(const struct search *search, uint32_t from)
+static struct edges traversal_edges(const struct traversal *traversal, uint32_t from)
 {
-    const struct matrix *matrix = search->matrix;
-    if (from == search->hub)
-        return (struct edges){search->hub_edges.items, search->hub_edges.count, 0};
+    const struct matrix *matrix = traversal->matrix;
+    if (from == traversal->hub)
+        return (struct edges){traversal->hub_edges.items, traversal->hub_edges.count, 0};
     if (matrix_backs_off(matrix, from))
-        return (struct edges){&search->hub, 1, 1};
+        return (struct edges){&traversal->hub, 1, 1};
     size_t start = matrix->row_start[from];
     return (struct edges){matrix->column + start, matrix->row_start[from + 1] - start, 1};
 }
 
-static void search_enter(struct search *search, uint32_t id, uint32_t parent, uint32_t depth)
+static void traversal_enter(struct traversal *traversal, uint32_t id, uint32_t parent,
+                            uint32_t depth)
 {
-    uint32_t order = ++search->visited;
-    search->nodes[id] =
+    uint32_t order = ++traversal->visited;
+    traversal->nodes[id] =
         (struct node){.order = order, .low = order, .parent = parent, .depth = depth};
-    ARRAY_PUSH(search->stack, id);
+    ARRAY_PUSH(traversal->stack, id);
 }
 
-static void search_leave(struct search *search, uint32_t id)
+static void traversal_leave(struct traversal *traversal, uint32_t id)
 {
-    struct node *node = &search->nodes[id], *parent = &search->nodes[node->parent];
+    struct node *node = &traversal->nodes[id], *parent = &traversal->nodes[node->parent];
     parent->low = MIN(parent->low, node->low);
     if (node->low != node->order)
         return;
-    search->class_count++;
+    traversal->class_count++;
     while (!node->group)
-        search->nodes[search->stack.items[--search->stack.count]].group = search->class_count;
+        traversal->nodes[traversal->stack.items[--traversal->stack.count]].group =
+            traversal->class_count;
 }
 
-static void search_from(struct search *search, uint32_t root)
+static void traversal_from(struct traversal *traversal, uint32_t root)
 {
-    search_enter(search, root, root, 0);
-    for (uint32_t id = root; !search->nodes[root].group;) {
-        struct node *node = &search->nodes[id];
-        struct edges edges = search_edges(search, id);
+    traversal_enter(traversal, root, root, 0);
+    for (uint32_t id = root; !traversal->nodes[root].group;) {
+        struct node *node = &traversal->nodes[id];
+        struct edges edges = traversal_edges(traversal, id);
         if (node->next_edge == edges.count) {
-            search_leave(search, id);
+            traversal_leave(traversal, id);
             id = node->parent;
             continue;
         }
         uint32_t to = edges.to[node->next_edge++];
-        if (!search->nodes[to].order) {
-            search_enter(search, to, id, node->depth + edges.length);
+        if (!traversal->nodes[to].order) {
+            traversal_enter(traversal, to, id, node->depth + edges.length);
             id = to;
-        } else if (!search->nodes[to].group) {
-            node->low = MIN(node->low, search->nodes[to].order);
+        } else if (!traversal->nodes[to].group) {
+            node->low = MIN(node->low, traversal->nodes[to].order);
         }
     }
 }
@@ -83,13 +85,14 @@ static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
     return a;
 }
 
-// The period divides the amount by which each edge within the class misses the search's depths.
-static void class_add_edges(struct chain_class *group, const struct search *search, uint32_t id)
+// The period divides the amount by which each edge within the class misses the traversal's depths.
+static void class_add_edges(struct chain_class *group, const struct traversal *traversal,
+                            uint32_t id)
 {
-    const struct node *from = &search->nodes[id];
-    struct edges edges = search_edges(search, id);
+    const struct node *from = &traversal->nodes[id];
+    struct edges edges = traversal_edges(traversal, id);
     for (size_t i = 0; i < edges.count; i++) {
-        const struct node *to = &search->nodes[edges.to[i]];
+        const struct node *to = &traversal->nodes[edges.to[i]];
         uint64_t miss = (uint64_t)llabs((long long)from->depth + edges.length - to->depth);
         if (to->group != from->group)
             group->closed = false;
@@ -98,18 +101,18 @@ static void class_add_edges(struct chain_class *group, const struct search *sear
     }
 }
 
-static struct classes classes_collect(const struct search *search)
+static struct classes classes_collect(const struct traversal *traversal)
 {
-    uint32_t size = search->matrix->size;
+    uint32_t size = traversal->matrix->size;
     struct classes classes = {.states = mem_new(size, sizeof(uint32_t)),
                               .place = mem_new(size, sizeof(uint32_t))};
-    ARRAY_RESERVE(classes.list, search->class_count);
-    while (classes.list.count < search->class_count)
+    ARRAY_RESERVE(classes.list, traversal->class_count);
+    while (classes.list.count < traversal->class_count)
         classes.list.items[classes.list.count++] = (struct chain_class){.closed = true};
     for (uint32_t id = 0; id <= size; id++) {
-        struct chain_class *group = &classes.list.items[search->nodes[id].group - 1];
-        class_add_edges(group, search, id);
-        if (id != search->hub)
+        struct chain_class *group = &classes.list.items[traversal->nodes[id].group - 1];
+        class_add_edges(group, traversal, id);
+        if (id != traversal->hub)
             classes.place[id] = group->size++;
     }
     const uint32_t *next = classes.states;
@@ -119,7 +122,7 @@ static struct classes classes_collect(const struct search *search)
         classes.closed_count += group->closed;
     }
     for (uint32_t id = 0; id < size; id++) {
-        const struct chain_class *group = &classes.list.items[search->nodes[id].group - 1];
+        const struct chain_class *group = &classes.list.items[traversal->nodes[id].group - 1];
         classes.states[group->states - classes.states + classes.place[id]] = id;
     }
     return classes;
@@ -127,18 +130,18 @@ static struct classes classes_collect(const struct search *search)
 
 struct classes classes_find(const struct matrix *matrix)
 {
-    struct search search = {.matrix = matrix, .hub = matrix->size};
-    search.nodes = mem_new((size_t)matrix->size + 1, sizeof *search.nodes);
+    struct traversal traversal = {.matrix = matrix, .hub = matrix->size};
+    traversal.nodes = mem_new((size_t)matrix->size + 1, sizeof *traversal.nodes);
     for (uint32_t id = 0; id < matrix->size; id++)
         if (matrix->backoff[id] > 0)
-            ARRAY_PUSH(search.hub_edges, id);
+            ARRAY_PUSH(traversal.hub_edges, id);
     for (uint32_t id = 0; id <= matrix->size; id++)
-        if (!search.nodes[id].order)
-            search_from(&search, id);
-    struct classes classes = classes_collect(&search);
-    ARRAY_FREE(search.hub_edges);
-    ARRAY_FREE(search.stack);
-    free(search.nodes);
+        if (!traversal.nodes[id].order)
+            traversal_from(&traversal, id);
+    struct classes classes = classes_collect(&traversal);
+    ARRAY_FREE(traversal.hub_edges);
+    ARRAY_FREE(traversal.stack);
+    free(traversal.nodes);
     return classes;
 }
 

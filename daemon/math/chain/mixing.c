@@ -8,7 +8,7 @@
 #include "common/base/mem.h"
 #include "daemon/math/chain/dense.h"
 
-enum { COMMON_STARTS = 16, BATCH = 8, MAX_DOUBLINGS = 62 };
+enum { COMMON_STARTS = 16, STARTS_AT_ONCE = 8, MAX_DOUBLINGS = 62 };
 static const double MIXED = 0.25 + 1e-12; // exactly 1/4 counts, however it rounds
 
 struct start {
@@ -91,7 +91,7 @@ static bool mixing_search(struct mixing *mixing)
     while (mixing->steps_left > 0) {
         if (mixing_bound(mixing) <= MIXED)
             return true;
-        mixing_follow_highest(mixing, BATCH, MIXED);
+        mixing_follow_highest(mixing, STARTS_AT_ONCE, MIXED);
     }
     return false;
 }

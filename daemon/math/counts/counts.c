@@ -1,25 +1,5 @@
+#include "daemon/math/counts/counts.h"
 #include "daemon/math/counts/tables.h"
-
-void context_push(struct context *context, const symbol_id *ids, size_t count)
-{
-    if (count == 1 && ids[0] != SYMBOL_END) { // a keystroke or a log line
-        symbol_id id = ids[0];
-        if (context->length == MAX_ORDER)
-            memmove(context->ids, context->ids + 1, sizeof context->ids - sizeof id);
-        context->length += context->length < MAX_ORDER;
-        context->ids[context->length - 1] = id;
-        return;
-    }
-    size_t fresh = 0;
-    while (fresh < MIN(count, MAX_ORDER) && ids[count - 1 - fresh] != SYMBOL_END)
-        fresh++;
-    size_t kept = fresh < count ? 0 : MIN(context->length, MAX_ORDER - fresh);
-    struct context moved = {.length = (uint32_t)(kept + fresh)};
-    mem_move(moved.ids, context->ids + context->length - kept, kept * sizeof *ids);
-    if (fresh)
-        memcpy(moved.ids + kept, ids + count - fresh, fresh * sizeof *ids);
-    *context = moved;
-}
 
 struct counts *counts_new(unsigned order)
 {
@@ -39,7 +19,7 @@ void counts_free(struct counts *counts)
     free(counts);
 }
 
-void counts_unsettle(struct counts *counts)
+void counts_begin_edit(struct counts *counts)
 {
     struct walk walk;
     for (unsigned level = 0; level <= counts->grams.order; level++)
@@ -54,7 +34,7 @@ static void tally_row(struct tally *tally, const struct row *row)
         tally_raise(tally, 0, row_count(row, at));
 }
 
-void counts_settle(struct counts *counts)
+void counts_end_edit(struct counts *counts)
 {
     struct walk walk;
     struct row spare;
@@ -71,7 +51,12 @@ void counts_settle(struct counts *counts)
         counts->total += *row_plain(root, at);
         counts->vocabulary += row_symbol(root, at) != SYMBOL_END;
     }
-    counts_spell(counts, counts->prefixes.vocab);
+    spelling_rebuild(counts, counts->prefixes.vocab);
+}
+
+void counts_spell(struct counts *counts, const struct vocab *vocab)
+{
+    spelling_rebuild(counts, vocab);
 }
 
 unsigned counts_order(const struct counts *counts)

@@ -3,22 +3,11 @@
 #pragma once
 
 #include "common/base/archive.h"
-#include "common/base/bounds.h"
 #include "common/base/rng.h"
-#include "common/base/symbol.h"
+#include "daemon/math/counts/context.h"
 
 struct counts;
 struct vocab;
-
-// The end of the sequence so far, oldest first. Zeroed, it is the start of a sequence. It holds
-// plain symbols, so it outlives fading and forgetting.
-struct context {
-    uint32_t length; // under MAX_ORDER only if these are all the symbols since the start
-    symbol_id ids[MAX_ORDER];
-};
-
-// SYMBOL_END among the `ids` starts the context afresh.
-void context_push(struct context *context, const symbol_id *ids, size_t count);
 
 // `order` is the Markov order, from 1 to MAX_ORDER.
 struct counts *counts_new(unsigned order);

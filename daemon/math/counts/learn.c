@@ -1,5 +1,6 @@
 // Online Kneser-Ney: the longest context counts every symbol, and a shorter one only those that
 // are new to the one above it.
+#include "daemon/math/counts/counts.h"
 #include "daemon/math/counts/grams/lookup.h"
 #include "daemon/math/counts/tables.h"
 
@@ -40,17 +41,17 @@ ALWAYS_INLINE bool learn_level(struct counts *counts, unsigned level, unsigned k
 }
 
 // Goes from the longest context down, because a row's link lies in the row one level below, and
-// moves when that one grows. `at` has the positions by level, LOOKUP_BATCH apart, or is NULL.
+// moves when that one grows. `at` has the positions by level, LOOKUP_CHUNK apart, or is NULL.
 ALWAYS_INLINE void learn_symbol(struct counts *counts, unsigned order, struct path *path,
                                 symbol_id id, const uint32_t *at)
 {
     bool counted = true;
     for (unsigned level = MIN(path->depth, order); level > 1; level--)
         counted = learn_level(counts, level, level < order ? ROW_LINKED : ROW_BARE, path, id,
-                              at ? at[(size_t)level * LOOKUP_BATCH] : ROW_ABSENT, counted);
+                              at ? at[(size_t)level * LOOKUP_CHUNK] : ROW_ABSENT, counted);
     if (path->depth)
         counted = learn_level(counts, 1, level_kind(1, order), path, id,
-                              at ? at[LOOKUP_BATCH] : ROW_ABSENT, counted);
+                              at ? at[LOOKUP_CHUNK] : ROW_ABSENT, counted);
     learn_level(counts, 0, ROW_LINKED | ROW_PLAIN, path, id, at ? at[0] : ROW_ABSENT, counted);
     path->depth = MIN(path->depth + 1, order);
     counts->total += id != SYMBOL_END;
@@ -60,7 +61,7 @@ ALWAYS_INLINE void learn_symbol(struct counts *counts, unsigned order, struct pa
     }
 }
 
-ALWAYS_INLINE void learn_batch(struct counts *counts, unsigned order, struct path *path,
+ALWAYS_INLINE void learn_chunk(struct counts *counts, unsigned order, struct path *path,
                                const symbol_id *ids, size_t count, double *probs)
 {
     struct positions positions;
@@ -130,16 +131,16 @@ void counts_learn(struct counts *counts, struct context *context, const symbol_i
     unsigned order = counts->grams.order;
     uint32_t alphabet = order == 1 && !probs ? small_alphabet(ids, count) : 0;
     size_t singly = alphabet ? 1 : count;
-    for (size_t done = 0; done < singly; done += LOOKUP_BATCH) {
-        size_t batch = MIN(singly - done, LOOKUP_BATCH);
-        double *batch_probs = probs ? probs + done : NULL;
+    for (size_t done = 0; done < singly; done += LOOKUP_CHUNK) {
+        size_t chunk = MIN(singly - done, LOOKUP_CHUNK);
+        double *chunk_probs = probs ? probs + done : NULL;
         // A constant order unrolls the levels.
         if (order == 1)
-            learn_batch(counts, 1, &path, ids + done, batch, batch_probs);
+            learn_chunk(counts, 1, &path, ids + done, chunk, chunk_probs);
         else if (order == 2)
-            learn_batch(counts, 2, &path, ids + done, batch, batch_probs);
+            learn_chunk(counts, 2, &path, ids + done, chunk, chunk_probs);
         else
-            learn_batch(counts, order, &path, ids + done, batch, batch_probs);
+            learn_chunk(counts, order, &path, ids + done, chunk, chunk_probs);
     }
     if (alphabet)
         learn_pair_totals(counts, ids, count, alphabet);

@@ -1,12 +1,13 @@
 // The inside of `struct counts`, for the files of this folder:
 //
 //   rows/      the successors of one context, and the indexes that queries make of them
-//   grams/     the tree of rows, look-ups in batches, and the discounts
+//   grams/     the tree of rows, look-ups in chunks, and the discounts
 //   spelling/  the symbols by prefix
 //   query/     the two estimators, as mixtures of rows to search or draw from, and ARPA text
 //   edit/      what visits the whole tree: fading, forgetting, merging, saving and loading
 #pragma once
 
+#include "common/base/archive.h"
 #include "daemon/math/counts/grams/discounts.h"
 #include "daemon/math/counts/grams/trie.h"
 #include "daemon/math/counts/spelling/prefixes.h"
@@ -29,10 +30,12 @@ struct counts {
 };
 
 // To be called before rows are edited.
-void counts_unsettle(struct counts *counts);
+void counts_begin_edit(struct counts *counts);
 // Tidies the rows after edits, and derives from them all that learning keeps up to date.
-void counts_settle(struct counts *counts);
+void counts_end_edit(struct counts *counts);
 
+// Makes the index of prefixes afresh; without a vocabulary it stays empty.
+void spelling_rebuild(struct counts *counts, const struct vocab *vocab);
 // Both take counts that have a vocabulary. The first follows a rise of a symbol's count in the
 // root.
 void spelling_note(struct counts *counts, symbol_id id, bool fresh);

@@ -178,11 +178,6 @@ uint64_t decoder_position(const struct decoder *decoder)
     return decoder->position;
 }
 
-size_t decoder_lag(const struct decoder *decoder)
-{
-    return decoder->trellis.lag;
-}
-
 size_t decoder_bytes(const struct decoder *decoder)
 {
     return sizeof *decoder + decoder->trellis.stride * sizeof(double) +

@@ -33,8 +33,6 @@ void decoder_end(struct decoder *decoder, const struct hmm *hmm, struct decoded 
 void decoder_tentative(const struct decoder *decoder, state_array *states);
 // Symbols pushed, over all sequences.
 uint64_t decoder_position(const struct decoder *decoder);
-// Symbols undecided.
-size_t decoder_lag(const struct decoder *decoder);
 
 size_t decoder_bytes(const struct decoder *decoder);
 void decoder_save(const struct decoder *decoder, struct writer *writer);

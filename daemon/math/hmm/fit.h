@@ -1,4 +1,4 @@
-// Batch Baum-Welch, on any thread.
+// Baum-Welch over whole sequences, on any thread.
 #pragma once
 
 #include "daemon/math/hmm/hmm.h"

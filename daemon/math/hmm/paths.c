@@ -13,7 +13,7 @@ struct detour {
     hmm_state state;
 };
 
-struct search {
+struct enumeration {
     const struct hmm *hmm;
     size_t length, wanted;
     double *scores; // Viterbi's, a row for each symbol; the last includes the ending
@@ -22,10 +22,10 @@ struct search {
 };
 
 // Returns the best path's log probability.
-static double fill_scores(struct search *search, struct evidence evidence, bool ends)
+static double fill_scores(struct enumeration *enumeration, struct evidence evidence, bool ends)
 {
-    const struct hmm *hmm = search->hmm;
-    struct trellis trellis = {hmm->states, hmm->stride, .scores = search->scores};
+    const struct hmm *hmm = enumeration->hmm;
+    struct trellis trellis = {hmm->states, hmm->stride, .scores = enumeration->scores};
     double *memory;
     struct evidence logs = evidence_logs(hmm, evidence, &memory);
     bool possible = true;
@@ -55,50 +55,51 @@ static int detour_order(const void *left, const void *right)
     return a->at != b->at ? (a->at < b->at ? -1 : 1) : b->state - a->state;
 }
 
-static void keep_best_detours(struct search *search)
+static void keep_best_detours(struct enumeration *enumeration)
 {
-    size_t count = search->detours.count, kept = MIN(count, search->wanted);
+    size_t count = enumeration->detours.count, kept = MIN(count, enumeration->wanted);
     if (count == 0)
         return;
-    struct detour *detours = search->detours.items;
+    struct detour *detours = enumeration->detours.items;
     qsort(detours, count, sizeof *detours, detour_order);
     mem_move(detours, detours + count - kept, kept * sizeof *detours);
-    search->detours.count = kept;
-    if (kept == search->wanted)
-        search->floor = detours[0].log_prob;
+    enumeration->detours.count = kept;
+    if (kept == enumeration->wanted)
+        enumeration->floor = detours[0].log_prob;
 }
 
 // Picks the state at symbol t that best leads into the rest of path `number`, and notes the others.
-static void extend_back(struct search *search, hmm_state *path, size_t number, size_t t,
+static void extend_back(struct enumeration *enumeration, hmm_state *path, size_t number, size_t t,
                         double log_prob)
 {
-    const struct hmm *hmm = search->hmm;
+    const struct hmm *hmm = enumeration->hmm;
     HMM_ROW(ways);
-    memcpy(ways, search->scores + t * hmm->stride, hmm->stride * sizeof *ways);
-    for (size_t i = 0; t + 1 < search->length && i < hmm->states; i++)
+    memcpy(ways, enumeration->scores + t * hmm->stride, hmm->stride * sizeof *ways);
+    for (size_t i = 0; t + 1 < enumeration->length && i < hmm->states; i++)
         ways[i] += hmm->derived->chain.log_inbound[(size_t)path[t + 1] * hmm->stride + i];
     size_t best = row_best(ways, hmm->states);
     path[t] = (hmm_state)best;
     for (size_t i = 0; i < hmm->states; i++) {
         double detour = log_prob - (ways[best] - ways[i]);
-        if (i != best && detour > search->floor)
-            ARRAY_PUSH(search->detours, (struct detour){detour, number, t, (hmm_state)i});
+        if (i != best && detour > enumeration->floor)
+            ARRAY_PUSH(enumeration->detours, (struct detour){detour, number, t, (hmm_state)i});
     }
-    if (search->detours.count > 2 * search->wanted)
-        keep_best_detours(search);
+    if (enumeration->detours.count > 2 * enumeration->wanted)
+        keep_best_detours(enumeration);
 }
 
-static size_t find_paths(struct search *search, hmm_state *paths, double *log_probs)
+static size_t find_paths(struct enumeration *enumeration, hmm_state *paths, double *log_probs)
 {
-    size_t length = search->length, open = length; // the symbols at which a path is still to choose
+    size_t length = enumeration->length,
+           open = length; // the symbols at which a path is still to choose
     for (size_t number = 0;;) {
         hmm_state *path = paths + number * length;
         while (open-- > 0)
-            extend_back(search, path, number, open, log_probs[number]);
-        keep_best_detours(search);
-        if (++number == search->wanted || search->detours.count == 0)
+            extend_back(enumeration, path, number, open, log_probs[number]);
+        keep_best_detours(enumeration);
+        if (++number == enumeration->wanted || enumeration->detours.count == 0)
             return number;
-        struct detour next = search->detours.items[--search->detours.count];
+        struct detour next = enumeration->detours.items[--enumeration->detours.count];
         memcpy(path + length, paths + next.parent * length, length * sizeof *path);
         path[length + next.at] = next.state;
         log_probs[number] = next.log_prob;
@@ -113,11 +114,12 @@ size_t hmm_best_paths(const struct hmm *hmm, struct evidence evidence, bool ends
         return 0;
     if (wanted == 1 || evidence.length == 0)
         return (log_probs[0] = hmm_viterbi(hmm, evidence, ends, paths)) > -INFINITY;
-    struct search search = {hmm, evidence.length, wanted,
-                            hmm_rows_new(hmm->states, evidence.length), .floor = -INFINITY};
-    log_probs[0] = fill_scores(&search, evidence, ends);
-    size_t found = log_probs[0] > -INFINITY ? find_paths(&search, paths, log_probs) : 0;
-    free(search.scores);
-    ARRAY_FREE(search.detours);
+    struct enumeration enumeration = {hmm, evidence.length, wanted,
+                                      hmm_rows_new(hmm->states, evidence.length),
+                                      .floor = -INFINITY};
+    log_probs[0] = fill_scores(&enumeration, evidence, ends);
+    size_t found = log_probs[0] > -INFINITY ? find_paths(&enumeration, paths, log_probs) : 0;
+    free(enumeration.scores);
+    ARRAY_FREE(enumeration.detours);
     return found;
 }

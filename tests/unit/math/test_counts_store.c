@@ -160,22 +160,22 @@ static void cuts_queries_and_reloading_change_nothing(void **state)
     for (unsigned order = 1; order <= 4; order++) {
         struct rng rng = {order};
         id_array corpus = corpus_random(&rng, ALPHABET, 40000, order == 1 ? 5000 : 15);
-        struct counts *batched = counts_new(order), *stepped = counts_new(order);
+        struct counts *chunked = counts_new(order), *stepped = counts_new(order);
         struct context context = {0}, stepped_context = {0};
         for (size_t done = 0, step; done < corpus.count; done += step) {
             step = rng_below(&rng, 5000);
             step = MIN(step, corpus.count - done);
-            counts_learn(batched, &context, corpus.items + done, step, NULL);
+            counts_learn(chunked, &context, corpus.items + done, step, NULL);
             for (size_t i = done; i < done + step; i++)
                 counts_learn(stepped, &stepped_context, corpus.items + i, 1, NULL);
             struct counts *loaded = reloaded(stepped);
             counts_free(stepped);
             stepped = loaded;
-            assert_same_draws(batched, stepped, context);
+            assert_same_draws(chunked, stepped, context);
         }
-        assert_same_bytes(batched, stepped);
-        assert_same_scores(batched, stepped, corpus);
-        counts_free(batched);
+        assert_same_bytes(chunked, stepped);
+        assert_same_scores(chunked, stepped, corpus);
+        counts_free(chunked);
         counts_free(stepped);
         ARRAY_FREE(corpus);
     }

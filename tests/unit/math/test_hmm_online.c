@@ -1,4 +1,4 @@
-// The filter and the online decoder, against batch inference.
+// The filter and the online decoder, against inference on the whole sequence.
 #include "daemon/math/hmm/decoder.h"
 #include "daemon/math/hmm/filter.h"
 #include "tests/unit/check.h"
@@ -26,6 +26,14 @@ static void save_and_load(struct filter **filter, struct decoder **decoder, uint
     ARRAY_FREE(writer.bytes);
 }
 
+static size_t undecided(const struct decoder *decoder)
+{
+    state_array guesses = {0};
+    decoder_tentative(decoder, &guesses);
+    free(guesses.items);
+    return guesses.count;
+}
+
 // Pushes pieces of up to `most` symbols, and restarts from storage after some of them.
 static void run_in_pieces(const struct hmm *hmm, struct evidence evidence, uint32_t max_lag,
                           uint32_t most, struct run *run)
@@ -40,8 +48,8 @@ static void run_in_pieces(const struct hmm *hmm, struct evidence evidence, uint3
         struct evidence piece = evidence_slice(evidence, hmm->stride, t, count);
         run->log_prob += filter_push(filter, hmm, piece, run->probs + t);
         decoder_push(decoder, hmm, piece, &run->decoded);
-        assert_int_equal(run->decoded.states.count + decoder_lag(decoder), t + count);
-        assert_true(decoder_lag(decoder) <= max_lag);
+        assert_int_equal(run->decoded.states.count + undecided(decoder), t + count);
+        assert_true(undecided(decoder) <= max_lag);
         if (rng_below(&rng, 50) == 0)
             save_and_load(&filter, &decoder, hmm->states, max_lag);
     }
@@ -153,7 +161,7 @@ static void a_decoder_gives_states_early_and_stays_small(void **unused)
     struct decoder *decoder = decoder_new(8, 4096);
     struct decoded decoded = {0};
     decoder_push(decoder, example.table->chain, example.evidence, &decoded);
-    assert_true(decoder_lag(decoder) < 50 && decoded.forced == 0);
+    assert_true(undecided(decoder) < 50 && decoded.forced == 0);
     assert_true(decoder_bytes(decoder) < 2000);
     ARRAY_FREE(decoded.states);
     decoder_free(decoder);
@@ -165,7 +173,7 @@ static size_t lag_after(const struct hmm *hmm, struct evidence evidence)
     struct decoder *decoder = decoder_new(hmm->states, LENGTH);
     struct run run = {0};
     decoder_push(decoder, hmm, evidence, &run.decoded);
-    size_t lag = decoder_lag(decoder);
+    size_t lag = undecided(decoder);
     run_free(&run);
     decoder_free(decoder);
     return lag;
@@ -192,13 +200,13 @@ static void paths_long_apart_are_given_as_soon_as_they_merge(void **unused)
         struct decoder *decoder = decoder_new(hmm->states, LENGTH);
         struct run run = {0};
         for (size_t t = 0; t < 200; t++) {
-            size_t before = decoder_lag(decoder);
+            size_t before = undecided(decoder);
             decoder_push(decoder, hmm, evidence_slice(example.evidence, hmm->stride, t, 1),
                          &run.decoded);
             assert_int_equal(
-                decoder_lag(decoder),
+                undecided(decoder),
                 lag_after(hmm, evidence_slice(example.evidence, hmm->stride, 0, t + 1)));
-            late_merges += before > 20 && decoder_lag(decoder) <= before;
+            late_merges += before > 20 && undecided(decoder) <= before;
         }
         run_free(&run);
         decoder_free(decoder);

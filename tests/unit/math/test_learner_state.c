@@ -140,7 +140,7 @@ static void test_renumbering_moves_symbols_and_drops_them_without_trace(void **s
     for (int i = 0; i < STATES; i++)
         assert_near(after[i] / second_after[i] / (before[i] / second_before[i]), 1, 1e-9);
 
-    // Were a dropped symbol still buffered, it would come back when the buffers are studied.
+    // Were a dropped symbol still buffered, it would come back when the buffers are learned.
     for (int i = 0; i < 1000; i++)
         learner_observe(pupil.learner, pupil.track, to + 1, 2);
     assert_false(learner_knows(pupil.learner, 0));

@@ -1,4 +1,5 @@
 // Fading halves what was learned directly, and derives the counts of shorter contexts again.
+#include "daemon/math/counts/counts.h"
 #include "daemon/math/counts/tables.h"
 
 static bool all_known(const struct counts *counts, const symbol_id *gram, unsigned length)
@@ -93,12 +94,12 @@ static void rebuild_level(struct counts *counts, unsigned level, struct rng *rng
 
 void counts_fade(struct counts *counts, struct rng *rng)
 {
-    counts_unsettle(counts);
+    counts_begin_edit(counts);
     halve_plain(counts, 0, rng);
     halve_plain(counts, 1, rng);
     halve_inner(counts, rng);
     for (unsigned level = counts->grams.order + 1; level-- > 0;)
         rebuild_level(counts, level, rng);
     counts->faded = true;
-    counts_settle(counts);
+    counts_end_edit(counts);
 }

@@ -3,6 +3,7 @@
 // or all that came after it, is erased. What is also known from elsewhere therefore stays.
 //
 // Erased n-grams keep their entries, with a count of 0, until the end.
+#include "daemon/math/counts/counts.h"
 #include "daemon/math/counts/tables.h"
 
 // Faded counts do not tell how much of an n-gram came from the run. Every part of the run that is
@@ -248,12 +249,12 @@ void counts_forget(struct counts *counts, const symbol_id *run, size_t length)
     struct forgetting job = {counts, ids, learned, learned_parts(&counts->grams, ids, length),
                              false};
     unsigned window = (unsigned)MIN(learned, counts->grams.order + 1);
-    counts_unsettle(counts);
+    counts_begin_edit(counts);
     subtract(&job, window, occurrences(&job, window));
     if (counts->faded)
         erase_telling_parts(&job, length, (unsigned)MIN(window, TELLING_LENGTH));
     spread(&job);
-    counts_settle(counts);
+    counts_end_edit(counts);
     vocab_free(job.parts);
     free(ids);
 }
@@ -265,12 +266,12 @@ void counts_forget_each(struct counts *counts, const symbol_id *ids, size_t coun
         if (counts_of(counts, ids[i]))
             vocab_add(job.parts, bytes_of(ids + i, 1));
     if (vocab_count(job.parts)) {
-        counts_unsettle(counts);
+        counts_begin_edit(counts);
         for (size_t i = 0; i < count; i++)
             if (ids[i] < SYMBOL_START)
                 subtract_plain(&job, ids + i, 1, UINT64_MAX);
         spread(&job);
-        counts_settle(counts);
+        counts_end_edit(counts);
     }
     vocab_free(job.parts);
 }

@@ -1,5 +1,6 @@
 // Merging adds the counts. An n-gram that both sides know has then counted twice towards its
 // suffix, and one of those is taken back.
+#include "daemon/math/counts/counts.h"
 #include "daemon/math/counts/tables.h"
 
 // False if the map drops the symbol.
@@ -39,12 +40,12 @@ static void merge_row(struct trie *into, const struct walk *walk, struct symbol_
 
 void counts_merge(struct counts *into, const struct counts *from, struct symbol_map map)
 {
-    counts_unsettle(into);
+    counts_begin_edit(into);
     struct walk walk;
     for (unsigned level = 0; level <= from->grams.order; level++)
         for (walk_begin(&walk, &from->grams, level); walk_next(&walk);)
             if (walk.link->bits)
                 merge_row(&into->grams, &walk, map);
     into->faded |= from->faded;
-    counts_settle(into);
+    counts_end_edit(into);
 }

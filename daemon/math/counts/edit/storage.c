@@ -1,4 +1,5 @@
 // Rows are stored level by level and in their own order, on which draws and ties depend.
+#include "daemon/math/counts/counts.h"
 #include "daemon/math/counts/tables.h"
 
 static void save_row(const struct row *row, struct writer *writer)
@@ -56,6 +57,6 @@ struct counts *counts_load(struct reader *reader, uint32_t symbol_limit)
     for (unsigned level = 0; level <= order; level++)
         for (walk_begin(&walk, &counts->grams, level); !reader->failed && walk_next(&walk);)
             load_row(&walk, reader, symbol_limit);
-    counts_settle(counts);
+    counts_end_edit(counts);
     return counts;
 }

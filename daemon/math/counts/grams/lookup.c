@@ -1,7 +1,7 @@
 // Tasks are sorted into lists without branching, so that each loop does one predictable thing.
 #include "daemon/math/counts/grams/lookup.h"
 
-// A symbol of the batch, with its context's row at one level.
+// A symbol of the chunk, with its context's row at one level.
 struct task {
     union link link;
     uint32_t number;
@@ -43,7 +43,7 @@ ALWAYS_INLINE union link task_finish(struct pass *pass, bool linked, const struc
     uint32_t at = task->guess.at;
     bool found = row_symbol(row, at) == task->id;
     if (__builtin_expect(found + task->guess.final == 0, false)) {
-        at = index_search(row, task->id);
+        at = index_probe(row, task->id);
         found = at != ROW_ABSENT;
         at = found ? at : 0;
     }
@@ -62,7 +62,7 @@ ALWAYS_INLINE union link task_finish(struct pass *pass, bool linked, const struc
 ALWAYS_INLINE void pass_root(struct pass *pass, const struct trie *trie, uint32_t count)
 {
     const struct row *root = trie->root.row;
-    struct guess guesses[LOOKUP_BATCH];
+    struct guess guesses[LOOKUP_CHUNK];
     for (uint32_t number = 0; number < count; number++)
         guesses[number] = fetched(root, index_guess(root, pass->ids[number]));
     for (uint32_t number = 0; number < count; number++) {
@@ -76,7 +76,7 @@ ALWAYS_INLINE void pass_root(struct pass *pass, const struct trie *trie, uint32_
 // Takes out the tasks with lone links, and scores them. Returns how many are left.
 ALWAYS_INLINE size_t pass_lone(struct pass *pass, struct task *tasks, size_t count)
 {
-    struct task lone[LOOKUP_BATCH];
+    struct task lone[LOOKUP_CHUNK];
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         struct task task = tasks[i];
@@ -94,7 +94,7 @@ ALWAYS_INLINE size_t pass_lone(struct pass *pass, struct task *tasks, size_t cou
 // Fetches the rows' slots, and then the entries that those name.
 ALWAYS_INLINE void guess_all(struct task *tasks, size_t count)
 {
-    struct task *longs[LOOKUP_BATCH], *shorts[LOOKUP_BATCH], **longs_end = longs,
+    struct task *longs[LOOKUP_CHUNK], *shorts[LOOKUP_CHUNK], **longs_end = longs,
                                                              **shorts_end = shorts;
     for (struct task *task = tasks; task < tasks + count; task++) {
         bool is_long = task->link.row->index_bits;
@@ -124,10 +124,10 @@ ALWAYS_INLINE void look_up(const struct trie *trie, union link *links, const sym
                            size_t count, const struct discounts *discounts, double *probs,
                            struct positions *positions)
 {
-    symbol_id padded[LOOKUP_BATCH + 1];
+    symbol_id padded[LOOKUP_CHUNK + 1];
     memcpy(padded, ids, count * sizeof *ids);
     padded[count] = SYMBOL_UNKNOWN;
-    struct task lists[2][LOOKUP_BATCH + 1];
+    struct task lists[2][LOOKUP_CHUNK + 1];
     size_t tasks = 0;
     for (unsigned level = 0; trie->root.row && level <= trie->order; level++) {
         struct task *list = lists[level & 1], *next = lists[~level & 1];
@@ -142,7 +142,7 @@ ALWAYS_INLINE void look_up(const struct trie *trie, union link *links, const sym
             pass_root(&pass, trie, (uint32_t)count);
         else
             pass_rows(&pass, true, list, tasks);
-        // The context after the last symbol is the next batch's first.
+        // The context after the last symbol is the next chunk's first.
         bool beyond = pass.next > next && pass.next[-1].number == count;
         links[level + 1] = beyond ? pass.next[-1].link : (union link){0};
         tasks = (size_t)(pass.next - next) - beyond;

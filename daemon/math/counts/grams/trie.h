@@ -2,7 +2,7 @@
 // A row's level is the length of its context. Every n-gram's prefix and suffix are present too.
 #pragma once
 
-#include "daemon/math/counts/counts.h"
+#include "daemon/math/counts/context.h"
 #include "daemon/math/counts/rows/row.h"
 
 // Begins a context that reaches back to the start of its sequence. No row holds it.

@@ -62,8 +62,8 @@ static inline void push(struct descent *descent, unsigned height, uint32_t at)
 {
     uint64_t most = column_node(descent->column, height, at).most;
     if (most)
-        heap_push(&descent->frontier, (uint32_t)MIN(most, UINT32_MAX),
-                  ~(height << POSITION_BITS | at));
+        queue_push(&descent->frontier, (uint32_t)MIN(most, UINT32_MAX),
+                   ~(height << POSITION_BITS | at));
 }
 
 static void push_marked(struct descent *descent, uint32_t page)
@@ -98,7 +98,7 @@ uint64_t descent_bound(const struct descent *descent)
 {
     const struct column *column = descent->column;
     const struct digest *digest = column->digest;
-    uint32_t top = descent->in_tree ? heap_top_weight(&descent->frontier) : UINT32_MAX;
+    uint32_t top = descent->in_tree ? queue_top_weight(&descent->frontier) : UINT32_MAX;
     if (!digest)
         return top < UINT32_MAX ? top : column_total(column);
     if (descent->read_head == digest->head_size && digest->head_size < DIGEST_HEAD)
@@ -118,7 +118,7 @@ uint32_t descent_step(struct descent *descent)
         open_node(descent, column_height(column) + 1, 0);
         return ROW_ABSENT;
     }
-    uint32_t item = ~heap_pop(&descent->frontier);
+    uint32_t item = ~queue_pop(&descent->frontier);
     uint32_t height = item >> POSITION_BITS, at = item & ((1U << POSITION_BITS) - 1);
     if (height)
         open_node(descent, height, at);

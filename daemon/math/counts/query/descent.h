@@ -3,8 +3,8 @@
 #pragma once
 
 #include "common/base/vocab.h"
-#include "daemon/math/counts/heap.h"
 #include "daemon/math/counts/rows/digest.h"
+#include "daemon/math/counts/weight_queue.h"
 
 // The user frees `frontier`.
 struct descent {
@@ -17,7 +17,7 @@ struct descent {
 
     uint32_t read_head;
     bool in_tree;
-    weight_heap frontier;
+    weight_queue frontier;
 };
 
 void descent_begin(struct descent *descent, const struct column *column);

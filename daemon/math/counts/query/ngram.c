@@ -59,8 +59,8 @@ static void ngram_score(struct counts *counts, struct context *context, const sy
     double base = counts_base(counts);
     for (size_t i = 0; i < count; i++)
         probs[i] = base;
-    for (size_t done = 0; done < count; done += LOOKUP_BATCH)
-        lookup_score(&counts->grams, links, ids + done, MIN(count - done, LOOKUP_BATCH), discounts,
+    for (size_t done = 0; done < count; done += LOOKUP_CHUNK)
+        lookup_score(&counts->grams, links, ids + done, MIN(count - done, LOOKUP_CHUNK), discounts,
                      probs + done);
     context_push(context, ids, count);
 }

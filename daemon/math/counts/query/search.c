@@ -21,7 +21,7 @@ struct search {
 
     double share, recent_scale; // p = share * mixture + recent_scale * recent weight
     struct recent *recent;      // NULL if it has no share
-    weight_heap unread_recent;
+    weight_queue unread_recent;
 
     struct descent *descents; // by part
 };
@@ -41,7 +41,7 @@ static void consider(struct search *search, symbol_id id)
 // A recent symbol need not have been learned. It then gets nothing from the mixture.
 static void read_recent(struct search *search)
 {
-    symbol_id id = heap_pop(&search->unread_recent);
+    symbol_id id = queue_pop(&search->unread_recent);
     if (counts_of(search->counts, id))
         consider(search, id);
     else
@@ -79,7 +79,7 @@ static uint64_t unread_value(const struct search *search, unsigned level)
     uint64_t value = descent_bound(&search->descents[level]);
     if (level > 0 || !search->filtered)
         return value;
-    uint32_t weight = heap_top_weight(&search->completions.frontier);
+    uint32_t weight = queue_top_weight(&search->completions.frontier);
     return !weight || (search->weighted && weight < UINT32_MAX) ? MIN(value, weight) : value;
 }
 
@@ -102,7 +102,7 @@ static bool read_round(struct search *search)
     double most = parts ? search->mixture->base : 0;
     for (unsigned level = 0; level < parts; level++)
         most += bounds[level];
-    double recent = search->recent_scale * heap_top_weight(&search->unread_recent);
+    double recent = search->recent_scale * queue_top_weight(&search->unread_recent);
     double excess = search->share * most + recent - ranking_floor(search->ranking);
     if (!(excess > 0))
         return false;
@@ -143,7 +143,7 @@ static void begin_recent(struct search *search, const struct query *query, struc
     search->recent_scale = query->recency_weight / recent->total;
     ARRAY_RESERVE(search->unread_recent, recent->count);
     for (uint32_t i = 0; i < recent->count; i++)
-        heap_push(&search->unread_recent, recent->weights[i], recent->ids[i]);
+        queue_push(&search->unread_recent, recent->weights[i], recent->ids[i]);
 }
 
 void mixture_predict(const struct mixture *mixture, struct counts *counts,

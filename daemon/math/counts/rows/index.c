@@ -50,7 +50,7 @@ static inline bool is_moving(const struct row *row)
     return row->index_bits > MAX_NARROW_BITS && row->index->old;
 }
 
-uint32_t index_search(const struct row *row, symbol_id symbol)
+uint32_t index_probe(const struct row *row, symbol_id symbol)
 {
     if (!row->index_bits) {
         for (uint32_t at = 0; at < row->size; at++)

@@ -10,7 +10,7 @@ enum { MAX_NARROW_BITS = 16 };
 // while those are enough, and 32 after.
 struct index {
     struct digest *digests[MEASURES];
-    // A large table takes over from its forerunner a little with each insertion, and so without a
+    // A large table takes over from the old one a little with each insertion, and so without a
     // pause. Until then, `unmoved` entries are only in the old one.
     struct index *old;
     uint32_t unmoved;
@@ -45,7 +45,7 @@ static inline uint32_t slot_mark(uint32_t hash, unsigned bits)
 }
 
 // What the index alone says: the position is `at` if that holds the symbol, and otherwise
-// there is none if `final`. If not, it takes `index_search`. `at` is 0 or an entry's position.
+// there is none if `final`. If not, it takes `index_probe`. `at` is 0 or an entry's position.
 struct guess {
     uint32_t at;
     bool final;
@@ -84,7 +84,7 @@ static inline void index_prefetch(const struct row *row, symbol_id symbol)
                        (home << (row->index_bits > MAX_NARROW_BITS)));
 }
 
-uint32_t index_search(const struct row *row, symbol_id symbol) __attribute__((pure));
+uint32_t index_probe(const struct row *row, symbol_id symbol) __attribute__((pure));
 
 // The position of `symbol`, or ROW_ABSENT.
 ALWAYS_INLINE uint32_t row_find(const struct row *row, symbol_id symbol)
@@ -92,7 +92,7 @@ ALWAYS_INLINE uint32_t row_find(const struct row *row, symbol_id symbol)
     struct guess guess = index_guess(row, symbol);
     if (guess.final)
         return ROW_ABSENT;
-    return row_symbol(row, guess.at) == symbol ? guess.at : index_search(row, symbol);
+    return row_symbol(row, guess.at) == symbol ? guess.at : index_probe(row, symbol);
 }
 
 // Enters the row's last entry.

@@ -211,8 +211,8 @@ void row_tidy(struct row_usage *usage, union link *link)
     *link = tidied;
 }
 
-// The dearest entry is a row's first. A bare row starts in its link, so that its dearest is the
-// second, which two entries share, or its share of a huge index.
+// The entry that takes most memory is a row's first. A bare row starts in its link, so that its
+// largest is the second, which two entries share, or its share of a huge index.
 size_t row_entry_cost(unsigned kind)
 {
     return kind == ROW_BARE ? block_cost(1, kind, false) / 2 + 4 : block_cost(0, kind, false);

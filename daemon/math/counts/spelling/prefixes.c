@@ -123,8 +123,8 @@ void prefixes_raise(struct prefixes *prefixes, symbol_id id, uint64_t weight)
 // Descends for all the symbols in step, so that the cache misses of a large tree overlap.
 static void fetch_paths(const struct prefixes *prefixes, const symbol_id *ids, size_t count)
 {
-    struct span texts[PREFIXES_BATCH];
-    uint32_t names[PREFIXES_BATCH];
+    struct span texts[PREFIXES_CHUNK];
+    uint32_t names[PREFIXES_CHUNK];
     for (size_t i = 0; i < count; i++) {
         texts[i] = vocab_text(prefixes->vocab, ids[i]);
         names[i] = prefixes->root;
@@ -184,17 +184,17 @@ void completions_begin(struct completions *completions, const struct prefixes *p
     // A fork's own symbol is always below it, and so can stand for all that are.
     uint32_t name = descend(prefixes, prefix, prefix.size * LETTER_BITS);
     if (completions_include(completions, name / 2))
-        heap_push(&completions->frontier,
-                  *weight_at((struct prefixes *)prefixes, *place_of(prefixes, name)), name);
+        queue_push(&completions->frontier,
+                   *weight_at((struct prefixes *)prefixes, *place_of(prefixes, name)), name);
 }
 
 symbol_id completions_next(struct completions *completions)
 {
-    uint32_t name = heap_pop(&completions->frontier);
+    uint32_t name = queue_pop(&completions->frontier);
     while (!is_leaf(name)) {
         const struct prefix_node *fork = node_of(completions->prefixes, name);
         unsigned heavier = fork->weight[1] > fork->weight[0];
-        heap_push(&completions->frontier, fork->weight[!heavier], fork->child[!heavier]);
+        queue_push(&completions->frontier, fork->weight[!heavier], fork->child[!heavier]);
         __builtin_prefetch(node_of(completions->prefixes, fork->child[!heavier]));
         name = fork->child[heavier];
     }

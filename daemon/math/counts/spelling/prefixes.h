@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/base/vocab.h"
-#include "daemon/math/counts/heap.h"
+#include "daemon/math/counts/weight_queue.h"
 
 // Zeroed but for `vocab`, it is empty.
 struct prefixes {
@@ -16,9 +16,9 @@ struct prefixes {
 // Keeps the vocabulary.
 void prefixes_clear(struct prefixes *prefixes);
 
-enum { PREFIXES_BATCH = 32 };
+enum { PREFIXES_CHUNK = 32 };
 
-// Adds up to PREFIXES_BATCH new symbols, with a weight of 1.
+// Adds up to PREFIXES_CHUNK new symbols, with a weight of 1.
 void prefixes_add(struct prefixes *prefixes, const symbol_id *ids, size_t count);
 void prefixes_raise(struct prefixes *prefixes, symbol_id id, uint64_t weight);
 size_t prefixes_bytes(const struct prefixes *prefixes);
@@ -30,7 +30,7 @@ struct completions {
     const struct prefixes *prefixes;
     struct span prefix;
     uint32_t head, head_mask;
-    weight_heap frontier;
+    weight_queue frontier;
 };
 
 void completions_begin(struct completions *completions, const struct prefixes *prefixes,

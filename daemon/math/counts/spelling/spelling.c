@@ -1,4 +1,4 @@
-// Keeps the index of prefixes close behind the root. New symbols wait for a batch, and weights
+// Keeps the index of prefixes close behind the root. New symbols wait for a chunk, and weights
 // wait so that a frequent symbol's is raised once for many counts. Little is left to a query.
 #include "daemon/math/counts/tables.h"
 
@@ -12,9 +12,9 @@ static void add_new_symbols(struct counts *counts)
 {
     const struct row *root = counts->grams.root.row;
     while (root && counts->spelled < root->size) {
-        symbol_id ids[PREFIXES_BATCH];
+        symbol_id ids[PREFIXES_CHUNK];
         size_t count = 0;
-        for (; counts->spelled < root->size && count < PREFIXES_BATCH; counts->spelled++)
+        for (; counts->spelled < root->size && count < PREFIXES_CHUNK; counts->spelled++)
             if (row_symbol(root, counts->spelled) != SYMBOL_END)
                 ids[count++] = row_symbol(root, counts->spelled);
         prefixes_add(&counts->prefixes, ids, count);
@@ -27,7 +27,7 @@ static void weigh(struct counts *counts, symbol_id id)
         prefixes_raise(&counts->prefixes, id, row_count_of(counts->grams.root.row, id));
 }
 
-void counts_spell(struct counts *counts, const struct vocab *vocab)
+void spelling_rebuild(struct counts *counts, const struct vocab *vocab)
 {
     prefixes_clear(&counts->prefixes);
     symbol_set_free(&counts->stale);
@@ -49,7 +49,7 @@ void spelling_catch_up(struct counts *counts)
 
 void spelling_note(struct counts *counts, symbol_id id, bool fresh)
 {
-    if (fresh && counts->grams.root.row->size - counts->spelled >= PREFIXES_BATCH)
+    if (fresh && counts->grams.root.row->size - counts->spelled >= PREFIXES_CHUNK)
         add_new_symbols(counts);
     if (!fresh && symbol_set_add(&counts->stale, id) &&
         counts->stale.members.count >= stale_limit(counts))

@@ -2,10 +2,10 @@
 
 void alphabet_note(struct alphabet *alphabet, symbol_id id)
 {
-    if (alphabet_is_used_to(alphabet, id))
+    if (alphabet_has_twice(alphabet, id))
         return;
-    ARRAY_EXTEND(alphabet->sightings, (size_t)id + 1);
-    if (alphabet->sightings.items[id]++) {
+    ARRAY_EXTEND(alphabet->occurrences, (size_t)id + 1);
+    if (alphabet->occurrences.items[id]++) {
         alphabet->seen_once--;
     } else {
         alphabet->known++;
@@ -31,16 +31,16 @@ static void note_times(struct alphabet *alphabet, symbol_id id, uint32_t times)
 void alphabet_renumber(struct alphabet *alphabet, struct symbol_map map)
 {
     struct alphabet renumbered = {0};
-    for (symbol_id id = 0; id < alphabet->sightings.count; id++)
-        note_times(&renumbered, symbol_mapped(map, id), alphabet->sightings.items[id]);
-    ARRAY_FREE(alphabet->sightings);
+    for (symbol_id id = 0; id < alphabet->occurrences.count; id++)
+        note_times(&renumbered, symbol_mapped(map, id), alphabet->occurrences.items[id]);
+    ARRAY_FREE(alphabet->occurrences);
     *alphabet = renumbered;
 }
 
 void alphabet_save(const struct alphabet *alphabet, struct writer *writer)
 {
-    write_uint(writer, alphabet->sightings.count);
-    ARRAY_EACH (times, alphabet->sightings)
+    write_uint(writer, alphabet->occurrences.count);
+    ARRAY_EACH (times, alphabet->occurrences)
         write_uint(writer, *times);
 }
 

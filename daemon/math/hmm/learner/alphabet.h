@@ -6,19 +6,19 @@
 
 // A zeroed alphabet is empty.
 struct alphabet {
-    ARRAY(uint8_t) sightings; // by number: 0, 1, or 2 for more
+    ARRAY(uint8_t) occurrences; // by number: 0, 1, or 2 for more
     uint32_t known, seen_once;
 };
 
 static inline bool alphabet_has(const struct alphabet *alphabet, symbol_id id)
 {
-    return id < alphabet->sightings.count && alphabet->sightings.items[id];
+    return id < alphabet->occurrences.count && alphabet->occurrences.items[id];
 }
 
-// Whether another sighting would change nothing.
-static inline bool alphabet_is_used_to(const struct alphabet *alphabet, symbol_id id)
+// Whether another occurrence would change nothing.
+static inline bool alphabet_has_twice(const struct alphabet *alphabet, symbol_id id)
 {
-    return id < alphabet->sightings.count && alphabet->sightings.items[id] > 1;
+    return id < alphabet->occurrences.count && alphabet->occurrences.items[id] > 1;
 }
 
 void alphabet_note(struct alphabet *alphabet, symbol_id id);

@@ -19,7 +19,7 @@ static struct answer *current_answer(struct learner *learner)
         return learner->answer;
     struct answer *answer = NEW(struct answer);
     answer->chain = hmm_new(learner->states, learner->has_end);
-    answer->estimate = candidate_answer(learner->search.leader, learner_setting(learner));
+    answer->estimate = candidate_answer(learner->selection.leader, learner_pace(learner));
     answer->scales = hmm_rows_new(learner->states, 1);
     answer->novelty = alphabet_novelty(&learner->alphabet, learner->evidence);
     estimate_chain(&answer->estimate, answer->chain, NULL);
@@ -47,7 +47,7 @@ const struct hmm_table *learner_table(struct learner *learner)
     struct answer *answer = current_answer(learner);
     if (answer->table)
         return answer->table;
-    uint32_t symbols = (uint32_t)learner->alphabet.sightings.count;
+    uint32_t symbols = (uint32_t)learner->alphabet.occurrences.count;
     struct hmm_table *table = hmm_table_new(learner->states, symbols, false);
     hmm_free(table->chain);
     table->chain = hmm_copy(answer->chain);
@@ -64,7 +64,7 @@ bool learner_knows(const struct learner *learner, symbol_id id)
 
 uint64_t learner_epoch(const struct learner *learner)
 {
-    return learner->search.epoch;
+    return learner->selection.epoch;
 }
 
 uint64_t learner_evidence(const struct learner *learner)

@@ -1,8 +1,8 @@
-// The latest symbols that tracks have handed over, and the batches in which they are studied.
+// The latest symbols that tracks have handed over, and the batches in which they are learned.
 //
-// Sequences arrive in pieces, and each piece is studied alone: one that starts midway starts from
+// Sequences arrive in pieces, and each piece is learned alone: one that starts midway starts from
 // the long-run belief. That costs little (Ryden's split-data likelihood is consistent), and frees
-// the tracks from holding beliefs, so any model can study any piece at any time.
+// the tracks from holding beliefs, so any model can learn any piece at any time.
 #pragma once
 
 #include "common/base/archive.h"

@@ -1,4 +1,4 @@
-// A learner's life: making, replacing, renumbering and storing it.
+// Making, replacing, renumbering and storing a learner.
 #include "daemon/math/hmm/learner/adoption.h"
 #include "daemon/math/hmm/learner/learner_state.h"
 
@@ -6,7 +6,7 @@ struct learner *learner_new(uint32_t states, uint64_t seed)
 {
     struct learner *learner = NEW(struct learner);
     learner->states = states;
-    search_init(&learner->search, states, seed);
+    selection_init(&learner->selection, states, seed);
     return learner;
 }
 
@@ -15,9 +15,9 @@ void learner_free(struct learner *learner)
     if (!learner)
         return;
     learner_drop_answer(learner);
-    search_release(&learner->search);
+    selection_release(&learner->selection);
     history_purge(&learner->history);
-    ARRAY_FREE(learner->alphabet.sightings);
+    ARRAY_FREE(learner->alphabet.occurrences);
     free(learner);
 }
 
@@ -34,9 +34,9 @@ void learner_adopt(struct learner *learner, const struct hmm_table *table, struc
 {
     for (symbol_id k = 0; k < table->symbols; k++)
         if (symbol_mapped(map, k) != SYMBOL_UNKNOWN && is_emitted(table, k))
-            while (!alphabet_is_used_to(&learner->alphabet, map.to[k]))
+            while (!alphabet_has_twice(&learner->alphabet, map.to[k]))
                 alphabet_note(&learner->alphabet, map.to[k]);
-    search_promote(&learner->search, candidate_from_table(table, map, evidence));
+    selection_promote(&learner->selection, candidate_from_table(table, map, evidence));
     learner->evidence = evidence;
     learner->has_end = table->chain->end != NULL;
     learner_drop_answer(learner);
@@ -48,7 +48,7 @@ void learner_renumber(struct learner *learner, struct symbol_map map)
     learner_drop_answer(learner);
     alphabet_renumber(&learner->alphabet, map);
     history_renumber(&learner->history, map);
-    search_renumber(&learner->search, map);
+    selection_renumber(&learner->selection, map);
 }
 
 void learner_purge(struct learner *learner)
@@ -59,8 +59,8 @@ void learner_purge(struct learner *learner)
 size_t learner_bytes(const struct learner *learner)
 {
     const struct answer *answer = learner->answer;
-    size_t bytes = sizeof *learner + ARRAY_BYTES(learner->alphabet.sightings) +
-                   ARRAY_BYTES(learner->history.entries) + search_bytes(&learner->search);
+    size_t bytes = sizeof *learner + ARRAY_BYTES(learner->alphabet.occurrences) +
+                   ARRAY_BYTES(learner->history.entries) + selection_bytes(&learner->selection);
     if (answer)
         bytes += hmm_bytes(answer->chain) + (answer->table ? hmm_table_bytes(answer->table) : 0);
     return bytes;
@@ -69,12 +69,12 @@ size_t learner_bytes(const struct learner *learner)
 // A leader and a rival, each with two sets of sums whose arrays may be half as long again.
 size_t learner_growth(const struct learner *learner, size_t new_symbols)
 {
-    size_t symbols = learner->alphabet.sightings.count + new_symbols + 4;
+    size_t symbols = learner->alphabet.occurrences.count + new_symbols + 4;
     size_t moves = (size_t)(learner->states + EXTRA_ROWS) * hmm_stride(learner->states);
     size_t sums = sizeof(struct candidate) + moves * sizeof(double) +
                   symbols * learner->states * sizeof(float) * 3 / 2;
     size_t most = 4 * sums + 2 * symbols + history_max_bytes();
-    return most - MIN(most, search_bytes(&learner->search));
+    return most - MIN(most, selection_bytes(&learner->selection));
 }
 
 void learner_save(const struct learner *learner, struct writer *writer)
@@ -85,7 +85,7 @@ void learner_save(const struct learner *learner, struct writer *writer)
     write_double(writer, learner->credit);
     alphabet_save(&learner->alphabet, writer);
     history_save(&learner->history, writer);
-    search_save(&learner->search, writer);
+    selection_save(&learner->selection, writer);
 }
 
 struct learner *learner_load(struct reader *reader, uint32_t states, uint32_t symbol_limit)
@@ -99,6 +99,6 @@ struct learner *learner_load(struct reader *reader, uint32_t states, uint32_t sy
     reader_require(reader, learner->credit <= 0);
     alphabet_load(&learner->alphabet, reader, symbol_limit);
     history_load(&learner->history, reader, symbol_limit);
-    search_load(&learner->search, reader, states, symbol_limit);
+    selection_load(&learner->selection, reader, states, symbol_limit);
     return learner;
 }

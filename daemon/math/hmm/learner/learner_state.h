@@ -3,7 +3,7 @@
 
 #include "daemon/math/hmm/learner.h"
 #include "daemon/math/hmm/learner/alphabet.h"
-#include "daemon/math/hmm/learner/search.h"
+#include "daemon/math/hmm/learner/selection.h"
 
 // Worked out when asked for, and no part of what is learned.
 struct answer {
@@ -22,15 +22,15 @@ struct learner {
     double credit;     // symbols of the history that are due to be replayed
     struct alphabet alphabet;
     struct history history;
-    struct search search;
+    struct selection selection;
     struct answer *answer; // NULL after a change
 };
 
-static inline struct setting learner_setting(const struct learner *learner)
+static inline struct pace learner_pace(const struct learner *learner)
 {
-    const struct candidate *leader = learner->search.leader;
-    return (struct setting){learner->states, learner->alphabet.known, learner->evidence,
-                            leader->age, sums_stay(&leader->lasting)};
+    const struct candidate *leader = learner->selection.leader;
+    return (struct pace){learner->states, learner->alphabet.known, learner->evidence, leader->age,
+                         sums_stay(&leader->lasting)};
 }
 
 // To be called at every change.

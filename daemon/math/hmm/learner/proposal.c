@@ -7,7 +7,7 @@
 enum { COUNTS_PER_STEP = 16384 };
 // A rival's recent sums are worth this many symbols, so that its first steps are long.
 static const double FIRST_MASS = 512;
-static const double HABIT = 0.9; // the share of moves that is turned
+static const double BIAS = 0.9; // the share of moves that is turned
 
 // Positive, but large for only two or three of the states: near-uniform starts fail.
 static double draw_weight(uint32_t states, struct rng *rng)
@@ -76,14 +76,14 @@ static void make_sticky(const struct proposal *proposal, struct sums *sums)
         double *row = sums_moves(sums, from);
         for (uint32_t to = 0; to < sums->states; to++)
             if (to != from && is_new(proposal, from) && is_new(proposal, to)) {
-                row[from] += HABIT * row[to];
-                row[to] *= 1 - HABIT;
+                row[from] += BIAS * row[to];
+                row[to] *= 1 - BIAS;
             }
     }
 }
 
-// Turns most of their stays into moves to the next new state. EM cannot pass from one habit to the
-// other, since midway the states tell nothing.
+// Turns most of their stays into moves to the next new state. EM cannot pass from sticky states to
+// cycling ones, since midway the states tell nothing.
 static void make_restless(const struct proposal *proposal, struct sums *sums)
 {
     for (uint32_t from = 0; from < sums->states; from++) {
@@ -93,8 +93,8 @@ static void make_restless(const struct proposal *proposal, struct sums *sums)
         while (!is_new(proposal, to))
             to = (to + 1) % sums->states;
         double *row = sums_moves(sums, from);
-        row[to] += HABIT * row[from];
-        row[from] *= 1 - HABIT;
+        row[to] += BIAS * row[from];
+        row[from] *= 1 - BIAS;
     }
 }
 

@@ -1,13 +1,13 @@
 // Rivals for a leader that may be stuck in a poor optimum.
 //
-// Only a rival's recent sums are shaken at random, to part its new states. Its lasting sums are
+// Only a rival's recent sums are perturbed at random, to part its new states. Its lasting sums are
 // shared out evenly, so that no noise lingers in the rare symbols.
 #pragma once
 
 #include "common/base/rng.h"
 #include "daemon/math/hmm/learner/candidate.h"
 
-// Either all counts are dealt out again, or state `freed` is merged into `kept` and then takes
+// Either all counts are shared out again, or state `freed` is merged into `kept` and then takes
 // half of `split`.
 struct proposal {
     bool restarts;

@@ -81,14 +81,14 @@ inline void sums_add_symbol(struct sums *sums, symbol_id id, const double *restr
     }
 }
 
-void sums_add(struct sums *sums, struct findings findings, double memory)
+void sums_add(struct sums *sums, struct expected_counts expected_counts, double memory)
 {
-    const struct batch *batch = findings.batch;
+    const struct batch *batch = expected_counts.batch;
     sums_limit(sums, MAX(memory - batch->length, memory / 8));
     for (size_t at = 0; at < (size_t)(sums->states + ROW_EMITTED) * sums->stride; at++)
-        sums->moves[at] += sums->unit * findings.moves[at];
+        sums->moves[at] += sums->unit * expected_counts.moves[at];
     for (size_t k = 0; k < batch->distinct; k++)
-        sums_add_symbol(sums, batch->symbols[k], findings.emitted + k * sums->stride);
+        sums_add_symbol(sums, batch->symbols[k], expected_counts.emitted + k * sums->stride);
 }
 
 void sums_permute(struct sums *sums, const uint32_t *sources)

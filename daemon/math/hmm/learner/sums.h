@@ -17,7 +17,7 @@ struct sums {
 };
 
 // What the E-step found in a batch, in rows from `hmm_rows_new`.
-struct findings {
+struct expected_counts {
     const struct batch *batch;
     double *moves;   // as in `struct sums`
     double *emitted; // a row for each distinct symbol
@@ -58,7 +58,7 @@ void sums_limit(struct sums *sums, double mass);
 // Adds to a symbol's count for each state.
 void sums_add_symbol(struct sums *sums, symbol_id id, const double *counts);
 // One step of stepwise EM, after which the counts are worth about `memory` at most.
-void sums_add(struct sums *sums, struct findings findings, double memory);
+void sums_add(struct sums *sums, struct expected_counts expected_counts, double memory);
 
 // State i takes the place of state `sources[i]`.
 void sums_permute(struct sums *sums, const uint32_t *sources);

@@ -5,7 +5,7 @@
 #include "common/base/bounds.h"
 #include "daemon/math/hmm/tagger/spelling.h"
 
-// How many words' worth of trust a clue must outweigh to overrule the vaguer ones.
+// The weight, in words, that the less specific clues keep against a more specific one.
 static const double ENDING_PRIOR = 6, PREFIX_PRIOR = 3, LOWER_CASE_PRIOR = 0.5;
 // A pair counts once for its clues, but up to this often for its lower-case form.
 enum { LOWER_CASE_COUNTS = 4 };
@@ -13,7 +13,7 @@ enum { LOWER_CASE_COUNTS = 4 };
 // give a state at most its `types` + 1 for each time that a pair counts. So this keeps the guesses
 // within what the state holds back, and no pass over the words is needed to normalise them.
 static const double GUESS_COUNT = 1.0 / (MAX_ENDINGS + LOWER_CASE_COUNTS + 2);
-// A word seen this often speaks for itself.
+// A word seen this often needs no guess from its spelling.
 enum { FAMILIAR_COUNT = 32 };
 
 void lexicon_init(struct lexicon *lexicon, bool smooth, uint32_t states)
@@ -79,8 +79,8 @@ static void share_by_prior(const struct lexicon *lexicon, double weight, double 
         row[i] += weight * held_back(lexicon, i);
 }
 
-// One level of q(state) = (n(clue, state) + prior * vaguer q(state)) / (n(clue) + prior). Shares
-// out the clue's part of `weight`, and returns what is left for the vaguer ones.
+// One level of q(state) = (n(clue, state) + prior * less specific q(state)) / (n(clue) + prior).
+// Shares out the clue's part of `weight`, and returns what is left for the less specific ones.
 static double share_by_clue(const struct lexicon *lexicon, uint64_t hash, double prior,
                             double weight, double *row)
 {
@@ -102,7 +102,8 @@ static void share_by_endings(const struct lexicon *lexicon, const struct clues *
     share_by_prior(lexicon, weight, row);
 }
 
-// The prefix is a second witness, not a sharper one, so its odds multiply, at half strength.
+// The prefix is separate evidence, not a refinement of the suffix, so its odds multiply, at half
+// strength.
 static void share_by_both_ends(const struct lexicon *lexicon, const struct clues *clues,
                                double weight, double *row)
 {

@@ -1,7 +1,7 @@
-// How each kind of tokenizer spells a symbol.
+#include "common/text/normal_form.h"
+
 #include "common/base/bounds.h"
 #include "common/text/characters.h"
-#include "common/text/tokenizer.h"
 
 struct span symbol_normalise(enum tokens kind, struct span symbol, struct token_list *list)
 {

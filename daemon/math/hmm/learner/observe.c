@@ -1,4 +1,4 @@
-// From symbols on tracks to batches studied. Every decision depends on counts of symbols alone.
+// From symbols on tracks to batches learned. Every decision depends on counts of symbols alone.
 #include "daemon/math/hmm/learner/learner_state.h"
 #include "daemon/math/hmm/learner/track.h"
 
@@ -13,41 +13,43 @@ static double replays_earned(const struct learner *learner, size_t symbols)
     return learner->history.partial ? 0 : (double)symbols * rate;
 }
 
-static void study(struct learner *learner, const struct batch *batch, struct desk **desk)
+static void learn_batch(struct learner *learner, const struct batch *batch,
+                        struct workspace **workspace)
 {
     if (!batch->length)
         return;
-    if (!*desk)
-        *desk = desk_new(learner->states, learner->has_end);
-    search_study(&learner->search, batch, learner_setting(learner), *desk);
+    if (!*workspace)
+        *workspace = workspace_new(learner->states, learner->has_end);
+    selection_learn(&learner->selection, batch, learner_pace(learner), *workspace);
 }
 
-// A young learner does not wait for a whole window.
-static void catch_up(struct learner *learner, struct desk **desk)
+// With little evidence so far, it learns before a whole window has come.
+static void catch_up(struct learner *learner, struct workspace **workspace)
 {
     enum { LEAST_COST = 16 }; // of a batch, in symbols
     struct batch batch;
     while (history_unread(&learner->history) >= MIN(learner->evidence / 16 + 1, WINDOW)) {
         history_read(&learner->history, &batch);
-        study(learner, &batch, desk);
+        learn_batch(learner, &batch, workspace);
         learner->credit += replays_earned(learner, batch.length);
     }
     while (learner->credit > 0) {
         history_replay(&learner->history, &batch);
-        study(learner, &batch, desk);
+        learn_batch(learner, &batch, workspace);
         learner->credit -= MAX(batch.length, LEAST_COST);
     }
 }
 
-static void hand_over(struct learner *learner, struct track *track, bool ends, struct desk **desk)
+static void hand_over(struct learner *learner, struct track *track, bool ends,
+                      struct workspace **workspace)
 {
     struct piece piece = {(uint32_t)track->held.count, !track->handed_up_to, ends};
     if (!piece.length)
         return;
     if (ends && !learner->has_end) {
         learner->has_end = true;
-        desk_free(*desk);
-        *desk = NULL;
+        workspace_free(*workspace);
+        *workspace = NULL;
     }
     bool joins = !piece.starts && track->handed_up_to == learner->history.written;
     history_add(&learner->history, track->held.items, piece, joins);
@@ -56,7 +58,7 @@ static void hand_over(struct learner *learner, struct track *track, bool ends, s
     learner->evidence += piece.length;
     learner->backlog -= MIN(learner->backlog, piece.length);
     learner_drop_answer(learner);
-    catch_up(learner, desk);
+    catch_up(learner, workspace);
 }
 
 // A track holds a window, unless so much is held, on all tracks together, that the learner would
@@ -68,12 +70,12 @@ static bool is_due(const struct learner *learner, const struct track *track)
 }
 
 static void take_symbol(struct learner *learner, struct track *track, symbol_id id,
-                        struct desk **desk)
+                        struct workspace **workspace)
 {
     // Handing over first leaves the track a last symbol for its ending to follow.
     if (is_due(learner, track))
-        hand_over(learner, track, false, desk);
-    if (!alphabet_is_used_to(&learner->alphabet, id)) {
+        hand_over(learner, track, false, workspace);
+    if (!alphabet_has_twice(&learner->alphabet, id)) {
         alphabet_note(&learner->alphabet, id);
         learner_drop_answer(learner);
     }
@@ -81,30 +83,31 @@ static void take_symbol(struct learner *learner, struct track *track, symbol_id 
     learner->backlog++;
 }
 
-static void close_track(struct learner *learner, struct track *track, bool ends, struct desk **desk)
+static void close_track(struct learner *learner, struct track *track, bool ends,
+                        struct workspace **workspace)
 {
-    hand_over(learner, track, ends, desk);
+    hand_over(learner, track, ends, workspace);
     track->handed_up_to = 0;
 }
 
 void learner_observe(struct learner *learner, struct track *track, const symbol_id *ids,
                      size_t count)
 {
-    struct desk *desk = NULL;
+    struct workspace *workspace = NULL;
     for (size_t i = 0; i < count; i++)
         if (ids[i] == SYMBOL_END)
-            close_track(learner, track, true, &desk);
+            close_track(learner, track, true, &workspace);
         else
-            take_symbol(learner, track, ids[i], &desk);
-    desk_free(desk);
+            take_symbol(learner, track, ids[i], &workspace);
+    workspace_free(workspace);
     if (!track->held.count)
         ARRAY_FREE(track->held);
 }
 
 void learner_cut(struct learner *learner, struct track *track)
 {
-    struct desk *desk = NULL;
-    close_track(learner, track, false, &desk);
-    desk_free(desk);
+    struct workspace *workspace = NULL;
+    close_track(learner, track, false, &workspace);
+    workspace_free(workspace);
     ARRAY_FREE(track->held);
 }
