@@ -1,10 +1,10 @@
 #include "client/bridge/bridge_options.h"
 
 #include <err.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/base/arguments.h"
 #include "proto/codec/endpoint.h"
 
 static const char HELP[] =
@@ -29,13 +29,11 @@ static const char HELP[] =
     "Example:\n"
     "  nextsym-bridge -m clicks --nats nats://n1,nats://n2,nats://n3 'clicks.0.>'\n";
 
-static const struct option OPTIONS[] = {
-    {"model", required_argument, NULL, 'm'},   {"tokens", required_argument, NULL, 't'},
-    {"connect", required_argument, NULL, 'c'}, {"system", no_argument, NULL, 's'},
-    {"nats", required_argument, NULL, 'n'},    {"credentials", required_argument, NULL, 'u'},
-    {"ca", required_argument, NULL, 'a'},      {"producer", required_argument, NULL, 'p'},
-    {"drain", no_argument, NULL, 'd'},         {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'v'},       {0},
+static const struct option_syntax SYNTAX[] = {
+    {"model", OPTION_VALUE, 'm'}, {"tokens", OPTION_VALUE, 0},   {"connect", OPTION_VALUE, 0},
+    {"system", OPTION_FLAG, 0},   {"nats", OPTION_VALUE, 0},     {"credentials", OPTION_VALUE, 0},
+    {"ca", OPTION_VALUE, 0},      {"producer", OPTION_VALUE, 0}, {"drain", OPTION_FLAG, 0},
+    {"help", OPTION_FLAG, 'h'},   {"version", OPTION_FLAG, 0},
 };
 
 static void name_producer(struct bridge_options *options, const char *prefix, const char *name)
@@ -45,54 +43,50 @@ static void name_producer(struct bridge_options *options, const char *prefix, co
         errx(2, "a producer's name holds %zu bytes; give a shorter --producer", room - 1);
 }
 
-static void settings_take(struct bridge_options *options, int option)
+// Of --connect and --system, the last counts.
+static const char *endpoint_of(const struct arguments *arguments)
 {
-    switch (option) {
-    case 'm':
-        options->model = optarg;
-        break;
-    case 't':
-        options->tokens = optarg;
-        break;
-    case 'c':
-        options->endpoint = optarg;
-        break;
-    case 's':
-        options->endpoint = SYSTEM_ENDPOINT;
-        break;
-    case 'n':
-        options->servers = optarg;
-        break;
-    case 'u':
-        options->credentials = optarg;
-        break;
-    case 'a':
-        options->authorities = optarg;
-        break;
-    case 'p':
-        name_producer(options, "", optarg);
-        break;
-    case 'd':
-        options->drain = true;
-        break;
-    case 'h':
-    case 'v':
-        fputs(option == 'h' ? HELP : "nextsym-bridge " NEXTSYM_VERSION "\n", stdout);
-        exit(0);
-    default:
-        errx(2, "see nextsym-bridge --help");
+    const char *endpoint = NULL;
+    ARRAY_EACH (option, arguments->options) {
+        if (strcmp(option->name, "connect") == 0)
+            endpoint = option->value;
+        else if (strcmp(option->name, "system") == 0)
+            endpoint = SYSTEM_ENDPOINT;
     }
+    return endpoint;
 }
 
-struct bridge_options bridge_options_parse(int argc, char **argv)
+static struct bridge_options options_of(const struct arguments *arguments)
 {
-    struct bridge_options options = {.servers = getenv("NATS_URL")};
-    for (int option; (option = getopt_long(argc, argv, "m:h", OPTIONS, NULL)) != -1;)
-        settings_take(&options, option);
-    if (!options.model || optind != argc - 1)
+    struct bridge_options options = {
+        .model = arguments_value(arguments, "model", NULL),
+        .subject = arguments->operands[0],
+        .drain = arguments_value(arguments, "drain", NULL),
+        .endpoint = endpoint_of(arguments),
+        .tokens = arguments_value(arguments, "tokens", NULL),
+        .servers = arguments_value(arguments, "nats", getenv("NATS_URL")),
+        .credentials = arguments_value(arguments, "credentials", NULL),
+        .authorities = arguments_value(arguments, "ca", NULL),
+    };
+    if (!options.model || arguments->operand_count != 1)
         errx(2, "give a model and one subject, as in: nextsym-bridge -m clicks 'clicks.0.>'");
-    options.subject = argv[optind];
+    name_producer(&options, "", arguments_value(arguments, "producer", ""));
     if (!options.producer[0])
         name_producer(&options, "nats:", options.subject);
+    return options;
+}
+
+struct bridge_options bridge_options_parse(char **argv)
+{
+    struct arguments arguments;
+    struct status status;
+    if (!arguments_parse(&arguments, "nextsym-bridge", argv, SYNTAX, COUNT_OF(SYNTAX), &status))
+        errx(2, "%s", status.message);
+    if (arguments_value(&arguments, "help", NULL))
+        exit(fputs(HELP, stdout) < 0);
+    if (arguments_value(&arguments, "version", NULL))
+        exit(puts("nextsym-bridge " NEXTSYM_VERSION) < 0);
+    struct bridge_options options = options_of(&arguments);
+    arguments_free(&arguments);
     return options;
 }

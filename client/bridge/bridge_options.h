@@ -14,4 +14,4 @@ struct bridge_options {
 };
 
 // Exits after --help, --version or a mistake.
-struct bridge_options bridge_options_parse(int argc, char **argv);
+struct bridge_options bridge_options_parse(char **argv);

@@ -51,7 +51,8 @@ static bool bridge_run(struct bridge *bridge, struct status *status)
 
 int main(int argc, char **argv)
 {
-    struct bridge bridge = {.options = bridge_options_parse(argc, argv)};
+    (void)argc;
+    struct bridge bridge = {.options = bridge_options_parse(argv)};
     signal(SIGPIPE, SIG_IGN);
     struct status status;
     bool drained;

@@ -7,11 +7,11 @@
 
 enum { EXIT_ERROR = 2 };
 
-static bool run_command(struct cli *cli, int argc, char **argv)
+static bool run_command(struct cli *cli, char **argv)
 {
     const struct command *command = cli->command;
     command_options_init(&cli->options, command);
-    if (!options_parse(&cli->options, argc, argv, &cli->status))
+    if (!options_parse(&cli->options, argv, &cli->status))
         return false;
     if (option_flag(&cli->options, "help")) {
         help_command(stdout, command);
@@ -32,7 +32,7 @@ static bool run(struct cli *cli, int argc, char **argv)
         name = argv[2];
     cli->command = command_find(name);
     if (cli->command && !help)
-        return run_command(cli, argc - 1, argv + 1);
+        return run_command(cli, argv + 1);
     if (cli->command) {
         help_command(stdout, cli->command);
     } else if (help && argc == 2) {

@@ -1,9 +1,9 @@
 #include "client/cli/options.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 
+#include "common/base/arguments.h"
 #include "proto/codec/unpack.h"
 
 // clang-format off
@@ -158,69 +158,31 @@ static bool assign(struct choice *choice, const char *text, struct status *statu
     }
 }
 
-// What getopt_long needs. A long option's code is FIRST_CODE + 2 * its index, and 1 more for `no-`.
-enum { FIRST_CODE = 256 };
-struct syntax {
-    struct option *longs;
-    char (*negations)[sizeof "no-" + sizeof((struct choice *)NULL)->name];
-    char letters[128];
-};
-
-static struct syntax syntax_of(const struct options *options)
+static struct option_syntax syntax_of(const struct choice *choice)
 {
-    size_t count = options->choices.count;
-    struct syntax syntax = {mem_new(2 * count + 1, sizeof *syntax.longs),
-                            mem_new(count, sizeof *syntax.negations), ":"};
-    struct option *next = syntax.longs;
-    for (size_t i = 0; i < count; i++) {
-        const struct choice *choice = &options->choices.items[i];
-        bool flag = choice->spec.type == TYPE_BOOL;
-        int code = FIRST_CODE + 2 * (int)i;
-        *next++ =
-            (struct option){choice->name, flag ? optional_argument : required_argument, NULL, code};
-        snprintf(syntax.negations[i], sizeof *syntax.negations, "no-%s", choice->name);
-        if (flag)
-            *next++ = (struct option){syntax.negations[i], no_argument, NULL, code + 1};
-        if (choice->spec.letter)
-            snprintf(strchr(syntax.letters, '\0'), 3, "%c%s", choice->spec.letter, flag ? "" : ":");
+    enum option_form form = choice->spec.type == TYPE_BOOL ? OPTION_SWITCH : OPTION_VALUE;
+    return (struct option_syntax){choice->name, choice_negatable(choice) ? OPTION_BOOLEAN : form,
+                                  choice->spec.letter};
+}
+
+bool options_parse(struct options *options, char **argv, struct status *status)
+{
+    ARRAY(struct option_syntax) syntax = {0};
+    ARRAY_EACH (choice, options->choices)
+        ARRAY_PUSH(syntax, syntax_of(choice));
+    char program[64];
+    snprintf(program, sizeof program, "nextsym %s", argv[0]);
+    struct arguments arguments;
+    bool ok = arguments_parse(&arguments, program, argv, syntax.items, syntax.count, status);
+    ARRAY_EACH (argument, arguments.options) {
+        struct choice *choice = &options->choices.items[argument->index];
+        choice->given = true;
+        ok = ok && assign(choice, argument->value, status);
     }
-    return syntax;
-}
-
-static bool take_option(struct options *options, int code, char **argv, struct status *status)
-{
-    const char *next = argv[optind], *text = optarg;
-    char letter[] = {'-', (char)optopt, '\0'};
-    if (code == '?' || code == ':')
-        return FAIL(
-            status, BAD_REQUEST, "%s %s; see `nextsym %s --help`",
-            quote(span_of(optopt > 0 && optopt < FIRST_CODE ? letter : argv[optind - 1])).text,
-            code == ':' ? "needs a value" : "is not one of this command's options", argv[0]);
-    struct choice *choice = options->choices.items;
-    if (code >= FIRST_CODE)
-        choice += (code - FIRST_CODE) / 2;
-    while (code < FIRST_CODE && choice->spec.letter != code)
-        choice++;
-    if (code >= FIRST_CODE && (code - FIRST_CODE) % 2)
-        text = "false";
-    else if (!text && choice_negatable(choice) && next &&
-             (strcmp(next, "true") == 0 || strcmp(next, "false") == 0))
-        text = argv[optind++]; // as in `--persist false`
-    choice->given = true;
-    return assign(choice, text ? text : "true", status);
-}
-
-bool options_parse(struct options *options, int argc, char **argv, struct status *status)
-{
-    struct syntax syntax = syntax_of(options);
-    bool ok = true;
-    for (int code;
-         ok && (code = getopt_long(argc, argv, syntax.letters, syntax.longs, NULL)) != -1;)
-        ok = take_option(options, code, argv, status);
-    options->operands = argv + optind;
-    options->operand_count = (size_t)(argc - optind);
-    free(syntax.longs);
-    free(syntax.negations);
+    options->operands = arguments.operands;
+    options->operand_count = arguments.operand_count;
+    arguments_free(&arguments);
+    ARRAY_FREE(syntax);
     return ok;
 }
 

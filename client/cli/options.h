@@ -66,8 +66,8 @@ struct options {
 void options_init(struct options *options, const struct option_spec *own, enum reach reach,
                   bool reads_text);
 void options_free(struct options *options);
-// `argv[0]` is the command's name.
-bool options_parse(struct options *options, int argc, char **argv, struct status *status);
+// `argv[0]` is the command's name, and `argv` ends in NULL.
+bool options_parse(struct options *options, char **argv, struct status *status);
 // Whether a flag may be on unless it is turned off, so that `--no-NAME` is worth showing.
 bool choice_negatable(const struct choice *choice);
 

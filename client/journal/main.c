@@ -1,18 +1,18 @@
 // nextsym-journal. The daemon commits the cursor with the lines, and this keeps nothing of its own,
 // so it may be ended at any moment and started again.
 #include <err.h>
-#include <getopt.h>
 #include <stdio.h>
 
 #include "client/journal/entries.h"
+#include "common/base/arguments.h"
 #include "nextsym.h"
 #include "proto/codec/endpoint.h"
 
 enum { BATCH_BYTES = 256 << 10, HISTORY_ENTRIES = 50000, EXIT_PASSING = 1, EXIT_LASTING = 2 };
 
-struct settings {
+struct journal_options {
     const char *endpoint, *model, *name, *directory;
-    int system, drain;
+    bool system, drain;
 };
 
 static const char usage[] =
@@ -26,36 +26,32 @@ static const char usage[] =
     "      --drain             leave at the end of the journal\n\n"
     "Example: nextsym-journal --system --drain\n";
 
-static struct settings settings_parse(int argc, char **argv)
+static const struct option_syntax syntax[] = {
+    {"model", OPTION_VALUE, 'm'},   {"connect", OPTION_VALUE, 0}, {"name", OPTION_VALUE, 0},
+    {"directory", OPTION_VALUE, 0}, {"system", OPTION_FLAG, 0},   {"drain", OPTION_FLAG, 0},
+    {"help", OPTION_FLAG, 'h'},
+};
+
+static struct journal_options options_parse(char **argv)
 {
-    struct settings settings = {.model = "journal", .name = "journal"};
-    const struct option options[] = {{"model", required_argument, NULL, 'm'},
-                                     {"connect", required_argument, NULL, 'c'},
-                                     {"name", required_argument, NULL, 'n'},
-                                     {"directory", required_argument, NULL, 'd'},
-                                     {"system", no_argument, &settings.system, 1},
-                                     {"drain", no_argument, &settings.drain, 1},
-                                     {"help", no_argument, NULL, 'h'},
-                                     {0}};
-    for (int letter; (letter = getopt_long(argc, argv, "m:h", options, NULL)) >= 0;) {
-        if (letter == 'm')
-            settings.model = optarg;
-        else if (letter == 'c')
-            settings.endpoint = optarg;
-        else if (letter == 'n')
-            settings.name = optarg;
-        else if (letter == 'd')
-            settings.directory = optarg;
-        else if (letter == 'h')
-            exit(fputs(usage, stdout) < 0);
-        else if (letter)
-            errx(EXIT_LASTING, "see `nextsym-journal --help`");
-    }
-    if (optind < argc)
+    struct arguments arguments;
+    struct status status;
+    if (!arguments_parse(&arguments, "nextsym-journal", argv, syntax, COUNT_OF(syntax), &status))
+        errx(EXIT_LASTING, "%s", status.message);
+    if (arguments_value(&arguments, "help", NULL))
+        exit(fputs(usage, stdout) < 0);
+    if (arguments.operand_count)
         errx(EXIT_LASTING, "it takes only options; see `nextsym-journal --help`");
-    if (settings.system && settings.endpoint)
+    struct journal_options options = {.endpoint = arguments_value(&arguments, "connect", NULL),
+                                      .model = arguments_value(&arguments, "model", "journal"),
+                                      .name = arguments_value(&arguments, "name", "journal"),
+                                      .directory = arguments_value(&arguments, "directory", NULL),
+                                      .system = arguments_value(&arguments, "system", NULL),
+                                      .drain = arguments_value(&arguments, "drain", NULL)};
+    arguments_free(&arguments);
+    if (options.system && options.endpoint)
         errx(EXIT_LASTING, "give only one of --connect and --system");
-    return settings;
+    return options;
 }
 
 static void check_journal(int result)
@@ -83,52 +79,53 @@ static void open_model(nextsym *client, const char *model)
         errx(EXIT_LASTING, "the model \"%s\" is not a log model; name another with --model", model);
 }
 
-static void send_batch(nextsym *client, const struct settings *settings, sd_journal *journal,
+static void send_batch(nextsym *client, const struct journal_options *options, sd_journal *journal,
                        struct span text)
 {
     char *cursor = NULL;
     check_journal(sd_journal_get_cursor(journal, &cursor));
-    nextsym_begin(client, "observe", settings->model);
-    nextsym_put_string(client, "stream", settings->name);
+    nextsym_begin(client, "observe", options->model);
+    nextsym_put_string(client, "stream", options->name);
     nextsym_put_bytes(client, "text", text.data, text.size);
     nextsym_put_string(client, "checkpoint", cursor);
     // What a power cut loses is lost with its checkpoint, and so is read again.
-    nextsym_put_bool(client, "sync", settings->drain);
+    nextsym_put_bool(client, "sync", options->drain);
     free(cursor);
     checked(client, nextsym_call(client));
 }
 
-static void pump(nextsym *client, const struct settings *settings, sd_journal *journal)
+static void pump(nextsym *client, const struct journal_options *options, sd_journal *journal)
 {
     byte_array text = {0};
     do {
         text.count = 0;
         check_journal(entries_read(journal, &text, BATCH_BYTES));
         if (text.count)
-            send_batch(client, settings, journal, bytes_span(&text));
+            send_batch(client, options, journal, bytes_span(&text));
         // Even a busy reader must take in news of rotated files, or it would hold them open.
-        if (!settings->drain)
+        if (!options->drain)
             check_journal(sd_journal_wait(journal, text.count ? 0 : UINT64_MAX));
-    } while (text.count || !settings->drain);
+    } while (text.count || !options->drain);
     ARRAY_FREE(text);
 }
 
 int main(int argc, char **argv)
 {
-    struct settings settings = settings_parse(argc, argv);
+    (void)argc;
+    struct journal_options options = options_parse(argv);
     sd_journal *journal = NULL;
-    check_journal(settings.directory ? sd_journal_open_directory(&journal, settings.directory, 0)
-                                     : sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY));
-    nextsym *client = nextsym_open(settings.system ? SYSTEM_ENDPOINT : settings.endpoint);
+    check_journal(options.directory ? sd_journal_open_directory(&journal, options.directory, 0)
+                                    : sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY));
+    nextsym *client = nextsym_open(options.system ? SYSTEM_ENDPOINT : options.endpoint);
     if (!client)
         err(EXIT_PASSING, "cannot make a connection");
-    open_model(client, settings.model);
+    open_model(client, options.model);
     const nextsym_value *place =
-        checked(client, nextsym_resume(client, settings.model, settings.name));
+        checked(client, nextsym_resume(client, options.model, options.name));
     const char *cursor = nextsym_text(nextsym_get(place, "checkpoint"));
     check_journal(*cursor ? entries_seek_after(journal, cursor)
                           : entries_seek_last(journal, HISTORY_ENTRIES));
-    pump(client, &settings, journal);
+    pump(client, &options, journal);
     sd_journal_close(journal);
     return nextsym_close(client) ? 0 : EXIT_PASSING;
 }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <zmq.h>
 
-#include "proto/codec/certificate.h"
+#include "client/lib/curve.h"
 #include "proto/codec/endpoint.h"
 
 // Left to reconnect by itself, libzmq would send later requests ahead of the ones it lost. With
@@ -22,7 +22,7 @@ enum {
 struct link {
     struct transport transport;
     char endpoint[PATH_MAX];
-    struct certificate own, server;
+    struct client_keys keys;
     void *context, *socket, *monitor;
     unsigned sockets_made;
     bool until_exit;
@@ -41,48 +41,31 @@ static void disconnect(struct link *link)
     link->socket = link->monitor = NULL;
 }
 
-static bool set_int(void *socket, int option, int value)
+static bool open_sockets(struct link *link)
 {
-    return zmq_setsockopt(socket, option, &value, sizeof value) == 0;
-}
-
-static bool set_key(void *socket, int option, const char *key)
-{
-    return zmq_setsockopt(socket, option, key, KEY_CHARACTERS + 1) == 0;
-}
-
-static bool configure(const struct link *link)
-{
-    void *socket = link->socket;
-    // The client's window bounds both queues.
-    return set_int(socket, ZMQ_LINGER, 0) && set_int(socket, ZMQ_SNDHWM, 0) &&
-           set_int(socket, ZMQ_RCVHWM, 0) && set_int(socket, ZMQ_RECONNECT_IVL, NEVER_MS) &&
-           set_int(socket, ZMQ_IPV6, strchr(link->endpoint, '[') != NULL) &&
-           (!link->own.secret_key[0] ||
-            (set_key(socket, ZMQ_CURVE_SERVERKEY, link->server.public_key) &&
-             set_key(socket, ZMQ_CURVE_PUBLICKEY, link->own.public_key) &&
-             set_key(socket, ZMQ_CURVE_SECRETKEY, link->own.secret_key)));
-}
-
-static bool connect_link(struct link *link)
-{
-    if (!endpoint_path(link->endpoint) && !link->own.secret_key[0])
-        return FAIL(&link->failure, BAD_REQUEST,
-                    "%s needs keys: this client's certificate and the daemon's (--certificate and "
-                    "--server-key; `nextsym keygen` makes them)",
-                    link->endpoint);
     char events[32];
     snprintf(events, sizeof events, "inproc://events-%u", ++link->sockets_made);
     if (!link->context)
         link->context = zmq_ctx_new();
     link->socket = zmq_socket(link->context, ZMQ_DEALER);
     link->monitor = zmq_socket(link->context, ZMQ_PAIR);
-    if (link->socket && link->monitor && configure(link) &&
-        zmq_socket_monitor(link->socket, events, REFUSALS | LOSSES) == 0 &&
-        zmq_connect(link->monitor, events) == 0 && zmq_connect(link->socket, link->endpoint) == 0)
+    // The client's window bounds both queues.
+    return link->socket && link->monitor && client_socket_set(link->socket, ZMQ_SNDHWM, 0) &&
+           client_socket_set(link->socket, ZMQ_RCVHWM, 0) &&
+           client_socket_set(link->socket, ZMQ_RECONNECT_IVL, NEVER_MS) &&
+           zmq_socket_monitor(link->socket, events, REFUSALS | LOSSES) == 0 &&
+           zmq_connect(link->monitor, events) == 0;
+}
+
+static bool connect_link(struct link *link)
+{
+    if (open_sockets(link) &&
+        client_socket_prepare(link->socket, link->endpoint, &link->keys, &link->failure) &&
+        zmq_connect(link->socket, link->endpoint) == 0)
         return true;
-    status_set(&link->failure, STATUS_BAD_REQUEST, "cannot connect to %s: %s", link->endpoint,
-               zmq_strerror(errno));
+    if (link->failure.code == STATUS_OK)
+        status_set(&link->failure, STATUS_BAD_REQUEST, "cannot connect to %s: %s", link->endpoint,
+                   zmq_strerror(errno));
     disconnect(link);
     return false;
 }
@@ -191,6 +174,5 @@ bool socket_transport_set_keys(struct transport *transport, const char *secret_f
                                const char *server_file, struct status *status)
 {
     struct link *link = (struct link *)transport;
-    return certificate_read_public(server_file, &link->server, status) &&
-           certificate_read_secret(secret_file, &link->own, status);
+    return client_keys_read(&link->keys, secret_file, server_file, status);
 }

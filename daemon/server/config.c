@@ -1,11 +1,11 @@
 #include "daemon/server/config.h"
 
-#include <getopt.h>
 #include <grp.h>
 #include <stdio.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "common/base/arguments.h"
 #include "common/base/bounds.h"
 #include "daemon/server/config_file.h"
 #include "daemon/server/sizes.h"
@@ -116,30 +116,28 @@ struct reading {
     bool overridden[OPTION_COUNT]; // by the command line
 };
 
+static struct option_syntax syntax_of(const struct option_spec *option)
+{
+    return (struct option_syntax){option->name, option->argument ? OPTION_VALUE : OPTION_FLAG,
+                                  strcmp(option->name, "help") == 0 ? 'h' : 0};
+}
+
 static bool read_arguments(struct reading *reading, char **argv, struct status *status)
 {
-    struct option longs[OPTION_COUNT + 1] = {0};
-    for (int i = 0; i < OPTION_COUNT; i++)
-        longs[i] = (struct option){options[i].name, options[i].argument != NULL, NULL, i + 1};
-    int count = 0;
-    while (argv[count])
-        count++;
-    optind = 0;
-    for (int found; (found = getopt_long(count, argv, "+:h", longs, NULL)) != -1;) {
-        if (found == ':')
-            return FAIL(status, BAD_REQUEST, "%s needs a value", argv[optind - 1]);
-        if (found == '?')
-            return FAIL(status, BAD_REQUEST, "there is no option %s; --help lists them",
-                        optopt > OPTION_COUNT ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
-        if (found == 'h')
-            reading->config->action = ACTION_HELP;
-        else if (option_set(reading->config, &options[found - 1], optarg, status))
-            reading->overridden[found - 1] = true;
-        else
-            return false;
+    struct option_syntax syntax[OPTION_COUNT];
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        syntax[i] = syntax_of(&options[i]);
+    struct arguments arguments;
+    bool ok = arguments_parse(&arguments, "nextsymd", argv, syntax, OPTION_COUNT, status);
+    ARRAY_EACH (argument, arguments.options) {
+        reading->overridden[argument->index] = true;
+        ok = ok && option_set(reading->config, &options[argument->index], argument->value, status);
     }
-    return optind >= count ||
-           FAIL(status, BAD_REQUEST, "%s is not an option; --help lists them", argv[optind]);
+    if (ok && arguments.operand_count)
+        ok = FAIL(status, BAD_REQUEST, "%s is not an option; see `nextsymd --help`",
+                  arguments.operands[0]);
+    arguments_free(&arguments);
+    return ok;
 }
 
 static bool read_entry(void *context, const char *name, const char *value, struct status *status)

@@ -43,7 +43,7 @@ def test_a_mistake_is_named_by_its_line(tmp_path, text, words):
 
 
 @pytest.mark.parametrize("options, words", [
-    (["--nonsense"], "no option --nonsense"), (["--state"], "needs a value"),
+    (["--nonsense"], 'no option "--nonsense"'), (["--state"], "needs a value"),
     (["stray"], "not an option"), (["--pull", "ipc:///a"], "MODEL=ENDPOINT"),
     (["--config", "/no/such/file"], "No such file"), (["--allow", "/a"], "--certificate")])
 def test_a_wrong_option_is_named(options, words):

@@ -5,8 +5,8 @@
 #include <zmq.h>
 
 #include "client/cli/commands/shared/alert_print.h"
+#include "client/lib/curve.h"
 #include "common/base/vocab.h"
-#include "proto/codec/certificate.h"
 #include "proto/codec/endpoint.h"
 #include "proto/codec/unpack.h"
 
@@ -42,20 +42,15 @@ static bool find_endpoint(struct cli *cli, char *endpoint)
                     endpoint, strerror(errno));
 }
 
-static bool set_keys(struct cli *cli, const char *endpoint, void *socket)
+static bool prepare_socket(struct cli *cli, const char *endpoint, void *socket)
 {
-    const char *own_file = option_text(&cli->options, "certificate");
-    const char *server_file = option_text(&cli->options, "server-key");
-    struct certificate own, server;
-    if (!own_file || !server_file)
-        return CLI_FAIL(cli, "%s needs --certificate and --server-key", endpoint);
-    if (!certificate_read_secret(own_file, &own, &cli->status) ||
-        !certificate_read_public(server_file, &server, &cli->status))
+    const char *own = option_text(&cli->options, "certificate");
+    const char *server = option_text(&cli->options, "server-key");
+    struct client_keys keys = {0};
+    if (!endpoint_path(endpoint) && own && server &&
+        !client_keys_read(&keys, own, server, &cli->status))
         return false;
-    zmq_setsockopt(socket, ZMQ_CURVE_SERVERKEY, server.public_key, sizeof server.public_key);
-    zmq_setsockopt(socket, ZMQ_CURVE_PUBLICKEY, own.public_key, sizeof own.public_key);
-    zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, own.secret_key, sizeof own.secret_key);
-    return true;
+    return client_socket_prepare(socket, endpoint, &keys, &cli->status);
 }
 
 // Whether the first handshake succeeds. Without this, a wrong address would just be silent.
@@ -65,7 +60,7 @@ static bool connects(const struct subscription *subscription)
     void *monitor = zmq_socket(subscription->context, ZMQ_PAIR);
     uint16_t event = 0;
     if (zmq_socket_monitor(subscription->socket, address, ZMQ_EVENT_HANDSHAKE_SUCCEEDED) == 0 &&
-        zmq_setsockopt(monitor, ZMQ_RCVTIMEO, &(int){HANDSHAKE_MILLISECONDS}, sizeof(int)) == 0 &&
+        client_socket_set(monitor, ZMQ_RCVTIMEO, HANDSHAKE_MILLISECONDS) &&
         zmq_connect(monitor, address) == 0 &&
         zmq_connect(subscription->socket, subscription->endpoint) == 0)
         zmq_recv(monitor, &event, sizeof event, 0);
@@ -78,10 +73,8 @@ static bool subscribe(struct cli *cli, const struct subscription *subscription)
 {
     const char *model = option_text(&cli->options, "model"), *endpoint = subscription->endpoint;
     void *socket = subscription->socket;
-    if (!endpoint_path(endpoint) && !set_keys(cli, endpoint, socket))
+    if (!prepare_socket(cli, endpoint, socket))
         return false;
-    zmq_setsockopt(socket, ZMQ_LINGER, &(int){0}, sizeof(int));
-    zmq_setsockopt(socket, ZMQ_IPV6, &(int){strchr(endpoint, '[') != NULL}, sizeof(int));
     zmq_setsockopt(socket, ZMQ_SUBSCRIBE, model ? model : "", model ? strlen(model) : 0);
     if (!connects(subscription))
         return CLI_FAIL(cli,
