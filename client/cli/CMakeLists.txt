@@ -3,7 +3,8 @@
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/commands commands/*.c)
 list(TRANSFORM commands REPLACE "(.*)\\.c" "X(\\1)")
 list(JOIN commands " " commands)
-file(CONFIGURE OUTPUT command_list.h CONTENT "#define COMMANDS(X) ${commands}\n")
+file(CONFIGURE OUTPUT generated/command_list.h
+     CONTENT "#define COMMANDS(X) ${commands}\n")
 
 nextsym_part(cli HEADERS command.h command_table.h help.h options.h reader/input_file.h
                  USES ns_client ns_engine ns_store ns_logs PkgConfig::JANSSON m)

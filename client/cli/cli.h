@@ -3,7 +3,7 @@
 
 #include "client/cli/command.h"
 #include "client/cli/output/output.h"
-#include "client/cli/reply_values.h"
+#include "client/lib/client.h"
 
 enum hmm_kind { HMM_KIND_NONE, HMM_KIND_LEARNED, HMM_KIND_LABELLED, HMM_KIND_GIVEN };
 

@@ -1,6 +1,6 @@
 #include "client/cli/command_table.h"
 
-#include "command_list.h"
+#include "generated/command_list.h"
 
 #define X(name) extern const struct command command_##name;
 COMMANDS(X)

@@ -1,5 +1,5 @@
 # ns_client is for the project's own programs; libnextsym is the same code for everyone else.
-nextsym_part(client HEADERS client.h clock.h curve.h numbering.h socket.h transport.h
+nextsym_part(client HEADERS client.h clock.h curve.h numbering.h reply_value.h socket.h transport.h
                     USES ns_codec PkgConfig::ZMQ)
 target_include_directories(ns_client PUBLIC ../include)
 

@@ -1,20 +1,9 @@
 // What the command line uses of the library, beyond its public header.
 #pragma once
 
+#include "client/lib/reply_value.h"
 #include "client/lib/transport.h"
-#include "nextsym.h"
 #include "proto/codec/pack.h"
-
-// A nextsym_value is a msgpack_object under another name.
-static inline const msgpack_object *value_object(const nextsym_value *value)
-{
-    return (const msgpack_object *)value;
-}
-
-static inline const nextsym_value *object_value(const msgpack_object *object)
-{
-    return (const nextsym_value *)object;
-}
 
 // Takes over the transport. NULL if memory runs out.
 nextsym *client_new(struct transport *transport);

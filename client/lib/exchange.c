@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "client/lib/client.h"
 #include "client/lib/numbering.h"
+#include "client/lib/reply_value.h"
 #include "common/base/bounds.h"
 #include "proto/codec/unpack.h"
 

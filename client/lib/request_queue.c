@@ -3,9 +3,9 @@
 #include <poll.h>
 #include <sys/param.h>
 
-#include "client/lib/client.h"
 #include "client/lib/clock.h"
 #include "client/lib/numbering.h"
+#include "client/lib/reply_value.h"
 
 enum {
     FIRST_CONTACT_MS = 1000, // for a daemon that is just starting

@@ -4,7 +4,7 @@
 #include <unistr.h>
 
 #include "client/cli/output/format.h"
-#include "client/cli/reply_values.h"
+#include "client/lib/reply_value.h"
 
 static void append_byte_list(byte_array *json, struct span text)
 {

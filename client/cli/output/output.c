@@ -9,8 +9,8 @@
 #include "client/cli/output/aligned_table.h"
 #include "client/cli/output/format.h"
 #include "client/cli/output/json.h"
-#include "client/cli/reply_values.h"
 #include "client/lib/clock.h"
+#include "client/lib/reply_value.h"
 
 enum {
     BUFFER_BYTES = 64 << 10,

@@ -1,7 +1,7 @@
 #include "client/cli/commands/chain/dot.h"
 
 #include "client/cli/output/format.h"
-#include "client/cli/reply_values.h"
+#include "client/lib/reply_value.h"
 #include "common/base/mem.h"
 #include "common/base/vocab.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "client/cli/reply_values.h"
+#include "client/lib/reply_value.h"
 
 void board_free(struct board *board)
 {

@@ -1,7 +1,6 @@
-// Reading replies.
 #include <math.h>
 
-#include "client/lib/client.h"
+#include "client/lib/reply_value.h"
 #include "proto/codec/unpack.h"
 
 enum nextsym_type nextsym_type_of(const nextsym_value *value)

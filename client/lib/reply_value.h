@@ -1,7 +1,21 @@
-// Reading the values of a reply.
+// Reading the values of a reply, beyond what the public header offers.
 #pragma once
 
-#include "client/lib/client.h"
+#include <msgpack.h>
+
+#include "common/base/span.h"
+#include "nextsym.h"
+
+// A nextsym_value is a msgpack_object under another name.
+static inline const msgpack_object *value_object(const nextsym_value *value)
+{
+    return (const msgpack_object *)value;
+}
+
+static inline const nextsym_value *object_value(const msgpack_object *object)
+{
+    return (const nextsym_value *)object;
+}
 
 static inline struct span value_span(const nextsym_value *value)
 {
