@@ -1,5 +1,5 @@
 // nextsym-bridge. It keeps nothing of its own, so any signal may end it at any moment, and its
-// answer to every passing fault is to begin again from the daemon's checkpoint.
+// answer to every temporary fault is to begin again from the daemon's checkpoint.
 #include <err.h>
 #include <nats/nats.h>
 #include <signal.h>
@@ -16,7 +16,7 @@ struct bridge {
     struct status reported; // the fault last reported, unless it has passed
 };
 
-static bool bridge_pump(struct bridge *bridge, struct subject_reader *reader,
+static bool bridge_copy(struct bridge *bridge, struct subject_reader *reader,
                         struct model_writer *writer, struct status *status)
 {
     struct batch batch = {0};
@@ -43,7 +43,7 @@ static bool bridge_run(struct bridge *bridge, struct status *status)
         writer ? subject_reader_open(&bridge->options, model_writer_position(writer), status)
                : NULL;
     bridge->started |= reader != NULL;
-    bool drained = reader && bridge_pump(bridge, reader, writer, status);
+    bool drained = reader && bridge_copy(bridge, reader, writer, status);
     subject_reader_close(reader);
     model_writer_close(writer);
     return drained;

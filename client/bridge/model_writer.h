@@ -1,7 +1,7 @@
 // The daemon's side. Each request commits its last message's position with its text, so the daemon
 // alone knows how far the subject has been learned.
 //
-// A failure with the code UNAVAILABLE may pass. Any other needs the operator.
+// A failure with the code UNAVAILABLE may be temporary. Any other needs the operator.
 #pragma once
 
 #include "client/bridge/bridge_options.h"

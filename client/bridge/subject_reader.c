@@ -7,9 +7,9 @@
 #include "client/lib/clock.h"
 
 enum {
-    SILENCE_MS = 1000, // before the consumer is asked after
+    SILENCE_MS = 1000, // without a message, before the consumer's state is checked
     MAX_SILENCES = 60,
-    GATHER_MS = 20, // for others to join a message
+    BATCH_WAIT_MS = 20, // after a first message, for more to fill its batch
     BATCH_BYTES = 256 << 10,
     BATCH_MESSAGES = 16 << 10,
 };
@@ -161,12 +161,12 @@ void subject_reader_close(struct subject_reader *reader)
 static bool take(struct subject_reader *reader, natsMsg *message, struct batch *batch,
                  struct status *status)
 {
-    jsMsgMetaData *facts = NULL;
-    if (!nats_check(natsMsg_GetMetaData(&facts, message), "place a message", status))
+    jsMsgMetaData *metadata = NULL;
+    if (!nats_check(natsMsg_GetMetaData(&metadata, message), "place a message", status))
         return false;
-    struct position position = {facts->Sequence.Stream, facts->Timestamp};
-    bool in_turn = facts->Sequence.Consumer == ++reader->delivered;
-    jsMsgMetaData_Destroy(facts);
+    struct position position = {metadata->Sequence.Stream, metadata->Timestamp};
+    bool in_turn = metadata->Sequence.Consumer == ++reader->delivered;
+    jsMsgMetaData_Destroy(metadata);
     if (!in_turn)
         return FAIL(status, UNAVAILABLE, "a delivery was lost");
     if (position.seq == reader->last.seq && position.time != reader->last.time)
@@ -179,7 +179,7 @@ static bool take(struct subject_reader *reader, natsMsg *message, struct batch *
     return true;
 }
 
-// After `silences` waits in a row, tells a quiet subject from a consumer that is still searching
+// After `silences` waits in a row, tells a quiet subject from a consumer that is still scanning
 // its stream, and from one that was lost with its server.
 static bool check_idle(struct subject_reader *reader, int silences, bool *idle,
                        struct status *status)
@@ -197,7 +197,7 @@ static bool check_idle(struct subject_reader *reader, int silences, bool *idle,
 }
 
 // Adds messages until the batch is full or the time is up. The first of them shortens the time.
-static bool gather(struct subject_reader *reader, struct batch *batch, struct status *status)
+static bool fill_batch(struct subject_reader *reader, struct batch *batch, struct status *status)
 {
     int64_t left = SILENCE_MS, deadline = clock_ms() + left;
     while (left > 0 && batch->text.count < BATCH_BYTES && batch->messages.count < BATCH_MESSAGES) {
@@ -211,7 +211,7 @@ static bool gather(struct subject_reader *reader, struct batch *batch, struct st
         if (!ok)
             return false;
         int64_t now = clock_ms();
-        deadline = MIN(deadline, now + GATHER_MS);
+        deadline = MIN(deadline, now + BATCH_WAIT_MS);
         left = deadline - now;
     }
     return true;
@@ -221,7 +221,7 @@ bool subject_reader_read(struct subject_reader *reader, struct batch *batch, str
 {
     bool idle = false;
     for (int silences = 1; !idle; silences++) {
-        if (!gather(reader, batch, status))
+        if (!fill_batch(reader, batch, status))
             return false;
         if (batch->messages.count)
             break;

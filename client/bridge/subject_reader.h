@@ -1,7 +1,7 @@
 // An ordered consumer of one JetStream subject. It acknowledges nothing and holds no state in the
 // cluster: after any trouble it is closed, and opened again at the daemon's checkpoint.
 //
-// A failure with the code UNAVAILABLE may pass. Any other needs the operator.
+// A failure with the code UNAVAILABLE may be temporary. Any other needs the operator.
 #pragma once
 
 #include "client/bridge/bridge_options.h"

@@ -79,14 +79,14 @@ bool cli_close(struct cli *cli, bool ok)
         cli->status = status;
         ok = false;
     } else if (was_closed && cli->status.code == STATUS_OK) {
-        ok = true; // the reader has all that it wants
+        ok = true; // the pipe was closed on purpose, as by `head`
     }
     if (cli->client)
         nextsym_cancel(cli->client);
     if (!client_close(cli->client, &status) && ok)
         ok = CLI_FAIL(cli, "%s", status.message);
     options_free(&cli->options);
-    return ok && !cli->flawed;
+    return ok && !cli->had_error;
 }
 
 bool cli_put_choice(struct cli *cli, const struct choice *choice)
@@ -112,11 +112,11 @@ bool cli_put_choice(struct cli *cli, const struct choice *choice)
 struct map *cli_begin_unopened(struct cli *cli, enum op op)
 {
     bool has_model = op_param(op, span_of("model"));
-    cli->broken = false;
+    cli->begin_failed = false;
     nextsym_begin(cli->client, op_specs[op].name, has_model ? cli->model : NULL);
     ARRAY_EACH (choice, cli->options.choices)
-        if (choice->spec.op == op && choice->texts.count && !cli->broken)
-            cli->broken = !cli_put_choice(cli, choice);
+        if (choice->spec.op == op && choice->texts.count && !cli->begin_failed)
+            cli->begin_failed = !cli_put_choice(cli, choice);
     return client_request(cli->client);
 }
 
@@ -129,12 +129,12 @@ static bool check(struct cli *cli, bool ok)
 
 bool cli_send(struct cli *cli)
 {
-    return !cli->broken && check(cli, nextsym_send(cli->client));
+    return !cli->begin_failed && check(cli, nextsym_send(cli->client));
 }
 
 const nextsym_value *cli_call(struct cli *cli)
 {
-    if (cli->broken)
+    if (cli->begin_failed)
         return NULL;
     const nextsym_value *reply = nextsym_call(cli->client);
     check(cli, reply);

@@ -1,4 +1,4 @@
-// What a command runs in: its options, its model, the way to the engine, and its output.
+// What a command runs in: its options, its model, its connection to the engine, and its output.
 #pragma once
 
 #include "client/cli/command.h"
@@ -23,12 +23,12 @@ struct cli {
     enum tokens tokens;
     enum hmm_kind hmm;
 
-    bool model_sought, model_exists;
+    bool model_looked_up, model_exists;
     unsigned streams_made;
-    bool lines_settled; // a line of one symbol is no sign of the wrong tokenizer
-    bool broken;        // a request could not be begun, and `status` says why
-    bool flawed;        // a fault has been noted; the command goes on, and fails at its end
-    int signal;         // that cut the input short; the process ends by it
+    bool column_ruled_out; // so input is no longer checked for one symbol on each line
+    bool begin_failed;     // a request could not be begun, and `status` says why
+    bool had_error;        // a fault has been noted; the command goes on, and fails at its end
+    int signal;            // that cut the input short; the process ends by it
 };
 
 #define CLI_FAIL(cli, ...) FAIL(&(cli)->status, BAD_REQUEST, __VA_ARGS__)
@@ -40,7 +40,8 @@ bool cli_close(struct cli *cli, bool ok);
 
 // `cli_begin` of cli_model.h, without its opening of the model.
 struct map *cli_begin_unopened(struct cli *cli, enum op op);
-// As their namesakes in the library, but setting `cli->status`. A reply lasts until the next.
+// As nextsym_call, nextsym_send and nextsym_receive, but setting `cli->status`. A reply lasts until
+// the next.
 const nextsym_value *cli_call(struct cli *cli);
 bool cli_send(struct cli *cli);
 const nextsym_value *cli_receive(struct cli *cli);

@@ -16,11 +16,11 @@ static bool train(struct cli *cli, const char *const *paths, size_t count)
 
 bool model_find(struct cli *cli)
 {
-    if (cli->model_sought)
+    if (cli->model_looked_up)
         return true;
     if (!model_look_up(cli))
         return false;
-    cli->model_sought = true;
+    cli->model_looked_up = true;
     const struct choice *files = option_find(&cli->options, "train");
     return !files || train(cli, files->texts.items, files->texts.count);
 }
@@ -47,7 +47,7 @@ struct map *cli_begin(struct cli *cli, enum op op)
 {
     if (!op_param(op, span_of("model")) || model_open(cli))
         return cli_begin_unopened(cli, op);
-    cli->broken = true;
+    cli->begin_failed = true;
     nextsym_begin(cli->client, op_specs[op].name, cli->model);
     return client_request(cli->client);
 }

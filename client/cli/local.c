@@ -12,15 +12,16 @@ struct local {
     struct engine *engine;
     struct store *store;
     ARRAY(struct task *) tasks; // done, in order
-    bool given;                 // the reply of the first
+    bool first_returned;        // the first task's reply is with the caller
     size_t committed;           // how many of them are as durable as they must be
-    enum durability due;        // for the others
-    void (*hear)(void *context, struct span reply);
+    enum durability due;        // what the other tasks need
+    void (*on_timer)(void *context, struct span reply);
     void *context;
 };
 
-// A closed engine is not freed, since the process is about to end and the system is far faster.
-static struct engine *volatile abandoned;
+// A closed engine is not freed, since the process is about to end and the kernel reclaims its
+// memory far faster.
+static struct engine *volatile unfreed_engine;
 
 static int64_t now_ms(void)
 {
@@ -46,20 +47,20 @@ static void drop_tasks(struct local *local)
     ARRAY_EACH (task, local->tasks)
         task_free(*task);
     local->tasks.count = local->committed = 0;
-    local->given = false;
+    local->first_returned = false;
 }
 
 static enum transport_event idle(struct local *local, int fd, int milliseconds)
 {
-    int64_t to_chore = MIN(MAX(engine_deadline(local->engine) - now_ms(), 0), INT32_MAX);
+    int64_t to_timer = MIN(MAX(engine_deadline(local->engine) - now_ms(), 0), INT32_MAX);
     int ready = poll(&(struct pollfd){fd, POLLIN, 0}, 1,
-                     (int)(milliseconds < 0 ? to_chore : MIN(milliseconds, to_chore)));
+                     (int)(milliseconds < 0 ? to_timer : MIN(milliseconds, to_timer)));
     if (ready != 0)
         return TRANSPORT_WOKEN;
     for (struct task *task; (task = engine_chore(local->engine, now_ms())); task_free(task)) {
         run(local, task);
-        if (local->hear)
-            local->hear(local->context, task_reply(task));
+        if (local->on_timer)
+            local->on_timer(local->context, task_reply(task));
     }
     return TRANSPORT_QUIET;
 }
@@ -79,11 +80,11 @@ static enum transport_event local_receive(struct transport *transport, int fd, i
                                           struct span *frame, struct status *status)
 {
     struct local *local = (struct local *)transport;
-    if (local->given) {
+    if (local->first_returned) {
         task_free(local->tasks.items[0]);
         ARRAY_DROP(local->tasks, 1);
         local->committed--;
-        local->given = false;
+        local->first_returned = false;
     }
     if (!commit(local, status)) {
         drop_tasks(local);
@@ -91,7 +92,7 @@ static enum transport_event local_receive(struct transport *transport, int fd, i
     }
     if (!local->tasks.count)
         return idle(local, fd, milliseconds);
-    local->given = true;
+    local->first_returned = true;
     *frame = task_reply(local->tasks.items[0]);
     return TRANSPORT_REPLY;
 }
@@ -101,7 +102,7 @@ static bool local_close(struct transport *transport, struct status *status)
     struct local *local = (struct local *)transport;
     drop_tasks(local);
     bool ok = store_close(local->store, status);
-    abandoned = local->engine;
+    unfreed_engine = local->engine;
     ARRAY_FREE(local->tasks);
     free(local);
     return ok;
@@ -121,10 +122,10 @@ struct transport *local_open(const char *folder, struct status *status)
     return NULL;
 }
 
-void local_on_chore(struct transport *transport, void (*hear)(void *context, struct span reply),
+void local_on_timer(struct transport *transport, void (*on_timer)(void *context, struct span reply),
                     void *context)
 {
     struct local *local = (struct local *)transport;
-    local->hear = hear;
+    local->on_timer = on_timer;
     local->context = context;
 }

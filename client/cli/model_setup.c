@@ -46,9 +46,9 @@ static bool create(struct cli *cli)
     cli->model_exists = nextsym_call(cli->client);
     const struct status *status = client_status(cli->client);
     const char *file = option_text(&cli->options, "hmm");
-    bool blame_file = file && status->code == STATUS_BAD_REQUEST;
+    bool about_file = file && status->code == STATUS_BAD_REQUEST;
     return cli->model_exists ||
-           CLI_FAIL(cli, "%s%s%s", blame_file ? file : "", blame_file ? ": " : "", status->message);
+           CLI_FAIL(cli, "%s%s%s", about_file ? file : "", about_file ? ": " : "", status->message);
 }
 
 // Works out what a new model will be.
@@ -56,7 +56,7 @@ static void plan(struct cli *cli)
 {
     struct options *options = &cli->options;
     cli->tokens = (enum tokens)option_number(options, "tokens", TOKENS_SYMBOLS);
-    cli->lines_settled |= option_find(options, "tokens") != NULL;
+    cli->column_ruled_out |= option_find(options, "tokens") != NULL;
     if (option_given(options, "hmm")) {
         cli->hmm = HMM_KIND_GIVEN;
     } else if (option_flag(options, "labelled")) {
@@ -87,7 +87,7 @@ bool model_look_up(struct cli *cli)
         return CLI_FAIL(cli, "%s", nextsym_error(cli->client));
     cli->tokens = (enum tokens)find_name(field_choices(FIELD_tokens), nextsym_get(info, "tokens"));
     cli->hmm = (enum hmm_kind)find_name(kinds, nextsym_get(info, "hmm"));
-    cli->model_exists = cli->lines_settled = true;
+    cli->model_exists = cli->column_ruled_out = true;
     // Only the daemon can tell whether a given HMM is the same.
     return check_settings(cli, info) && (!option_given(options, "hmm") || create(cli));
 }

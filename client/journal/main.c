@@ -8,7 +8,7 @@
 #include "nextsym.h"
 #include "proto/codec/endpoint.h"
 
-enum { BATCH_BYTES = 256 << 10, HISTORY_ENTRIES = 50000, EXIT_PASSING = 1, EXIT_LASTING = 2 };
+enum { BATCH_BYTES = 256 << 10, HISTORY_ENTRIES = 50000, EXIT_TEMPORARY = 1, EXIT_PERMANENT = 2 };
 
 struct journal_options {
     const char *endpoint, *model, *name, *directory;
@@ -37,11 +37,11 @@ static struct journal_options options_parse(char **argv)
     struct arguments arguments;
     struct status status;
     if (!arguments_parse(&arguments, "nextsym-journal", argv, syntax, COUNT_OF(syntax), &status))
-        errx(EXIT_LASTING, "%s", status.message);
+        errx(EXIT_PERMANENT, "%s", status.message);
     if (arguments_value(&arguments, "help", NULL))
         exit(fputs(usage, stdout) < 0);
     if (arguments.operand_count)
-        errx(EXIT_LASTING, "it takes only options; see `nextsym-journal --help`");
+        errx(EXIT_PERMANENT, "it takes only options; see `nextsym-journal --help`");
     struct journal_options options = {.endpoint = arguments_value(&arguments, "connect", NULL),
                                       .model = arguments_value(&arguments, "model", "journal"),
                                       .name = arguments_value(&arguments, "name", "journal"),
@@ -50,25 +50,25 @@ static struct journal_options options_parse(char **argv)
                                       .drain = arguments_value(&arguments, "drain", NULL)};
     arguments_free(&arguments);
     if (options.system && options.endpoint)
-        errx(EXIT_LASTING, "give only one of --connect and --system");
+        errx(EXIT_PERMANENT, "give only one of --connect and --system");
     return options;
 }
 
 static void check_journal(int result)
 {
     if (result < 0)
-        errx(EXIT_PASSING, "cannot read the journal: %s", strerror(-result));
+        errx(EXIT_TEMPORARY, "cannot read the journal: %s", strerror(-result));
 }
 
 static const nextsym_value *checked(const nextsym *client, const nextsym_value *reply)
 {
     if (!reply)
-        errx(strcmp(nextsym_error_code(client), "bad_request") ? EXIT_PASSING : EXIT_LASTING, "%s",
-             nextsym_error(client));
+        errx(strcmp(nextsym_error_code(client), "bad_request") ? EXIT_TEMPORARY : EXIT_PERMANENT,
+             "%s", nextsym_error(client));
     return reply;
 }
 
-// One that is there may have any settings that suit a log.
+// An existing model may have any settings, provided that its tokenizer is `log`.
 static void open_model(nextsym *client, const char *model)
 {
     if (!nextsym_create(client, model, "log") && strcmp(nextsym_error_code(client), "exists") != 0)
@@ -76,7 +76,8 @@ static void open_model(nextsym *client, const char *model)
     nextsym_begin(client, "info", model);
     const nextsym_value *info = checked(client, nextsym_call(client));
     if (strcmp(nextsym_text(nextsym_get(info, "tokens")), "log") != 0)
-        errx(EXIT_LASTING, "the model \"%s\" is not a log model; name another with --model", model);
+        errx(EXIT_PERMANENT, "the model \"%s\" is not a log model; name another with --model",
+             model);
 }
 
 static void send_batch(nextsym *client, const struct journal_options *options, sd_journal *journal,
@@ -88,13 +89,14 @@ static void send_batch(nextsym *client, const struct journal_options *options, s
     nextsym_put_string(client, "stream", options->name);
     nextsym_put_bytes(client, "text", text.data, text.size);
     nextsym_put_string(client, "checkpoint", cursor);
-    // What a power cut loses is lost with its checkpoint, and so is read again.
+    // A power cut loses unsynced entries together with their checkpoint, so they are read again.
     nextsym_put_bool(client, "sync", options->drain);
     free(cursor);
     checked(client, nextsym_call(client));
 }
 
-static void pump(nextsym *client, const struct journal_options *options, sd_journal *journal)
+static void send_entries(nextsym *client, const struct journal_options *options,
+                         sd_journal *journal)
 {
     byte_array text = {0};
     do {
@@ -102,7 +104,8 @@ static void pump(nextsym *client, const struct journal_options *options, sd_jour
         check_journal(entries_read(journal, &text, BATCH_BYTES));
         if (text.count)
             send_batch(client, options, journal, bytes_span(&text));
-        // Even a busy reader must take in news of rotated files, or it would hold them open.
+        // Even a busy reader must call sd_journal_wait to notice rotated files, or it would hold
+        // them open.
         if (!options->drain)
             check_journal(sd_journal_wait(journal, text.count ? 0 : UINT64_MAX));
     } while (text.count || !options->drain);
@@ -118,14 +121,14 @@ int main(int argc, char **argv)
                                     : sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY));
     nextsym *client = nextsym_open(options.system ? SYSTEM_ENDPOINT : options.endpoint);
     if (!client)
-        err(EXIT_PASSING, "cannot make a connection");
+        err(EXIT_TEMPORARY, "cannot make a connection");
     open_model(client, options.model);
     const nextsym_value *place =
         checked(client, nextsym_resume(client, options.model, options.name));
     const char *cursor = nextsym_text(nextsym_get(place, "checkpoint"));
     check_journal(*cursor ? entries_seek_after(journal, cursor)
                           : entries_seek_last(journal, HISTORY_ENTRIES));
-    pump(client, &options, journal);
+    send_entries(client, &options, journal);
     sd_journal_close(journal);
-    return nextsym_close(client) ? 0 : EXIT_PASSING;
+    return nextsym_close(client) ? 0 : EXIT_TEMPORARY;
 }

@@ -13,8 +13,13 @@
 #include "proto/codec/unpack.h"
 #include "proto/table/ops.h"
 
-enum { DEFAULT_TIMEOUT_MS = 60000, DEFAULT_WINDOW = 32, MAX_WINDOW = 1000, FAREWELL_MS = 1000 };
-enum { SEAL_BYTES = MAX_NAME_BYTES + 64 }; // room for `id`, `producer` and `seq`
+enum {
+    DEFAULT_TIMEOUT_MS = 60000,
+    DEFAULT_WINDOW = 32,
+    MAX_WINDOW = 1000,
+    RELEASE_TIMEOUT_MS = 1000
+};
+enum { LIBRARY_FIELDS_BYTES = MAX_NAME_BYTES + 64 }; // room for `id`, `producer` and `seq`
 
 struct nextsym {
     struct request_queue queue;
@@ -24,7 +29,7 @@ struct nextsym {
     unsigned producers_made;
     struct packer request;
     struct map fields;
-    bool own_stream;         // the request is on it
+    bool own_stream;         // the request uses the connection's own stream
     struct exchange *latest; // whose reply the caller is reading
     struct status status;
 };
@@ -175,7 +180,7 @@ static bool classify(nextsym *client, const msgpack_object *request, struct prod
     const msgpack_object *model_name = object_get(request, "model");
     enum op op = op_name && object_span(op_name, &name) ? op_find(name) : OP_COUNT;
     size_t most = op < OP_COUNT && op_specs[op].large ? MAX_TRANSFER_BYTES : MAX_REQUEST_BYTES;
-    if (client->request.buffer.size > most - SEAL_BYTES)
+    if (client->request.buffer.size > most - LIBRARY_FIELDS_BYTES)
         return FAIL(&client->status, TOO_LARGE,
                     "the request is over %zu MiB; send its input in pieces, on a stream",
                     most >> 20);
@@ -305,12 +310,13 @@ static bool send_release(nextsym *client, const struct producer *producer)
     return nextsym_send(client);
 }
 
-// A stream may hold text, but a producer that is left behind only waits to expire.
+// Producers get only a short timeout: one that is not released just expires, whereas a stream may
+// hold text that is not yet learned.
 static bool release_all(nextsym *client, bool streaming)
 {
     bool ok = true;
     if (!streaming || client->status.code == STATUS_UNAVAILABLE)
-        nextsym_set_timeout(client, FAREWELL_MS);
+        nextsym_set_timeout(client, RELEASE_TIMEOUT_MS);
     nextsym_set_window(client, MAX_WINDOW); // so that they share a sync
     for (const struct producer *producer = client->producers; producer; producer = producer->next)
         if (streaming ? producer->streaming

@@ -89,7 +89,7 @@ bool exchange_in_parts(const struct exchange *exchange)
 }
 
 // Adds the fields that are the library's, in place of any that it added before.
-static void seal(struct exchange *exchange)
+static void add_library_fields(struct exchange *exchange)
 {
     struct map map = exchange->fields;
     exchange->request.buffer.size = exchange->fields_size;
@@ -126,7 +126,7 @@ bool exchange_send(struct exchange *exchange, const char *owner, struct transpor
 {
     struct packer part = {0}, *frame = &exchange->request;
     if (!exchange->uploaded && !exchange->download)
-        seal(exchange);
+        add_library_fields(exchange);
     if (exchange_in_parts(exchange) && !frame->failed) {
         frame = &part;
         struct map map = map_begin(frame);
@@ -151,7 +151,7 @@ static bool take_part(struct exchange *exchange, const struct reply *reply)
     pack_raw(&exchange->parts, (struct span){nextsym_text(data), nextsym_size(data)});
     int64_t size = nextsym_int(reply_get(exchange->download, "size"));
     if (exchange->parts.failed || nextsym_size(data) == 0)
-        return !FAIL(&exchange->status, NO_MEMORY, "the client could not gather the reply");
+        return !FAIL(&exchange->status, NO_MEMORY, "the client could not assemble the reply");
     if ((int64_t)exchange->parts.buffer.size < size)
         return false;
     exchange->reply = reply_new(packer_span(&exchange->parts), &exchange->status);

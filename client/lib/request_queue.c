@@ -44,7 +44,7 @@ void request_queue_abandon(struct request_queue *queue, const struct status *sta
     queue->unanswered = 0;
     queue->stalled = false;
     queue->pause = 0;
-    queue->patience_used = queue->disk_patience_used = 0;
+    queue->waited_ms = queue->disk_waited_ms = 0;
 }
 
 // Sends what is due from `first` on, up to any exchange that later ones must wait for.
@@ -86,7 +86,7 @@ static bool follows_trouble(const struct request_queue *queue, const struct exch
     return first != exchange || exchange->seq != exchange->sent_seq;
 }
 
-// Mends the numbering after a refusal. True if the request should go again.
+// Corrects the numbering after a refusal. True if the request should go again.
 static bool recover(struct request_queue *queue, struct exchange *exchange)
 {
     struct producer *producer = exchange->producer;
@@ -118,10 +118,10 @@ static void settle(struct request_queue *queue, struct exchange *exchange)
     bool refused = exchange->producer && exchange->status.code != STATUS_OK;
     if (!refused || !recover(queue, exchange)) {
         if (exchange->producer)
-            queue->disk_patience_used = 0;
+            queue->disk_waited_ms = 0;
         finish(queue, exchange);
     } else if (exchange->status.code == STATUS_IO_ERROR &&
-               is_spent(queue, queue->disk_patience_used, DISK_PATIENCE_MS)) {
+               is_spent(queue, queue->disk_waited_ms, DISK_PATIENCE_MS)) {
         struct status status = exchange->status;
         request_queue_abandon(queue, &status);
     } else {
@@ -149,7 +149,7 @@ static void take_frame(struct request_queue *queue, struct span frame)
     }
     queue->unanswered--;
     queue->reached = true;
-    queue->patience_used = 0;
+    queue->waited_ms = 0;
     if (exchange_take(exchange, reply))
         settle(queue, exchange);
     else
@@ -158,7 +158,7 @@ static void take_frame(struct request_queue *queue, struct span frame)
 
 static void take_loss(struct request_queue *queue, const struct status *status)
 {
-    if (is_spent(queue, queue->patience_used + RECONNECT_MS,
+    if (is_spent(queue, queue->waited_ms + RECONNECT_MS,
                  queue->reached ? INT32_MAX : FIRST_CONTACT_MS)) {
         request_queue_abandon(queue, status);
         return;
@@ -181,7 +181,7 @@ static int sooner(int64_t a, int64_t b)
     return (int)(a < 0 || b < 0 ? MAX(a, b) : MIN(a, b));
 }
 
-// This and the next are false if they were woken.
+// This function and the next return false if `fd` or a signal ended the wait.
 static bool resend(struct request_queue *queue, int fd, int milliseconds)
 {
     int64_t began = clock_ms();
@@ -189,8 +189,8 @@ static bool resend(struct request_queue *queue, int fd, int milliseconds)
                  poll(&(struct pollfd){fd, POLLIN, 0}, 1, sooner(queue->pause, milliseconds)) != 0;
     int64_t slept = MIN(clock_ms() - began, queue->pause);
     queue->pause -= (int)slept;
-    queue->patience_used += slept;
-    queue->disk_patience_used += slept;
+    queue->waited_ms += slept;
+    queue->disk_waited_ms += slept;
     if (!queue->pause)
         send_due(queue, queue->oldest);
     return !woken;
@@ -200,21 +200,21 @@ static bool receive(struct request_queue *queue, int fd, int milliseconds)
 {
     struct transport *transport = queue->transport;
     bool timed = queue->unanswered && queue->timeout >= 0;
-    int64_t left = timed ? MAX(queue->timeout - queue->patience_used, 0) : -1;
+    int64_t left = timed ? MAX(queue->timeout - queue->waited_ms, 0) : -1;
     int64_t began = clock_ms();
     struct span frame;
     struct status status;
     enum transport_event event =
         transport->receive(transport, fd, sooner(left, milliseconds), &frame, &status);
     if (queue->unanswered)
-        queue->patience_used += clock_ms() - began;
+        queue->waited_ms += clock_ms() - began;
     if (event == TRANSPORT_REPLY) {
         take_frame(queue, frame);
     } else if (event == TRANSPORT_LOST) {
         take_loss(queue, &status);
     } else if (event == TRANSPORT_FAILED) {
         request_queue_abandon(queue, &status);
-    } else if (timed && queue->patience_used >= queue->timeout) {
+    } else if (timed && queue->waited_ms >= queue->timeout) {
         status_set(&status, STATUS_UNAVAILABLE,
                    "%s gave no reply in %g s; look at the daemon's log, or allow it longer",
                    transport->name, queue->timeout / 1000.0);

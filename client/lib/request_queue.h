@@ -18,7 +18,7 @@ struct request_queue {
     bool reached; // a reply has come
     bool stalled; // some exchanges are due, and go once nothing is unanswered
     int pause;    // milliseconds to wait before they do
-    int64_t patience_used, disk_patience_used;
+    int64_t waited_ms, disk_waited_ms;
 };
 
 // Takes over the exchange, and sends it once the window has room.

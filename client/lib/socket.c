@@ -92,13 +92,13 @@ static enum transport_event explain_loss(const struct link *link, struct status 
                    "no permission to use %s; join the group that owns it", link->endpoint);
         return TRANSPORT_FAILED;
     }
-    const char *mend = "check that nextsymd listens there, and that the server's key is its own";
+    const char *advice = "check that nextsymd listens there, and that the server's key is its own";
     if (strcmp(link->endpoint, SYSTEM_ENDPOINT) == 0)
-        mend = "start it with `sudo systemctl start nextsym.socket`";
+        advice = "start it with `sudo systemctl start nextsym.socket`";
     else if (path)
-        mend = "start one with `nextsymd` or `systemctl --user start nextsym.socket`, or name "
-               "another endpoint with --connect or $NEXTSYM_ENDPOINT";
-    status_set(status, STATUS_UNAVAILABLE, "no daemon answers at %s; %s", link->endpoint, mend);
+        advice = "start one with `nextsymd` or `systemctl --user start nextsym.socket`, or name "
+                 "another endpoint with --connect or $NEXTSYM_ENDPOINT";
+    status_set(status, STATUS_UNAVAILABLE, "no daemon answers at %s; %s", link->endpoint, advice);
     return TRANSPORT_LOST;
 }
 

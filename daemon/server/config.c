@@ -111,7 +111,7 @@ static bool option_set(struct config *config, const struct option_spec *option, 
     return true;
 }
 
-struct reading {
+struct config_parse {
     struct config *config;
     bool overridden[OPTION_COUNT]; // by the command line
 };
@@ -122,7 +122,7 @@ static struct option_syntax syntax_of(const struct option_spec *option)
                                   strcmp(option->name, "help") == 0 ? 'h' : 0};
 }
 
-static bool read_arguments(struct reading *reading, char **argv, struct status *status)
+static bool read_arguments(struct config_parse *parse, char **argv, struct status *status)
 {
     struct option_syntax syntax[OPTION_COUNT];
     for (size_t i = 0; i < OPTION_COUNT; i++)
@@ -130,8 +130,8 @@ static bool read_arguments(struct reading *reading, char **argv, struct status *
     struct arguments arguments;
     bool ok = arguments_parse(&arguments, "nextsymd", argv, syntax, OPTION_COUNT, status);
     ARRAY_EACH (argument, arguments.options) {
-        reading->overridden[argument->index] = true;
-        ok = ok && option_set(reading->config, &options[argument->index], argument->value, status);
+        parse->overridden[argument->index] = true;
+        ok = ok && option_set(parse->config, &options[argument->index], argument->value, status);
     }
     if (ok && arguments.operand_count)
         ok = FAIL(status, BAD_REQUEST, "%s is not an option; see `nextsymd --help`",
@@ -142,14 +142,14 @@ static bool read_arguments(struct reading *reading, char **argv, struct status *
 
 static bool read_entry(void *context, const char *name, const char *value, struct status *status)
 {
-    struct reading *reading = context;
+    struct config_parse *parse = context;
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         const struct option_spec *option = &options[i];
         if (!belongs_in_file(option) || strcmp(name, option->name) != 0)
             continue;
         if (strcmp(option->argument, "PATH") == 0 && value[0] != '/')
             return FAIL(status, BAD_REQUEST, "%s must be a path from /, without quotes", name);
-        return reading->overridden[i] || option_set(reading->config, option, value, status);
+        return parse->overridden[i] || option_set(parse->config, option, value, status);
     }
     return FAIL(status, BAD_REQUEST, "there is no setting %s; nextsymd(8) lists them", name);
 }
@@ -169,9 +169,9 @@ static bool default_folder(const char *variable, const char *xdg_variable, const
 static void find_config(struct config *config)
 {
     char folder[PATH_MAX], path[PATH_MAX + 16];
-    struct status homeless;
+    struct status no_home;
     if (config->file || config->listen.count ||
-        !default_folder("CONFIGURATION_DIRECTORY", "XDG_CONFIG_HOME", ".config", folder, &homeless))
+        !default_folder("CONFIGURATION_DIRECTORY", "XDG_CONFIG_HOME", ".config", folder, &no_home))
         return;
     snprintf(path, sizeof path, "%s/nextsymd.conf", folder);
     if (access(path, F_OK) == 0)
@@ -199,13 +199,13 @@ static bool fill_defaults(struct config *config, struct status *status)
 bool config_read(struct config *config, char **argv, struct status *status)
 {
     *config = (struct config){0};
-    struct reading reading = {.config = config};
-    if (!read_arguments(&reading, argv, status))
+    struct config_parse parse = {.config = config};
+    if (!read_arguments(&parse, argv, status))
         return false;
     if (config->action == ACTION_HELP || config->action == ACTION_VERSION)
         return true;
     find_config(config);
-    return (!config->file || config_file_read(config->file, read_entry, &reading, status)) &&
+    return (!config->file || config_file_read(config->file, read_entry, &parse, status)) &&
            fill_defaults(config, status);
 }
 

@@ -43,14 +43,14 @@ __attribute__((visibility("default"))) int accept4(int listener, __SOCKADDR_ARG 
     return -1;
 }
 
-static void count_event(struct census *census, uint16_t event)
+static void count_event(struct connection_monitor *monitor, uint16_t event)
 {
-    struct counters *counters = census->counters;
+    struct counters *counters = monitor->counters;
     counters->connections += event == ZMQ_EVENT_ACCEPTED;
     counters->connections -= event == ZMQ_EVENT_DISCONNECTED;
     counters->refused_connections +=
         event == ZMQ_EVENT_ACCEPT_FAILED || event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
-    if (event == ZMQ_EVENT_ACCEPT_FAILED && diagnostic_due(&census->reported))
+    if (event == ZMQ_EVENT_ACCEPT_FAILED && diagnostic_due(&monitor->reported))
         diagnostic_print(LOG_WARNING,
                          "turning clients away: the limit is %d connections, or `ulimit -Hn`",
                          MAX_CONNECTIONS);
@@ -59,37 +59,37 @@ static void count_event(struct census *census, uint16_t event)
 // An event is a frame that starts with its number, then a frame with the endpoint.
 static void on_wake(void *owner)
 {
-    struct census *census = owner;
+    struct connection_monitor *monitor = owner;
     zmq_msg_t frame;
     zmq_msg_init(&frame);
-    while (port_receive(&census->port, &frame)) {
+    while (loop_socket_receive(&monitor->socket, &frame)) {
         uint16_t event;
         if (!zmq_msg_more(&frame))
             continue;
         memcpy(&event, zmq_msg_data(&frame), sizeof event);
-        count_event(census, event);
+        count_event(monitor, event);
     }
     zmq_msg_close(&frame);
 }
 
-void census_open(struct census *census, uv_loop_t *loop, void *context, struct port *watched,
-                 struct counters *counters)
+void connection_monitor_open(struct connection_monitor *monitor, uv_loop_t *loop, void *context,
+                             struct loop_socket *watched, struct counters *counters)
 {
-    static const char endpoint[] = "inproc://census";
-    *census = (struct census){.watched = watched->socket, .counters = counters};
-    port_open(&census->port, loop, context, ZMQ_PAIR, on_wake, census);
+    static const char endpoint[] = "inproc://connections";
+    *monitor = (struct connection_monitor){.watched = watched->handle, .counters = counters};
+    loop_socket_open(&monitor->socket, loop, context, ZMQ_PAIR, on_wake, monitor);
     // A full queue would block ZeroMQ's thread, and with it every client.
-    port_set(&census->port, ZMQ_RCVHWM, 0);
-    if (zmq_socket_monitor(watched->socket, endpoint,
+    loop_socket_set(&monitor->socket, ZMQ_RCVHWM, 0);
+    if (zmq_socket_monitor(watched->handle, endpoint,
                            ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_ACCEPT_FAILED |
                                ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) != 0 ||
-        zmq_connect(census->port.socket, endpoint) != 0)
+        zmq_connect(monitor->socket.handle, endpoint) != 0)
         abort();
-    on_wake(census);
+    on_wake(monitor);
 }
 
-void census_close(struct census *census)
+void connection_monitor_close(struct connection_monitor *monitor)
 {
-    zmq_socket_monitor(census->watched, NULL, 0);
-    port_close(&census->port);
+    zmq_socket_monitor(monitor->watched, NULL, 0);
+    loop_socket_close(&monitor->socket);
 }

@@ -2,20 +2,20 @@
 #pragma once
 
 #include "common/base/counters.h"
-#include "daemon/server/port.h"
+#include "daemon/server/loop_socket.h"
 
 // Raises the limit on descriptors as far as the connections need, if it may.
 void connections_reserve(void);
 
-struct census {
-    struct port port;
+struct connection_monitor {
+    struct loop_socket socket;
     void *watched;
     struct counters *counters;
     time_t reported;
 };
 
 // Keeps the counters of the connections to `watched`, which is not yet bound.
-void census_open(struct census *census, uv_loop_t *loop, void *context, struct port *watched,
-                 struct counters *counters);
-// Before the watched port closes.
-void census_close(struct census *census);
+void connection_monitor_open(struct connection_monitor *monitor, uv_loop_t *loop, void *context,
+                             struct loop_socket *watched, struct counters *counters);
+// Before the watched socket closes.
+void connection_monitor_close(struct connection_monitor *monitor);

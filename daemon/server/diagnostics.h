@@ -1,5 +1,5 @@
-// The daemon's log, on standard error. It must never hold symbols, and the engine's messages may
-// quote them: of a refused request, report the code alone.
+// The daemon's own messages, on standard error. They must never hold symbols, and the engine's
+// messages may quote them: of a refused request, report the code alone.
 #pragma once
 
 #include <stdbool.h>

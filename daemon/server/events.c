@@ -26,10 +26,10 @@ static void pack_numbered(struct packer *packer, const msgpack_object_map *alert
     pack_uint(packer, number);
 }
 
-// Asking is what makes the socket take in subscriptions, and let go of peers that have left.
+// ZeroMQ processes subscriptions and disconnections only during a call on the socket.
 static void on_wake(void *events)
 {
-    port_readable(&((struct events *)events)->port);
+    loop_socket_readable(&((struct events *)events)->socket);
 }
 
 static void publish(void *context, struct span model, struct span alert)
@@ -42,8 +42,8 @@ static void publish(void *context, struct span model, struct span alert)
     struct packer packer = {0};
     if (zone && unpack_map(alert, zone, &map, &status)) {
         pack_numbered(&packer, &map.via.map, number);
-        if (!packer.failed && port_send(&events->port, model, true))
-            port_send(&events->port, packer_span(&packer), false);
+        if (!packer.failed && loop_socket_send(&events->socket, model, true))
+            loop_socket_send(&events->socket, packer_span(&packer), false);
     }
     packer_free(&packer);
     msgpack_zone_free(zone);
@@ -51,14 +51,14 @@ static void publish(void *context, struct span model, struct span alert)
 
 void events_open(struct events *events, uv_loop_t *loop, void *context, struct engine *engine)
 {
-    port_open(&events->port, loop, context, ZMQ_PUB, on_wake, events);
-    port_limit(&events->port, QUEUED_ALERTS, QUEUED_ALERTS, SUBSCRIPTION_BYTES);
+    loop_socket_open(&events->socket, loop, context, ZMQ_PUB, on_wake, events);
+    loop_socket_limit(&events->socket, QUEUED_ALERTS, QUEUED_ALERTS, SUBSCRIPTION_BYTES);
     engine_on_alert(engine, publish, events);
 }
 
 void events_close(struct events *events)
 {
-    port_close(&events->port);
+    loop_socket_close(&events->socket);
     uint64_t *count;
     for (size_t at = 0; (count = registry_next(&events->published, &at));)
         free(count);

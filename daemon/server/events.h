@@ -3,10 +3,10 @@
 
 #include "common/base/registry.h"
 #include "daemon/engine/engine.h"
-#include "daemon/server/port.h"
+#include "daemon/server/loop_socket.h"
 
 struct events {
-    struct port port;
+    struct loop_socket socket;
     struct registry published; // how many alerts, by model
 };
 

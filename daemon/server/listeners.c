@@ -19,23 +19,23 @@
 enum { DYING_MS = 500 };
 
 // Each bind keeps the options that the socket has at that moment. `descriptor` may be -1.
-static bool bind_port(const struct listeners *listeners, struct port *port, const char *endpoint,
-                      int descriptor, struct status *status)
+static bool bind_socket(const struct listeners *listeners, struct loop_socket *socket,
+                        const char *endpoint, int descriptor, struct status *status)
 {
     bool tcp = !endpoint_path(endpoint);
     if (!keys_require(listeners->keys, endpoint, status))
         return false;
-    if (tcp && zmq_setsockopt(port->socket, ZMQ_CURVE_SECRETKEY, listeners->keys->own.secret_key,
+    if (tcp && zmq_setsockopt(socket->handle, ZMQ_CURVE_SECRETKEY, listeners->keys->own.secret_key,
                               KEY_CHARACTERS + 1) != 0)
         return FAIL(status, BAD_REQUEST, "cannot use CURVE on %s: %m", endpoint);
-    port_set(port, ZMQ_CURVE_SERVER, tcp);
+    loop_socket_set(socket, ZMQ_CURVE_SERVER, tcp);
     if (tcp)
-        zmq_setsockopt(port->socket, ZMQ_ZAP_DOMAIN, "nextsym", strlen("nextsym"));
-    port_set(port, ZMQ_TCP_KEEPALIVE, tcp ? 1 : -1);
-    port_set(port, ZMQ_IPV6, tcp && strchr(endpoint, '['));
-    port_set(port, ZMQ_BACKLOG, SOMAXCONN);
-    port_set(port, ZMQ_USE_FD, descriptor);
-    return zmq_bind(port->socket, endpoint) == 0 ||
+        zmq_setsockopt(socket->handle, ZMQ_ZAP_DOMAIN, "nextsym", strlen("nextsym"));
+    loop_socket_set(socket, ZMQ_TCP_KEEPALIVE, tcp ? 1 : -1);
+    loop_socket_set(socket, ZMQ_IPV6, tcp && strchr(endpoint, '['));
+    loop_socket_set(socket, ZMQ_BACKLOG, SOMAXCONN);
+    loop_socket_set(socket, ZMQ_USE_FD, descriptor);
+    return zmq_bind(socket->handle, endpoint) == 0 ||
            FAIL(status, IO_ERROR, "cannot listen on %s: %m", endpoint);
 }
 
@@ -156,24 +156,24 @@ static int claim_passed(struct listeners *listeners, const char *path)
     return -1;
 }
 
-bool listeners_bind(struct listeners *listeners, struct port *port, const char *endpoint,
+bool listeners_bind(struct listeners *listeners, struct loop_socket *socket, const char *endpoint,
                     struct status *status)
 {
     const char *path = endpoint_path(endpoint);
     if (!path)
-        return bind_port(listeners, port, endpoint, -1, status);
+        return bind_socket(listeners, socket, endpoint, -1, status);
     int descriptor = claim_passed(listeners, path);
     if (descriptor < 0 && claim_path(listeners, path, status))
         descriptor = listen_on(path, listeners->group, status);
-    return descriptor >= 0 && bind_port(listeners, port, endpoint, descriptor, status);
+    return descriptor >= 0 && bind_socket(listeners, socket, endpoint, descriptor, status);
 }
 
-static bool adopt(const struct listeners *listeners, struct port *port, int descriptor,
+static bool adopt(const struct listeners *listeners, struct loop_socket *socket, int descriptor,
                   struct status *status)
 {
     // Given a descriptor, ZeroMQ takes only the transport from the endpoint.
     if (sd_is_socket_inet(descriptor, AF_UNSPEC, SOCK_STREAM, true, 0) > 0)
-        return bind_port(listeners, port, "tcp://*:*", descriptor, status);
+        return bind_socket(listeners, socket, "tcp://*:*", descriptor, status);
     struct sockaddr_un address = {0};
     socklen_t size = sizeof address;
     if (sd_is_socket_unix(descriptor, SOCK_STREAM, true, NULL, 0) <= 0 ||
@@ -183,14 +183,14 @@ static bool adopt(const struct listeners *listeners, struct port *port, int desc
                     "or a port, not an abstract name, and Accept=no");
     char endpoint[PATH_MAX];
     snprintf(endpoint, sizeof endpoint, "ipc://%.107s", address.sun_path);
-    return bind_port(listeners, port, endpoint, descriptor, status);
+    return bind_socket(listeners, socket, endpoint, descriptor, status);
 }
 
-bool listeners_adopt(struct listeners *listeners, struct port *port, struct status *status)
+bool listeners_adopt(struct listeners *listeners, struct loop_socket *socket, struct status *status)
 {
     for (size_t i = 0, count = count_passed(listeners); i < count; i++)
         if (!listeners->claimed.items[i] &&
-            !adopt(listeners, port, SD_LISTEN_FDS_START + (int)i, status))
+            !adopt(listeners, socket, SD_LISTEN_FDS_START + (int)i, status))
             return false;
     return true;
 }

@@ -1,8 +1,8 @@
-// Binding ports to endpoints, safely: ZeroMQ alone would take over another daemon's path, and
+// Binding sockets to endpoints, safely: ZeroMQ alone would take over another daemon's path, and
 // delete a plain file there.
 #pragma once
 
-#include "daemon/server/gate.h"
+#include "daemon/server/authentication.h"
 
 struct socket_file {
     char *path;
@@ -18,9 +18,10 @@ struct listeners {
 };
 
 // Uses systemd's socket if one has that path. A tcp endpoint gets CURVE.
-bool listeners_bind(struct listeners *listeners, struct port *port, const char *endpoint,
+bool listeners_bind(struct listeners *listeners, struct loop_socket *socket, const char *endpoint,
                     struct status *status);
-// Gives the port all of systemd's sockets that no endpoint has claimed.
-bool listeners_adopt(struct listeners *listeners, struct port *port, struct status *status);
+// Binds it to all of systemd's sockets that no endpoint has claimed.
+bool listeners_adopt(struct listeners *listeners, struct loop_socket *socket,
+                     struct status *status);
 // Removes the socket files that it made.
 void listeners_close(struct listeners *listeners);

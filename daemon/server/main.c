@@ -12,7 +12,8 @@ enum { EXIT_BAD_SETTINGS = 2 };
 static void prepare_process(void)
 {
     umask(077);
-    // A closed log, or a file past its size limit, is an error to handle rather than die of.
+    // A closed standard error, or a file past its size limit, is an error to handle rather than die
+    // of.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     // If it were inherited as ignored, the outcome of a snapshot would be lost.

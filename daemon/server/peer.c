@@ -3,52 +3,52 @@
 enum {
     QUEUE_BYTES = 64 << 20,   // of one client's requests
     BACKLOG_BYTES = 16 << 20, // of its replies
-    COMMON_BYTES = 256 << 20, // of both, for all clients: past it, each bound falls to...
-    SCARCE_BYTES = 1 << 20,
-    OVERHEAD_BYTES = 256, // counted for each message
-    LARGE_BYTES = 4096,   // ZeroMQ's own queue bounds smaller replies well enough by their number
+    TOTAL_BYTES = 256 << 20,  // of both, for all clients
+    REDUCED_BYTES = 1 << 20,  // replaces the first two bounds while TOTAL_BYTES is exceeded
+    OVERHEAD_BYTES = 256,     // counted for each message
+    LARGE_BYTES = 4096, // ZeroMQ's own queue bounds smaller replies well enough by their number
 };
 
 struct peer {
-    struct commons *commons;
-    struct lane lane;
+    struct peers_shared *shared;
+    struct job_queue queue;
     STAILQ_HEAD(, call) backlog; // replies that the socket would not take
     size_t queued_bytes, waiting_bytes, backlog_bytes;
-    atomic_size_t lent_bytes;
-    bool given_up, went_deaf;
+    atomic_size_t sending_bytes;
+    bool unthrottled, stopped_reading;
     size_t name_size;
     char name[];
 };
 
 // A large reply, which ZeroMQ frees on its own thread.
-struct loan {
+struct large_reply {
     struct peer *peer;
     atomic_size_t size; // 0 until it is offered to the socket
     char bytes[];
 };
 
-static void charge(struct peer *peer, size_t *account, size_t size)
+static void count_bytes(struct peer *peer, size_t *counter, size_t size)
 {
-    *account += size + OVERHEAD_BYTES;
-    peer->commons->held_bytes += size + OVERHEAD_BYTES;
+    *counter += size + OVERHEAD_BYTES;
+    peer->shared->held_bytes += size + OVERHEAD_BYTES;
 }
 
-static void refund(struct peer *peer, size_t *account, size_t size)
+static void uncount_bytes(struct peer *peer, size_t *counter, size_t size)
 {
-    *account -= size + OVERHEAD_BYTES;
-    peer->commons->held_bytes -= size + OVERHEAD_BYTES;
+    *counter -= size + OVERHEAD_BYTES;
+    peer->shared->held_bytes -= size + OVERHEAD_BYTES;
 }
 
 static bool is_past(const struct peer *peer, size_t bytes, size_t bound)
 {
-    const struct commons *commons = peer->commons;
-    return bytes >= SCARCE_BYTES &&
-           (bytes >= bound || commons->held_bytes + commons->lent_bytes >= COMMON_BYTES);
+    const struct peers_shared *shared = peer->shared;
+    return bytes >= REDUCED_BYTES &&
+           (bytes >= bound || shared->held_bytes + shared->sending_bytes >= TOTAL_BYTES);
 }
 
-static bool is_deaf(const struct peer *peer)
+static bool is_not_reading(const struct peer *peer)
 {
-    return is_past(peer, peer->backlog_bytes + peer->lent_bytes, BACKLOG_BYTES);
+    return is_past(peer, peer->backlog_bytes + peer->sending_bytes, BACKLOG_BYTES);
 }
 
 static bool is_full(const struct peer *peer)
@@ -56,24 +56,24 @@ static bool is_full(const struct peer *peer)
     return is_past(peer, peer->queued_bytes, QUEUE_BYTES);
 }
 
-static bool is_owed_too_much(const struct peer *peer)
+static bool has_too_many_replies(const struct peer *peer)
 {
-    return is_past(peer, peer->waiting_bytes + peer->backlog_bytes + peer->lent_bytes,
+    return is_past(peer, peer->waiting_bytes + peer->backlog_bytes + peer->sending_bytes,
                    BACKLOG_BYTES);
 }
 
-// The client may be freed as soon as its count falls.
-static void loan_return(void *bytes, void *hint)
+// The peer may be freed as soon as its `sending_bytes` falls, so it is not touched after that.
+static void large_reply_free(void *bytes, void *hint)
 {
     (void)bytes;
-    struct loan *loan = hint;
-    if (loan->size) {
-        struct commons *commons = loan->peer->commons;
-        commons->lent_bytes -= loan->size;
-        loan->peer->lent_bytes -= loan->size;
-        uv_async_send(&commons->returned);
+    struct large_reply *large = hint;
+    if (large->size) {
+        struct peers_shared *shared = large->peer->shared;
+        shared->sending_bytes -= large->size;
+        large->peer->sending_bytes -= large->size;
+        uv_async_send(&shared->reply_freed);
     }
-    free(loan);
+    free(large);
 }
 
 static void set_reply(struct call *call, struct span reply)
@@ -84,9 +84,9 @@ static void set_reply(struct call *call, struct span reply)
         if (zmq_msg_init_size(message, reply.size) != 0)
             abort();
     } else {
-        struct loan *loan = mem_resize(NULL, 1, sizeof *loan + reply.size);
-        *loan = (struct loan){.peer = call->peer};
-        if (zmq_msg_init_data(message, loan->bytes, reply.size, loan_return, loan) != 0)
+        struct large_reply *large = mem_resize(NULL, 1, sizeof *large + reply.size);
+        *large = (struct large_reply){.peer = call->peer};
+        if (zmq_msg_init_data(message, large->bytes, reply.size, large_reply_free, large) != 0)
             abort();
     }
     memcpy(zmq_msg_data(message), reply.data, reply.size);
@@ -97,19 +97,19 @@ static void set_refusal(struct call *call, struct span message, const struct sta
     struct packer refusal = refusal_for(message, status);
     set_reply(call, packer_span(&refusal));
     packer_free(&refusal);
-    call->peer->commons->counters->errors++;
+    call->peer->shared->counters->errors++;
 }
 
-// Counts a reply as unread until it has left: by a loan if it is large, else in the backlog.
+// A reply counts as unread until it is sent: in `sending_bytes` if large, else in `backlog_bytes`.
 static void add_to_backlog(struct peer *peer, struct call *call)
 {
     size_t size = zmq_msg_size(&call->message);
     if (size >= LARGE_BYTES) {
-        OWNER(zmq_msg_data(&call->message), struct loan, bytes)->size = size;
-        peer->lent_bytes += size;
-        peer->commons->lent_bytes += size;
+        OWNER(zmq_msg_data(&call->message), struct large_reply, bytes)->size = size;
+        peer->sending_bytes += size;
+        peer->shared->sending_bytes += size;
     }
-    charge(peer, &peer->backlog_bytes, size < LARGE_BYTES ? size : 0);
+    count_bytes(peer, &peer->backlog_bytes, size < LARGE_BYTES ? size : 0);
     STAILQ_INSERT_TAIL(&peer->backlog, call, link);
 }
 
@@ -118,14 +118,15 @@ static void send_backlog(struct peer *peer)
     for (struct call *call; (call = STAILQ_FIRST(&peer->backlog));) {
         size_t size = zmq_msg_size(&call->message);
         enum delivery delivery =
-            call_send(call, &peer->commons->port, (struct span){peer->name, peer->name_size});
+            call_send(call, &peer->shared->socket, (struct span){peer->name, peer->name_size});
         if (delivery == DELIVERY_FULL)
             return;
-        // One that sends and leaves is still served; one that left a full backlog is not.
-        if (delivery == DELIVERY_GONE && peer->went_deaf)
+        // The requests of a client that has disconnected still run, unless it had stopped reading
+        // replies.
+        if (delivery == DELIVERY_GONE && peer->stopped_reading)
             peer_withdraw(peer);
         STAILQ_REMOVE_HEAD(&peer->backlog, link);
-        refund(peer, &peer->backlog_bytes, size < LARGE_BYTES ? size : 0);
+        uncount_bytes(peer, &peer->backlog_bytes, size < LARGE_BYTES ? size : 0);
         call_free(call);
     }
 }
@@ -134,7 +135,7 @@ static void deliver(struct peer *peer, struct call *call)
 {
     bool stalled = !STAILQ_EMPTY(&peer->backlog);
     add_to_backlog(peer, call);
-    peer->went_deaf = is_deaf(peer) || (peer->went_deaf && peer->queued_bytes);
+    peer->stopped_reading = is_not_reading(peer) || (peer->stopped_reading && peer->queued_bytes);
     if (!stalled)
         send_backlog(peer);
 }
@@ -143,32 +144,32 @@ static void release(struct waiter *waiter, const struct status *failure)
 {
     struct call *call = OWNER(waiter, struct call, waiter);
     struct peer *peer = call->peer;
-    refund(peer, &peer->waiting_bytes, zmq_msg_size(&call->message));
+    uncount_bytes(peer, &peer->waiting_bytes, zmq_msg_size(&call->message));
     if (failure)
         set_refusal(call, message_span(&call->message), failure);
     deliver(peer, call);
 }
 
-static void finish(struct lane *lane, struct job *job)
+static void finish(struct job_queue *queue, struct job *job)
 {
     struct call *call = OWNER(job, struct call, job);
     struct peer *peer = call->peer;
-    refund(peer, &peer->queued_bytes, job->frame.size);
-    peer->given_up = peer->given_up && peer->queued_bytes;
+    uncount_bytes(peer, &peer->queued_bytes, job->frame.size);
+    peer->unthrottled = peer->unthrottled && peer->queued_bytes;
     set_reply(call, task_reply(job->task));
-    charge(peer, &peer->waiting_bytes, zmq_msg_size(&call->message));
+    count_bytes(peer, &peer->waiting_bytes, zmq_msg_size(&call->message));
     call->waiter.release = release;
-    keeper_await(peer->commons->keeper, &call->waiter, task_durability(job->task));
+    committer_await(peer->shared->committer, &call->waiter, task_durability(job->task));
     task_free(job->task);
-    lane_pause(lane, is_owed_too_much(peer));
+    job_queue_pause(queue, has_too_many_replies(peer));
 }
 
-struct peer *peer_new(struct commons *commons, struct span name)
+struct peer *peer_new(struct peers_shared *shared, struct span name)
 {
     struct peer *peer = mem_resize(NULL, 1, sizeof *peer + name.size);
-    *peer = (struct peer){.commons = commons, .name_size = name.size};
+    *peer = (struct peer){.shared = shared, .name_size = name.size};
     memcpy(peer->name, name.data, name.size);
-    lane_init(&peer->lane, commons->keeper->scheduler, finish);
+    job_queue_init(&peer->queue, shared->committer->scheduler, finish);
     STAILQ_INIT(&peer->backlog);
     return peer;
 }
@@ -184,59 +185,59 @@ void peer_free(struct peer *peer)
 
 bool peer_idle(const struct peer *peer)
 {
-    return lane_idle(&peer->lane) && !peer->waiting_bytes && !peer->backlog_bytes &&
-           !peer->lent_bytes;
+    return job_queue_idle(&peer->queue) && !peer->waiting_bytes && !peer->backlog_bytes &&
+           !peer->sending_bytes;
 }
 
-static void refuse(struct peer *peer, struct arrival *arrival)
+static void refuse(struct peer *peer, struct incoming *incoming)
 {
     struct status status;
-    if (arrival->malformed)
+    if (incoming->malformed)
         status_set(&status, STATUS_BAD_REQUEST, "a request is one frame, holding one msgpack map");
     else
         status_set(&status, STATUS_NO_MEMORY,
                    "too many of this client's requests are waiting: read replies before sending "
                    "more, and send this one again");
-    struct call *call = call_new(arrival, peer);
+    struct call *call = call_new(incoming, peer);
     set_refusal(call, call->job.frame, &status);
     deliver(peer, call);
 }
 
-void peer_receive(struct peer *peer, struct arrival *arrival)
+void peer_receive(struct peer *peer, struct incoming *incoming)
 {
-    if (!arrival->malformed && !is_full(peer)) {
-        struct call *call = call_new(arrival, peer);
-        charge(peer, &peer->queued_bytes, call->job.frame.size);
-        lane_submit(&peer->lane, &call->job);
-    } else if (is_deaf(peer)) {
-        peer->commons->counters->dropped_requests++;
+    if (!incoming->malformed && !is_full(peer)) {
+        struct call *call = call_new(incoming, peer);
+        count_bytes(peer, &peer->queued_bytes, call->job.frame.size);
+        job_queue_submit(&peer->queue, &call->job);
+    } else if (is_not_reading(peer)) {
+        peer->shared->counters->dropped_requests++;
     } else {
-        refuse(peer, arrival);
+        refuse(peer, incoming);
     }
 }
 
-bool peer_crowding(const struct peer *peer)
+bool peer_needs_throttling(const struct peer *peer)
 {
-    return is_full(peer) && !peer->given_up && !is_deaf(peer);
+    return is_full(peer) && !peer->unthrottled && !is_not_reading(peer);
 }
 
-void peer_give_up(struct peer *peer)
+void peer_stop_throttling(struct peer *peer)
 {
-    peer->given_up = true;
+    peer->unthrottled = true;
 }
 
 bool peer_retry(struct peer *peer)
 {
     send_backlog(peer);
-    lane_pause(&peer->lane, is_owed_too_much(peer));
+    job_queue_pause(&peer->queue, has_too_many_replies(peer));
     return peer->backlog_bytes;
 }
 
 void peer_withdraw(struct peer *peer)
 {
-    for (struct job *job; (job = lane_withdraw(&peer->lane));) {
-        refund(peer, &peer->queued_bytes, job->frame.size);
-        peer->commons->counters->dropped_requests++;
+    for (struct job *job; (job = job_queue_withdraw(&peer->queue));) {
+        uncount_bytes(peer, &peer->queued_bytes, job->frame.size);
+        peer->shared->counters->dropped_requests++;
         call_free(OWNER(job, struct call, job));
     }
 }

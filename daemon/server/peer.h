@@ -7,18 +7,18 @@
 #include "daemon/server/call.h"
 
 // What all clients share.
-struct commons {
-    struct port port;
-    struct keeper *keeper;
+struct peers_shared {
+    struct loop_socket socket;
+    struct committer *committer;
     struct counters *counters;
-    size_t held_bytes;        // in the daemon's own queues
-    atomic_size_t lent_bytes; // of large replies, until ZeroMQ has sent them
-    uv_async_t returned;      // wakes the loop when it has
+    size_t held_bytes;           // in the daemon's own queues
+    atomic_size_t sending_bytes; // of large replies, until ZeroMQ has sent them
+    uv_async_t reply_freed;      // wakes the loop when ZeroMQ frees one
 };
 
 struct peer;
 
-struct peer *peer_new(struct commons *commons, struct span name);
+struct peer *peer_new(struct peers_shared *shared, struct span name);
 // It must be idle, unless the socket's context has ended.
 void peer_free(struct peer *peer);
 // Whether nothing is held for it.
@@ -26,11 +26,11 @@ bool peer_idle(const struct peer *peer);
 
 // Queues the request; or, if the client has too much queued, refuses it; or, if the client also
 // reads no replies, drops it.
-void peer_receive(struct peer *peer, struct arrival *arrival);
-// Whether its next request would be refused, and waiting may change that.
-bool peer_crowding(const struct peer *peer);
-// Waiting did not help: it is not to be waited for again until its queue is empty.
-void peer_give_up(struct peer *peer);
+void peer_receive(struct peer *peer, struct incoming *incoming);
+// Whether its queue is full, and may drain if the socket is not read for a while.
+bool peer_needs_throttling(const struct peer *peer);
+// Throttling did not help, so it is not tried again until the queue has been empty.
+void peer_stop_throttling(struct peer *peer);
 // Sends what the socket would not take before. Returns whether some is still left.
 bool peer_retry(struct peer *peer);
 // Drops the requests that have not begun.

@@ -27,7 +27,7 @@ static void submit(struct pull *pull, bool creating)
 {
     pull->creating = creating;
     pull->job = (struct job){.frame = packer_span(&pull->request)};
-    lane_submit(&pull->lane, &pull->job);
+    job_queue_submit(&pull->queue, &pull->job);
 }
 
 static struct span sent_lines(const struct pull *pull)
@@ -50,11 +50,11 @@ static void submit_lines(struct pull *pull)
 static void receive_lines(struct pull *pull)
 {
     pull->lines.count = pull->done = 0;
-    if (pull->lane.scheduler->stopping && pull->batches_left-- <= 0)
+    if (pull->queue.scheduler->stopping && pull->batches_left-- <= 0)
         return;
     zmq_msg_t frame;
     zmq_msg_init(&frame);
-    while (pull->lines.count < BATCH_BYTES && port_receive(&pull->port, &frame)) {
+    while (pull->lines.count < BATCH_BYTES && loop_socket_receive(&pull->socket, &frame)) {
         struct span line = message_span(&frame);
         bytes_append(&pull->lines, line);
         if (!line.size || line.data[line.size - 1] != '\n')
@@ -63,7 +63,7 @@ static void receive_lines(struct pull *pull)
     zmq_msg_close(&frame);
 }
 
-static void go_on(struct pull *pull)
+static void submit_next(struct pull *pull)
 {
     if (pull->done == pull->lines.count)
         receive_lines(pull);
@@ -76,8 +76,8 @@ static void on_wake(void *owner)
 {
     struct pull *pull = owner;
     if (!pull->request.buffer.size)
-        go_on(pull);
-    port_readable(&pull->port);
+        submit_next(pull);
+    loop_socket_readable(&pull->socket);
 }
 
 static void report_refusals(struct pull *pull)
@@ -100,14 +100,14 @@ static void handle_refusal(struct pull *pull, enum status_code code)
     pull->done += pull->sent;
     pull->refused += lines;
     pull->reason = code;
-    engine_counters(pull->lane.scheduler->engine)->refused_lines += lines;
+    engine_counters(pull->queue.scheduler->engine)->refused_lines += lines;
     if (diagnostic_due(&pull->reported))
         report_refusals(pull);
 }
 
-static void finish(struct lane *lane, struct job *job)
+static void finish(struct job_queue *queue, struct job *job)
 {
-    struct pull *pull = OWNER(lane, struct pull, lane);
+    struct pull *pull = OWNER(queue, struct pull, queue);
     enum status_code code = task_status(job->task)->code;
     task_free(job->task);
     packer_free(&pull->request);
@@ -122,7 +122,7 @@ static void finish(struct lane *lane, struct job *job)
         pull->done += pull->sent;
         pull->stride = MIN(2 * MAX(pull->stride, pull->sent), 2 * (size_t)BATCH_BYTES);
     }
-    go_on(pull);
+    submit_next(pull);
 }
 
 void pull_open(struct pull *pull, struct scheduler *scheduler, void *context, struct span model,
@@ -130,16 +130,16 @@ void pull_open(struct pull *pull, struct scheduler *scheduler, void *context, st
 {
     *pull = (struct pull){.model = model, .stride = BATCH_BYTES, .batches_left = CLOSING_BATCHES};
     snprintf(pull->stream, sizeof pull->stream, "pull-%zu", number);
-    lane_init(&pull->lane, scheduler, finish);
-    port_open(&pull->port, scheduler->loop, context, ZMQ_PULL, on_wake, pull);
-    port_limit(&pull->port, QUEUED_LINES, 1, 2 * (int64_t)MAX_REQUEST_BYTES);
+    job_queue_init(&pull->queue, scheduler, finish);
+    loop_socket_open(&pull->socket, scheduler->loop, context, ZMQ_PULL, on_wake, pull);
+    loop_socket_limit(&pull->socket, QUEUED_LINES, 1, 2 * (int64_t)MAX_REQUEST_BYTES);
 }
 
 bool pull_start(struct pull *pull, struct status *status)
 {
     pack_create(pull);
     struct task *task =
-        task_new(pull->lane.scheduler->engine, packer_span(&pull->request), clock_now());
+        task_new(pull->queue.scheduler->engine, packer_span(&pull->request), clock_now());
     task_run(task);
     const struct status *outcome = task_status(task);
     bool ok =
@@ -154,6 +154,6 @@ void pull_close(struct pull *pull)
 {
     if (pull->refused)
         report_refusals(pull);
-    port_close(&pull->port);
+    loop_socket_close(&pull->socket);
     ARRAY_FREE(pull->lines);
 }

@@ -1,13 +1,13 @@
 // A PULL socket, whose frames are lines for one model.
 #pragma once
 
-#include "daemon/server/port.h"
+#include "daemon/server/loop_socket.h"
 #include "daemon/server/scheduler.h"
 #include "proto/codec/pack.h"
 
 struct pull {
-    struct port port;
-    struct lane lane;
+    struct loop_socket socket;
+    struct job_queue queue;
     struct job job;
     struct span model;
     char stream[32];

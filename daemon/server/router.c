@@ -8,14 +8,14 @@ enum {
     OUTGOING_MESSAGES = 256,
     // Past this ZeroMQ cuts the peer off without a word; up to it the answer is `too_large`.
     FRAME_BYTES = 8 * MAX_REQUEST_BYTES,
-    BATCH = 256,
-    // The socket cannot slow one peer alone. So a sender who runs ahead is slowed by reading
-    // nobody, but only for this long.
-    PATIENCE_MS = 200,
+    READS_PER_TURN = 256,
+    // A ROUTER cannot stop reading from one peer alone. So when a peer's queue is full, the whole
+    // socket goes unread, for at most this long.
+    THROTTLE_MS = 200,
 };
 
 // These only wake the loop, whose next turn does the work.
-static void on_returned(uv_async_t *async)
+static void on_reply_freed(uv_async_t *async)
 {
     (void)async;
 }
@@ -25,15 +25,15 @@ static void on_timer(uv_timer_t *timer)
     (void)timer;
 }
 
-void router_open(struct router *router, uv_loop_t *loop, void *context, struct keeper *keeper,
+void router_open(struct router *router, uv_loop_t *loop, void *context, struct committer *committer,
                  struct counters *counters)
 {
-    *router = (struct router){.commons = {.keeper = keeper, .counters = counters}};
-    struct port *port = &router->commons.port;
-    port_open(port, loop, context, ZMQ_ROUTER, NULL, NULL);
-    port_set(port, ZMQ_ROUTER_MANDATORY, true);
-    port_limit(port, INCOMING_MESSAGES, OUTGOING_MESSAGES, FRAME_BYTES);
-    uv_async_init(loop, &router->commons.returned, on_returned);
+    *router = (struct router){.shared = {.committer = committer, .counters = counters}};
+    struct loop_socket *socket = &router->shared.socket;
+    loop_socket_open(socket, loop, context, ZMQ_ROUTER, NULL, NULL);
+    loop_socket_set(socket, ZMQ_ROUTER_MANDATORY, true);
+    loop_socket_limit(socket, INCOMING_MESSAGES, OUTGOING_MESSAGES, FRAME_BYTES);
+    uv_async_init(loop, &router->shared.reply_freed, on_reply_freed);
     uv_timer_init(loop, &router->timer);
 }
 
@@ -41,7 +41,7 @@ static struct peer *find_peer(struct router *router, struct span name)
 {
     struct peer *peer = registry_find(&router->peers, name);
     if (!peer) {
-        peer = peer_new(&router->commons, name);
+        peer = peer_new(&router->shared, name);
         registry_add(&router->peers, name, peer);
     }
     return peer;
@@ -49,60 +49,60 @@ static struct peer *find_peer(struct router *router, struct span name)
 
 static bool may_read(const struct router *router)
 {
-    return !router->crowding && !router->stopping;
+    return !router->throttled && !router->stopping;
 }
 
 // After a sleep there is mostly one request, and asking for a second would only delay its reply.
 void router_read(struct router *router)
 {
-    struct arrival arrival;
-    for (int left = router->readable ? BATCH : 1;
-         left && may_read(router) && arrival_receive(&arrival, &router->commons.port); left--) {
-        struct peer *peer = find_peer(router, message_span(&arrival.sender));
-        peer_receive(peer, &arrival);
-        arrival_close(&arrival);
-        if (peer_crowding(peer)) {
-            router->crowding = peer;
-            router->crowded_at = uv_now(router->timer.loop);
+    struct incoming incoming;
+    for (int left = router->readable ? READS_PER_TURN : 1;
+         left && may_read(router) && incoming_receive(&incoming, &router->shared.socket); left--) {
+        struct peer *peer = find_peer(router, message_span(&incoming.sender));
+        peer_receive(peer, &incoming);
+        incoming_close(&incoming);
+        if (peer_needs_throttling(peer)) {
+            router->throttled = peer;
+            router->throttled_at = uv_now(router->timer.loop);
         }
     }
 }
 
-static void tend_crowding(struct router *router)
+static void update_throttling(struct router *router)
 {
-    if (uv_now(router->timer.loop) - router->crowded_at >= PATIENCE_MS)
-        peer_give_up(router->crowding);
-    if (!peer_crowding(router->crowding))
-        router->crowding = NULL;
+    if (uv_now(router->timer.loop) - router->throttled_at >= THROTTLE_MS)
+        peer_stop_throttling(router->throttled);
+    if (!peer_needs_throttling(router->throttled))
+        router->throttled = NULL;
 }
 
 // Returns whether any has replies that the socket would not take.
-static bool tend_peers(struct router *router)
+static bool retry_peers(struct router *router)
 {
     bool stalled = false;
     struct peer *peer;
     for (size_t at = 0; (peer = registry_next(&router->peers, &at));) {
         stalled = peer_retry(peer) || stalled;
-        if (peer_idle(peer) && peer != router->crowding) {
+        if (peer_idle(peer) && peer != router->throttled) {
             registry_remove(&router->peers, (uint32_t)at - 1);
             peer_free(peer);
         }
     }
-    // The gaps left by a past crowd would be walked on every turn.
-    if (router->peers.objects.count > BATCH && !registry_count(&router->peers))
+    // After many peers have left, their empty slots would still be scanned on every turn.
+    if (router->peers.objects.count > READS_PER_TURN && !registry_count(&router->peers))
         registry_free(&router->peers);
     return stalled;
 }
 
-// The news that a peer has room again may be swallowed by the last call here, hence the timer.
-bool router_tend(struct router *router)
+// The last call here may consume the edge that says a peer has room again, so a timer retries too.
+bool router_end_turn(struct router *router)
 {
-    if (router->crowding)
-        tend_crowding(router);
-    bool stalled = tend_peers(router);
-    if ((stalled || router->crowding) && !uv_is_active((uv_handle_t *)&router->timer))
-        uv_timer_start(&router->timer, on_timer, PATIENCE_MS, 0);
-    router->readable = port_readable(&router->commons.port);
+    if (router->throttled)
+        update_throttling(router);
+    bool stalled = retry_peers(router);
+    if ((stalled || router->throttled) && !uv_is_active((uv_handle_t *)&router->timer))
+        uv_timer_start(&router->timer, on_timer, THROTTLE_MS, 0);
+    router->readable = loop_socket_readable(&router->shared.socket);
     return router->readable && may_read(router);
 }
 

@@ -5,21 +5,21 @@
 #include "daemon/server/peer.h"
 
 struct router {
-    struct commons commons;
-    struct registry peers; // those for which something is held, by their routing id
-    struct peer *crowding; // the socket is not read while this one's queue drains
-    uint64_t crowded_at;   // by the loop's clock
+    struct peers_shared shared;
+    struct registry peers;  // those for which something is held, by their routing id
+    struct peer *throttled; // the socket is not read while this one's queue drains
+    uint64_t throttled_at;  // by the loop's clock
     uv_timer_t timer;
     bool readable, stopping;
 };
 
-// `keeper` need not be initialised until the first read.
-void router_open(struct router *router, uv_loop_t *loop, void *context, struct keeper *keeper,
+// `committer` need not be initialised until the first read.
+void router_open(struct router *router, uv_loop_t *loop, void *context, struct committer *committer,
                  struct counters *counters);
 // Takes in a bounded number of requests.
 void router_read(struct router *router);
 // Call it last before the loop sleeps. Returns whether there is more to read.
-bool router_tend(struct router *router);
+bool router_end_turn(struct router *router);
 // Reads no more, and drops the requests that have not begun.
 void router_stop(struct router *router);
 // After the socket's context has ended, and before the loop's handles close.

@@ -15,72 +15,72 @@ void scheduler_init(struct scheduler *scheduler, uv_loop_t *loop, struct engine 
 {
     setenv("UV_THREADPOOL_SIZE", POOL_THREADS, true);
     *scheduler = (struct scheduler){.loop = loop, .engine = engine};
-    TAILQ_INIT(&scheduler->fresh);
-    TAILQ_INIT(&scheduler->steady);
+    TAILQ_INIT(&scheduler->woken);
+    TAILQ_INIT(&scheduler->running);
     TAILQ_INIT(&scheduler->blocked);
     TAILQ_INIT(&scheduler->offloads);
     TAILQ_INIT(&scheduler->working);
 }
 
-void lane_init(struct lane *lane, struct scheduler *scheduler,
-               void (*finish)(struct lane *, struct job *))
+void job_queue_init(struct job_queue *queue, struct scheduler *scheduler,
+                    void (*finish)(struct job_queue *, struct job *))
 {
-    *lane = (struct lane){.finish = finish, .scheduler = scheduler};
-    STAILQ_INIT(&lane->jobs);
+    *queue = (struct job_queue){.finish = finish, .scheduler = scheduler};
+    STAILQ_INIT(&queue->jobs);
 }
 
-static bool lane_runnable(const struct lane *lane)
+static bool job_queue_runnable(const struct job_queue *queue)
 {
-    const struct job *job = STAILQ_FIRST(&lane->jobs);
-    return job && (job->task || !lane->paused);
+    const struct job *job = STAILQ_FIRST(&queue->jobs);
+    return job && (job->task || !queue->paused);
 }
 
-static void lane_wake(struct lane *lane)
+static void job_queue_wake(struct job_queue *queue)
 {
-    if (lane->scheduled || !lane_runnable(lane))
+    if (queue->scheduled || !job_queue_runnable(queue))
         return;
-    lane->scheduled = true;
-    TAILQ_INSERT_TAIL(&lane->scheduler->fresh, lane, link);
+    queue->scheduled = true;
+    TAILQ_INSERT_TAIL(&queue->scheduler->woken, queue, link);
 }
 
-void lane_submit(struct lane *lane, struct job *job)
+void job_queue_submit(struct job_queue *queue, struct job *job)
 {
-    STAILQ_INSERT_TAIL(&lane->jobs, job, link);
-    lane_wake(lane);
+    STAILQ_INSERT_TAIL(&queue->jobs, job, link);
+    job_queue_wake(queue);
 }
 
-void lane_pause(struct lane *lane, bool paused)
+void job_queue_pause(struct job_queue *queue, bool paused)
 {
-    lane->paused = paused;
-    lane_wake(lane);
+    queue->paused = paused;
+    job_queue_wake(queue);
 }
 
-struct job *lane_withdraw(struct lane *lane)
+struct job *job_queue_withdraw(struct job_queue *queue)
 {
-    struct job *found = STAILQ_FIRST(&lane->jobs);
+    struct job *found = STAILQ_FIRST(&queue->jobs);
     if (found && found->task)
         found = STAILQ_NEXT(found, link);
     if (found)
-        STAILQ_REMOVE(&lane->jobs, found, job, link);
+        STAILQ_REMOVE(&queue->jobs, found, job, link);
     return found;
 }
 
-bool lane_idle(const struct lane *lane)
+bool job_queue_idle(const struct job_queue *queue)
 {
-    return !lane->scheduled && STAILQ_EMPTY(&lane->jobs);
+    return !queue->scheduled && STAILQ_EMPTY(&queue->jobs);
 }
 
-static struct lane *take_first(struct lane_list *list)
+static struct job_queue *take_first(struct queue_list *list)
 {
-    struct lane *lane = TAILQ_FIRST(list);
-    if (lane)
-        TAILQ_REMOVE(list, lane, link);
-    return lane;
+    struct job_queue *queue = TAILQ_FIRST(list);
+    if (queue)
+        TAILQ_REMOVE(list, queue, link);
+    return queue;
 }
 
-static struct task *lane_task(const struct lane *lane)
+static struct task *job_queue_task(const struct job_queue *queue)
 {
-    return STAILQ_FIRST(&lane->jobs)->task;
+    return STAILQ_FIRST(&queue->jobs)->task;
 }
 
 static void work(uv_work_t *request)
@@ -93,100 +93,101 @@ static void start_work(struct scheduler *scheduler);
 static void after_work(uv_work_t *request, int status)
 {
     (void)status;
-    struct lane *lane = OWNER(request, struct lane, work);
-    struct scheduler *scheduler = lane->scheduler;
-    TAILQ_REMOVE(&scheduler->working, lane, link);
-    TAILQ_INSERT_TAIL(&scheduler->steady, lane, link);
+    struct job_queue *queue = OWNER(request, struct job_queue, work);
+    struct scheduler *scheduler = queue->scheduler;
+    TAILQ_REMOVE(&scheduler->working, queue, link);
+    TAILQ_INSERT_TAIL(&scheduler->running, queue, link);
     scheduler->threads--;
     start_work(scheduler);
 }
 
 static void start_work(struct scheduler *scheduler)
 {
-    struct lane *lane = scheduler->threads < TASK_THREADS ? take_first(&scheduler->offloads) : NULL;
-    if (!lane)
+    struct job_queue *queue =
+        scheduler->threads < TASK_THREADS ? take_first(&scheduler->offloads) : NULL;
+    if (!queue)
         return;
     scheduler->threads++;
-    TAILQ_INSERT_TAIL(&scheduler->working, lane, link);
+    TAILQ_INSERT_TAIL(&scheduler->working, queue, link);
     if (scheduler->stopping)
-        task_cancel(lane_task(lane));
-    lane->work.data = lane_task(lane);
-    uv_queue_work(scheduler->loop, &lane->work, work, after_work);
+        task_cancel(job_queue_task(queue));
+    queue->work.data = job_queue_task(queue);
+    uv_queue_work(scheduler->loop, &queue->work, work, after_work);
 }
 
-// Steps the lane's first job. Returns TASK_DONE if the next may follow at once.
-static enum task_state lane_step(struct lane *lane)
+// Steps the queue's first job. Returns TASK_DONE if the next may follow at once.
+static enum task_state job_queue_step(struct job_queue *queue)
 {
-    struct scheduler *scheduler = lane->scheduler;
-    struct job *job = STAILQ_FIRST(&lane->jobs);
+    struct scheduler *scheduler = queue->scheduler;
+    struct job *job = STAILQ_FIRST(&queue->jobs);
     bool resumed = job->task;
     if (!resumed)
         job->task = task_new(scheduler->engine, job->frame, clock_now());
     enum task_state state = task_step(job->task);
     if (state == TASK_BLOCKED)
         return state;
-    scheduler->stirred = true;
+    scheduler->progressed = true;
     if (state != TASK_DONE)
         return state;
-    STAILQ_REMOVE_HEAD(&lane->jobs, link);
-    lane->finish(lane, job);
-    // Those that a long task kept waiting must get in before this client's next.
+    STAILQ_REMOVE_HEAD(&queue->jobs, link);
+    queue->finish(queue, job);
+    // After a task of several steps, the tasks that it blocked run before this client's next one.
     return resumed ? TASK_AGAIN : TASK_DONE;
 }
 
 // Returns whether there is time left.
-static bool lane_run(struct lane *lane, uint64_t deadline)
+static bool job_queue_run(struct job_queue *queue, uint64_t deadline)
 {
-    struct scheduler *scheduler = lane->scheduler;
+    struct scheduler *scheduler = queue->scheduler;
     enum task_state state = TASK_DONE;
     bool in_time = true;
-    while (state == TASK_DONE && in_time && lane_runnable(lane)) {
-        state = lane_step(lane);
+    while (state == TASK_DONE && in_time && job_queue_runnable(queue)) {
+        state = job_queue_step(queue);
         in_time = uv_hrtime() < deadline;
     }
     if (state == TASK_BLOCKED) {
-        TAILQ_INSERT_TAIL(&scheduler->blocked, lane, link);
+        TAILQ_INSERT_TAIL(&scheduler->blocked, queue, link);
     } else if (state == TASK_OFFLOAD) {
-        TAILQ_INSERT_TAIL(&scheduler->offloads, lane, link);
+        TAILQ_INSERT_TAIL(&scheduler->offloads, queue, link);
         start_work(scheduler);
-    } else if (lane_runnable(lane)) {
-        TAILQ_INSERT_TAIL(&scheduler->steady, lane, link);
+    } else if (job_queue_runnable(queue)) {
+        TAILQ_INSERT_TAIL(&scheduler->running, queue, link);
     } else {
-        lane->scheduled = false;
+        queue->scheduled = false;
     }
     return in_time;
 }
 
 static bool may_unblock(const struct scheduler *scheduler)
 {
-    return scheduler->stirred && !TAILQ_EMPTY(&scheduler->blocked);
+    return scheduler->progressed && !TAILQ_EMPTY(&scheduler->blocked);
 }
 
-bool scheduler_run_fresh(struct scheduler *scheduler)
+bool scheduler_run_woken(struct scheduler *scheduler)
 {
     if (may_unblock(scheduler))
-        TAILQ_CONCAT(&scheduler->fresh, &scheduler->blocked, link);
-    scheduler->stirred = false;
-    if (TAILQ_EMPTY(&scheduler->fresh))
+        TAILQ_CONCAT(&scheduler->woken, &scheduler->blocked, link);
+    scheduler->progressed = false;
+    if (TAILQ_EMPTY(&scheduler->woken))
         return false;
     uint64_t deadline = uv_hrtime() + SLICE_NS;
-    struct lane *lane;
-    while ((lane = take_first(&scheduler->fresh)) && lane_run(lane, deadline))
+    struct job_queue *queue;
+    while ((queue = take_first(&scheduler->woken)) && job_queue_run(queue, deadline))
         ;
     return true;
 }
 
-bool scheduler_run_steady(struct scheduler *scheduler)
+bool scheduler_run_next_slice(struct scheduler *scheduler)
 {
-    struct lane *lane = take_first(&scheduler->steady);
-    if (lane)
-        lane_run(lane, uv_hrtime() + SLICE_NS);
-    return lane;
+    struct job_queue *queue = take_first(&scheduler->running);
+    if (queue)
+        job_queue_run(queue, uv_hrtime() + SLICE_NS);
+    return queue;
 }
 
 bool scheduler_busy(const struct scheduler *scheduler)
 {
-    return !TAILQ_EMPTY(&scheduler->fresh) || !TAILQ_EMPTY(&scheduler->steady) ||
+    return !TAILQ_EMPTY(&scheduler->woken) || !TAILQ_EMPTY(&scheduler->running) ||
            may_unblock(scheduler);
 }
 
@@ -198,13 +199,13 @@ bool scheduler_drained(const struct scheduler *scheduler)
 void scheduler_hold(struct scheduler *scheduler, bool held)
 {
     engine_hold(scheduler->engine, held);
-    scheduler->stirred = true;
+    scheduler->progressed = true;
 }
 
 void scheduler_stop(struct scheduler *scheduler)
 {
     scheduler->stopping = true;
-    struct lane *lane;
-    TAILQ_FOREACH (lane, &scheduler->working, link)
-        task_cancel(lane_task(lane));
+    struct job_queue *queue;
+    TAILQ_FOREACH (queue, &scheduler->working, link)
+        task_cancel(job_queue_task(queue));
 }

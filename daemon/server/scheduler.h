@@ -16,29 +16,29 @@ struct job {
 };
 
 // One client's jobs.
-struct lane {
-    // Takes over a job that is done, and its task. It may submit more, but not free the lane.
-    void (*finish)(struct lane *lane, struct job *job);
+struct job_queue {
+    // Takes over a job that is done, and its task. It may submit more, but not free the queue.
+    void (*finish)(struct job_queue *queue, struct job *job);
     // The rest is the scheduler's.
     struct scheduler *scheduler;
     STAILQ_HEAD(, job) jobs;
-    TAILQ_ENTRY(lane) link;
+    TAILQ_ENTRY(job_queue) link;
     bool scheduled, paused;
     uv_work_t work;
 };
 
-TAILQ_HEAD(lane_list, lane);
+TAILQ_HEAD(queue_list, job_queue);
 
 struct scheduler {
     uv_loop_t *loop;
     struct engine *engine;
-    struct lane_list fresh;    // just woken: these go first, so a keystroke waits for one slice
-    struct lane_list steady;   // have had a slice, and take turns
-    struct lane_list blocked;  // by another task
-    struct lane_list offloads; // wait for a thread
-    struct lane_list working;  // on a thread
+    struct queue_list woken;    // these go first, so a keystroke waits for one slice
+    struct queue_list running;  // have had a slice, and take turns
+    struct queue_list blocked;  // by another task
+    struct queue_list offloads; // wait for a thread
+    struct queue_list working;  // on a thread
     size_t threads;
-    bool stirred; // whether the blocked may be able to go on
+    bool progressed; // a task has run, so `blocked` is worth trying again
     bool stopping;
 };
 
@@ -48,22 +48,22 @@ int64_t clock_now(void);
 // Before any other use of libuv's threads.
 void scheduler_init(struct scheduler *scheduler, uv_loop_t *loop, struct engine *engine);
 // Each works for about a millisecond at most, and says whether it had anything to do.
-bool scheduler_run_fresh(struct scheduler *scheduler);
-bool scheduler_run_steady(struct scheduler *scheduler);
+bool scheduler_run_woken(struct scheduler *scheduler);
+bool scheduler_run_next_slice(struct scheduler *scheduler);
 // Whether there is more to run at once.
 bool scheduler_busy(const struct scheduler *scheduler);
 bool scheduler_drained(const struct scheduler *scheduler);
-// Holds the engine, or lets it go on.
+// Calls `engine_hold`, and retries the blocked tasks.
 void scheduler_hold(struct scheduler *scheduler, bool held);
 // From now on, work on other threads is given up where it may be.
 void scheduler_stop(struct scheduler *scheduler);
 
-void lane_init(struct lane *lane, struct scheduler *scheduler,
-               void (*finish)(struct lane *, struct job *));
-void lane_submit(struct lane *lane, struct job *job);
-// A paused lane finishes the job that it has begun, and begins no other.
-void lane_pause(struct lane *lane, bool paused);
+void job_queue_init(struct job_queue *queue, struct scheduler *scheduler,
+                    void (*finish)(struct job_queue *, struct job *));
+void job_queue_submit(struct job_queue *queue, struct job *job);
+// A paused queue finishes the job that it has begun, and begins no other.
+void job_queue_pause(struct job_queue *queue, bool paused);
 // Takes back a job that has not begun; NULL if there is none.
-struct job *lane_withdraw(struct lane *lane);
+struct job *job_queue_withdraw(struct job_queue *queue);
 // Whether it may be freed.
-bool lane_idle(const struct lane *lane);
+bool job_queue_idle(const struct job_queue *queue);

@@ -3,9 +3,9 @@
 #include <signal.h>
 #include <systemd/sd-daemon.h>
 
-#include "daemon/server/chores.h"
 #include "daemon/server/connections.h"
 #include "daemon/server/diagnostics.h"
+#include "daemon/server/engine_timer.h"
 #include "daemon/server/events.h"
 #include "daemon/server/listeners.h"
 #include "daemon/server/pull.h"
@@ -23,24 +23,24 @@ struct server {
     struct store *store;
 
     struct scheduler scheduler;
-    struct keeper keeper;
-    struct chores chores;
+    struct committer committer;
+    struct engine_timer engine_timer;
 
     struct listeners listeners;
-    struct gate gate;
+    struct authenticator authenticator;
     struct router router;
-    struct census census;
+    struct connection_monitor monitor;
     struct events events;
     ARRAY(struct pull) pulls;
 
     uv_prepare_t turn;
-    uv_idle_t spin;
+    uv_idle_t stay_awake;
     uv_timer_t watchdog;
     uv_signal_t signals[COUNT_OF(handled_signals)];
 };
 
 // While this handle is active, the loop does not sleep.
-static void on_spin(uv_idle_t *idle)
+static void on_stay_awake(uv_idle_t *idle)
 {
     (void)idle;
 }
@@ -50,17 +50,17 @@ static void on_turn(uv_prepare_t *prepare)
 {
     struct server *server = prepare->loop->data;
     router_read(&server->router);
-    scheduler_run_fresh(&server->scheduler);
-    keeper_settle(&server->keeper);
-    if (scheduler_run_steady(&server->scheduler))
-        keeper_settle(&server->keeper);
-    chores_arm(&server->chores);
-    if (router_tend(&server->router) || scheduler_busy(&server->scheduler))
-        uv_idle_start(&server->spin, on_spin);
+    scheduler_run_woken(&server->scheduler);
+    committer_advance(&server->committer);
+    if (scheduler_run_next_slice(&server->scheduler))
+        committer_advance(&server->committer);
+    engine_timer_arm(&server->engine_timer);
+    if (router_end_turn(&server->router) || scheduler_busy(&server->scheduler))
+        uv_idle_start(&server->stay_awake, on_stay_awake);
     else
-        uv_idle_stop(&server->spin);
+        uv_idle_stop(&server->stay_awake);
     if (server->scheduler.stopping && scheduler_drained(&server->scheduler) &&
-        keeper_drained(&server->keeper))
+        committer_drained(&server->committer))
         uv_stop(&server->loop);
 }
 
@@ -120,9 +120,10 @@ static void server_init(struct server *server)
     server->context = zmq_ctx_new();
     server->listeners = (struct listeners){.keys = server->keys, .group = server->config->group};
     struct counters *counters = engine_counters(server->engine);
-    gate_open(&server->gate, loop, server->context, server->keys);
-    router_open(&server->router, loop, server->context, &server->keeper, counters);
-    census_open(&server->census, loop, server->context, &server->router.commons.port, counters);
+    authenticator_open(&server->authenticator, loop, server->context, server->keys);
+    router_open(&server->router, loop, server->context, &server->committer, counters);
+    connection_monitor_open(&server->monitor, loop, server->context, &server->router.shared.socket,
+                            counters);
 }
 
 static bool bind_pulls(struct server *server, struct status *status)
@@ -133,7 +134,7 @@ static bool bind_pulls(struct server *server, struct status *status)
         struct pull *pull = &server->pulls.items[server->pulls.count++];
         pull_open(pull, &server->scheduler, server->context, pull_model(*setting),
                   server->pulls.count);
-        if (!listeners_bind(&server->listeners, &pull->port, pull_endpoint(*setting), status))
+        if (!listeners_bind(&server->listeners, &pull->socket, pull_endpoint(*setting), status))
             return false;
     }
     return true;
@@ -144,16 +145,17 @@ static bool bind_events(struct server *server, struct status *status)
     const char *endpoint = server->config->events;
     if (endpoint)
         events_open(&server->events, &server->loop, server->context, server->engine);
-    return !endpoint || listeners_bind(&server->listeners, &server->events.port, endpoint, status);
+    return !endpoint ||
+           listeners_bind(&server->listeners, &server->events.socket, endpoint, status);
 }
 
 static bool bind_router(struct server *server, struct status *status)
 {
-    struct port *port = &server->router.commons.port;
+    struct loop_socket *socket = &server->router.shared.socket;
     ARRAY_EACH (endpoint, server->config->listen)
-        if (!listeners_bind(&server->listeners, port, *endpoint, status))
+        if (!listeners_bind(&server->listeners, socket, *endpoint, status))
             return false;
-    return listeners_adopt(&server->listeners, port, status);
+    return listeners_adopt(&server->listeners, socket, status);
 }
 
 // The sockets come first, so that clients queue up during recovery rather than find nobody.
@@ -183,9 +185,9 @@ static void announce(const struct config *config)
 static void serve(struct server *server)
 {
     uv_loop_t *loop = &server->loop;
-    keeper_init(&server->keeper, server->store, &server->scheduler);
-    chores_init(&server->chores, &server->scheduler);
-    uv_idle_init(loop, &server->spin);
+    committer_init(&server->committer, server->store, &server->scheduler);
+    engine_timer_init(&server->engine_timer, &server->scheduler);
+    uv_idle_init(loop, &server->stay_awake);
     uv_prepare_init(loop, &server->turn);
     uv_prepare_start(&server->turn, on_turn);
     uint64_t microseconds;
@@ -195,7 +197,7 @@ static void serve(struct server *server)
     }
     announce(server->config);
     uv_run(loop, UV_RUN_DEFAULT);
-    // With no log to replay, the next start is quick, and exact even after an upgrade.
+    // With no write-ahead log to replay, the next start is quick, and exact even after an upgrade.
     if (engine_counters(server->engine)->log_bytes)
         store_commit(server->store, DURABILITY_PURGED, &(struct status){0});
 }
@@ -209,12 +211,12 @@ static void close_handle(uv_handle_t *handle, void *unused)
 
 static void server_free(struct server *server)
 {
-    census_close(&server->census);
-    port_close(&server->router.commons.port);
+    connection_monitor_close(&server->monitor);
+    loop_socket_close(&server->router.shared.socket);
     events_close(&server->events);
     ARRAY_EACH (pull, server->pulls)
         pull_close(pull);
-    port_close(&server->gate.port);
+    loop_socket_close(&server->authenticator.socket);
     listeners_close(&server->listeners);
     while (zmq_ctx_term(server->context) != 0 && errno == EINTR)
         ;

@@ -1,7 +1,7 @@
 // The daemon: its sockets, its store and its loop.
 #pragma once
 
-#include "daemon/server/gate.h"
+#include "daemon/server/authentication.h"
 
 // Serves until SIGTERM or SIGINT. On SIGHUP it reads its configuration again from `argv`, and may
 // replace `keys`. Returns whether it started, and stopped with everything saved.

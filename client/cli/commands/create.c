@@ -8,7 +8,7 @@ static bool run(struct cli *cli)
         return false;
     if (!cli->model_exists || option_given(&cli->options, "hmm"))
         return model_open(cli);
-    // Other commands let settings go unsaid. Here, those are meant as their defaults.
+    // Other commands accept any value for a setting that is not given. Here it means the default.
     cli_begin(cli, OP_create);
     return cli_call(cli);
 }

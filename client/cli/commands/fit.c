@@ -15,11 +15,11 @@ struct fitting {
     double_array log_probs;
 };
 
-static bool keep_sequence(struct cli *cli, const struct gathered *sequence, void *context)
+static bool keep_sequence(struct cli *cli, const struct whole_sequence *sequence, void *context)
 {
     (void)cli;
     struct fitting *fitting = context;
-    gathered_pack(sequence, &fitting->sequences);
+    whole_sequence_pack(sequence, &fitting->sequences);
     fitting->count++;
     fitting->symbols += sequence->count;
     return true;
@@ -80,7 +80,7 @@ static bool report(struct cli *cli, const double_array *log_probs)
 static bool run(struct cli *cli)
 {
     struct fitting fitting = {0};
-    bool ok = gather_operands(cli, SIZE_MAX, keep_sequence, &fitting) && fit(cli, &fitting) &&
+    bool ok = whole_sequences_read(cli, SIZE_MAX, keep_sequence, &fitting) && fit(cli, &fitting) &&
               report(cli, &fitting.log_probs);
     packer_free(&fitting.sequences);
     ARRAY_FREE(fitting.log_probs);

@@ -6,7 +6,8 @@
 #include "client/cli/cli_model.h"
 #include "client/cli/reader/input_file.h"
 
-// How long to wait for the process before: out of sight when learning, but not when suggesting.
+// How long to wait for the previous hook process. Learning is in the background, but the user waits
+// for a suggestion.
 enum { LEARN_WAIT_MS = 5000, SUGGEST_WAIT_MS = 300, SUGGESTIONS = 10 };
 
 // Commands are learned in the background, and would otherwise race each other to the daemon.

@@ -91,7 +91,8 @@ static void print_word(struct output *out, const char *text)
 
 static void print_runner(struct cli *cli)
 {
-    // Run by its name, it stays so, and the hook outlives an upgrade that moves it.
+    // If it was found on the PATH, the hook finds it there too, and so survives an upgrade that
+    // moves it.
     char *path =
         strchr(program_invocation_name, '/') ? realpath(program_invocation_name, NULL) : NULL;
     output_raw(cli->out, span_of("__nextsym_run() {\n    command"));

@@ -74,9 +74,9 @@ static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym
     return true;
 }
 
-static bool score_sequence(struct cli *cli, const struct gathered *sequence, void *context)
+static bool score_sequence(struct cli *cli, const struct whole_sequence *sequence, void *context)
 {
-    const nextsym_value *reply = gathered_ask(cli, OP_score, sequence);
+    const nextsym_value *reply = whole_sequence_call(cli, OP_score, sequence);
     struct total one = {nextsym_real(nextsym_get(reply, "log_prob")), (int64_t)sequence->count,
                         nextsym_int(nextsym_get(reply, "unknown")), 1};
     if (reply)
@@ -119,7 +119,7 @@ static bool run(struct cli *cli)
                         .request = ask_for_scores,
                         .reply = take_reply,
                         .context = &scoring};
-    if (!(whole ? gather_operands(cli, SIZE_MAX, score_sequence, &scoring)
+    if (!(whole ? whole_sequences_read(cli, SIZE_MAX, score_sequence, &scoring)
                 : feed_operands(cli, &feed)))
         return false;
     output_new_table(cli->out);

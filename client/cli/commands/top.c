@@ -12,7 +12,7 @@ enum { PATIENCE_MS = 1000 };
 
 struct top {
     struct cli *cli;
-    struct board board;
+    struct daemon_stats daemon;
     int interval;        // in milliseconds
     double updates_left; // perhaps infinite
 };
@@ -22,16 +22,16 @@ static bool update(struct top *top)
     cli_begin(top->cli, OP_stats);
     const nextsym_value *stats = cli_call(top->cli);
     if (stats)
-        board_update(&top->board, stats, clock_ms());
+        daemon_stats_update(&top->daemon, stats, clock_ms());
     return stats;
 }
 
-// Shows the board for one interval. Returns false if the user leaves.
+// Shows the figures for one interval. Returns false if the user leaves.
 static bool show(struct top *top, struct canvas *canvas, struct keyboard *keyboard, bool answering)
 {
     int64_t due = clock_ms() + top->interval;
     for (;;) {
-        view_draw(canvas, &top->board, answering);
+        view_draw(canvas, &top->daemon, answering);
         enum key key = keyboard_read(keyboard, (int)MAX(0, due - clock_ms()));
         if (key == KEY_END || (key == KEY_TEXT && keyboard->text[0] == 'q'))
             return false;
@@ -78,7 +78,7 @@ static bool watch_rows(struct top *top)
         poll(NULL, 0, top->interval);
         if (!update(top))
             return false;
-        ARRAY_EACH (trend, top->board.ranked)
+        ARRAY_EACH (trend, top->daemon.ranked)
             if (!isnan((*trend)->rate))
                 print_row(out, *trend);
         output_flush(out);
@@ -93,7 +93,7 @@ static bool run(struct cli *cli)
                       .updates_left = option_number(&cli->options, "count", INFINITY)};
     bool on_screen = output_is_terminal(cli->out) && isatty(STDIN_FILENO);
     bool ok = update(&top) && (on_screen ? watch_screen(&top) : watch_rows(&top));
-    board_free(&top.board);
+    daemon_stats_free(&top.daemon);
     return ok;
 }
 

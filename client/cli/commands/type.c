@@ -7,84 +7,86 @@
 #include "client/cli/terminal/canvas.h"
 #include "client/cli/terminal/keys.h"
 
-struct typist {
+struct editor {
     struct cli *cli;
     struct keyboard keyboard;
     struct canvas canvas;
     struct draft draft;
-    const nextsym_value *advice; // the reply of `predict` for the draft as it is, or NULL
+    const nextsym_value *prediction; // the reply of `predict` for the draft as it is, or NULL
     size_t chosen;
 };
 
-static bool observe(struct typist *typist, struct span text, bool learns, bool last)
+static bool observe(struct editor *editor, struct span text, bool learns, bool last)
 {
-    nextsym *client = typist->cli->client;
-    cli_begin(typist->cli, OP_observe);
+    nextsym *client = editor->cli->client;
+    cli_begin(editor->cli, OP_observe);
     nextsym_put_own_stream(client);
     nextsym_put_bytes(client, "text", text.data, text.size);
     if (!learns)
         nextsym_put_bool(client, "learn", false);
     nextsym_put_bool(client, "end", last);
     nextsym_put_bool(client, "sync", last);
-    typist->advice = NULL;
-    return cli_call(typist->cli);
+    editor->prediction = NULL;
+    return cli_call(editor->cli);
 }
 
-static bool learn_settled(struct typist *typist, bool last)
+static bool learn_settled(struct editor *editor, bool last)
 {
-    struct span text = draft_take(&typist->draft);
+    struct span text = draft_take(&editor->draft);
     if (!text.size && !last)
         return true;
-    // A pause in learning parts the text from words that were learned and then erased.
-    bool learning = option_number(&typist->cli->options, "learn", true) != 0;
-    if (typist->draft.rewound && learning && !observe(typist, span_of("\n"), false, false))
+    // A request that learns nothing separates this text from words that were learned and then
+    // erased.
+    bool learning = option_number(&editor->cli->options, "learn", true) != 0;
+    if (editor->draft.rewound && learning && !observe(editor, span_of("\n"), false, false))
         return false;
-    typist->draft.rewound = false;
-    return observe(typist, text, true, last);
+    editor->draft.rewound = false;
+    return observe(editor, text, true, last);
 }
 
-static bool fetch_advice(struct typist *typist)
+static bool fetch_prediction(struct editor *editor)
 {
-    if (!learn_settled(typist, false))
+    if (!learn_settled(editor, false))
         return false;
-    if (typist->advice)
+    if (editor->prediction)
         return true;
-    nextsym *client = typist->cli->client;
-    struct span context = draft_context(&typist->draft);
-    cli_begin(typist->cli, OP_predict);
+    nextsym *client = editor->cli->client;
+    struct span context = draft_context(&editor->draft);
+    cli_begin(editor->cli, OP_predict);
     nextsym_put_bytes(client, "context", context.data, context.size);
     nextsym_put_bool(client, "partial", true);
     nextsym_put_string(client, "recent", client_name(client));
-    typist->advice = cli_call(typist->cli);
-    return typist->advice;
+    editor->prediction = cli_call(editor->cli);
+    return editor->prediction;
 }
 
 // Those that are shown, which leave at least half the terminal to the text.
-static size_t suggestion_count(const struct typist *typist)
+static size_t suggestion_count(const struct editor *editor)
 {
-    return MIN(nextsym_size(nextsym_get(typist->advice, "predictions")), typist->canvas.height / 2);
+    return MIN(nextsym_size(nextsym_get(editor->prediction, "predictions")),
+               editor->canvas.height / 2);
 }
 
 // Empty if there is none.
-static struct span suggestion(const struct typist *typist, size_t index)
+static struct span suggestion(const struct editor *editor, size_t index)
 {
-    const nextsym_value *predictions = nextsym_get(typist->advice, "predictions");
+    const nextsym_value *predictions = nextsym_get(editor->prediction, "predictions");
     return value_span(nextsym_get(nextsym_at(predictions, index), "symbol"));
 }
 
-static void draw(struct typist *typist)
+static void draw(struct editor *editor)
 {
-    struct canvas *canvas = &typist->canvas;
+    struct canvas *canvas = &editor->canvas;
     canvas_begin(canvas);
-    canvas_wrap(canvas, draft_line(&typist->draft));
+    canvas_wrap(canvas, draft_line(&editor->draft));
     canvas_mark_cursor(canvas);
-    for (size_t i = 0; i < suggestion_count(typist); i++) {
-        enum style style = i == typist->chosen ? STYLE_CYAN : STYLE_DIM;
+    for (size_t i = 0; i < suggestion_count(editor); i++) {
+        enum style style = i == editor->chosen ? STYLE_CYAN : STYLE_DIM;
         canvas_next_row(canvas);
-        canvas_put(canvas, style, span_of(i == typist->chosen ? "> " : "  "));
-        canvas_put(canvas, style, suggestion(typist, i));
+        canvas_put(canvas, style, span_of(i == editor->chosen ? "> " : "  "));
+        canvas_put(canvas, style, suggestion(editor, i));
     }
-    if (!draft_line(&typist->draft).size && canvas->height > 2) {
+    if (!draft_line(&editor->draft).size && canvas->height > 2) {
         canvas_next_row(canvas);
         canvas_put(canvas, STYLE_DIM, span_of("Tab accepts, Up and Down choose, Ctrl-D finishes."));
     }
@@ -92,11 +94,11 @@ static void draw(struct typist *typist)
 }
 
 // The line stays in view, even if it goes to a file.
-static void emit_line(struct typist *typist)
+static void emit_line(struct editor *editor)
 {
-    struct output *out = typist->cli->out;
-    struct span line = draft_end_line(&typist->draft, !typist->keyboard.pasting);
-    canvas_erase(&typist->canvas);
+    struct output *out = editor->cli->out;
+    struct span line = draft_end_line(&editor->draft, !editor->keyboard.pasting);
+    canvas_erase(&editor->canvas);
     if (!isatty(STDOUT_FILENO)) {
         byte_array echo = {0};
         format_escaped(&echo, line, ESCAPE_PROSE);
@@ -114,21 +116,21 @@ static void emit_line(struct typist *typist)
     output_flush(out);
 }
 
-static void choose(struct typist *typist, enum key key)
+static void choose(struct editor *editor, enum key key)
 {
-    size_t count = suggestion_count(typist);
+    size_t count = suggestion_count(editor);
     if (count)
-        typist->chosen = (typist->chosen + (key == KEY_DOWN ? 1 : count - 1)) % count;
+        editor->chosen = (editor->chosen + (key == KEY_DOWN ? 1 : count - 1)) % count;
 }
 
-static void edit(struct typist *typist, enum key key)
+static void edit(struct editor *editor, enum key key)
 {
-    struct draft *draft = &typist->draft;
+    struct draft *draft = &editor->draft;
     if (key == KEY_TEXT)
-        draft_type(draft, (struct span){typist->keyboard.text, typist->keyboard.size});
-    else if (key == KEY_TAB && suggestion(typist, typist->chosen).size)
-        draft_accept(draft, suggestion(typist, typist->chosen),
-                     value_span(nextsym_get(typist->advice, "prefix")));
+        draft_type(draft, (struct span){editor->keyboard.text, editor->keyboard.size});
+    else if (key == KEY_TAB && suggestion(editor, editor->chosen).size)
+        draft_accept(draft, suggestion(editor, editor->chosen),
+                     value_span(nextsym_get(editor->prediction, "prefix")));
     else if (key == KEY_BACKSPACE)
         draft_erase_character(draft);
     else if (key == KEY_ERASE_WORD)
@@ -136,39 +138,39 @@ static void edit(struct typist *typist, enum key key)
     else if (key == KEY_ERASE_LINE)
         draft_erase_line(draft);
     else if (key == KEY_ENTER)
-        emit_line(typist);
+        emit_line(editor);
     else
         return;
-    typist->advice = NULL;
-    typist->chosen = 0;
+    editor->prediction = NULL;
+    editor->chosen = 0;
 }
 
-static bool press(struct typist *typist, enum key key)
+static bool press(struct editor *editor, enum key key)
 {
     bool chooses = key == KEY_UP || key == KEY_DOWN;
-    if ((chooses || key == KEY_TAB) && !fetch_advice(typist))
+    if ((chooses || key == KEY_TAB) && !fetch_prediction(editor))
         return false;
     if (chooses)
-        choose(typist, key);
+        choose(editor, key);
     else
-        edit(typist, key);
-    return learn_settled(typist, false) && !output_closed(typist->cli->out);
+        edit(editor, key);
+    return learn_settled(editor, false) && !output_closed(editor->cli->out);
 }
 
 // Keys that are waiting, as in a paste, go before drawing.
-static bool take_keys(struct typist *typist)
+static bool take_keys(struct editor *editor)
 {
-    canvas_begin(&typist->canvas);
+    canvas_begin(&editor->canvas);
     for (;;) {
         if (!terminal_has_input()) {
-            if (!fetch_advice(typist))
+            if (!fetch_prediction(editor))
                 return false;
-            draw(typist);
+            draw(editor);
         }
-        enum key key = keyboard_read(&typist->keyboard, -1);
+        enum key key = keyboard_read(&editor->keyboard, -1);
         if (key == KEY_END)
             return true;
-        if (!press(typist, key))
+        if (!press(editor, key))
             return false;
     }
 }
@@ -188,16 +190,16 @@ static bool run(struct cli *cli)
 {
     if (!prepare(cli) || !terminal_open(SCREEN_INLINE, &cli->status))
         return false;
-    struct typist typist = {
+    struct editor editor = {
         .cli = cli, .canvas.screen = SCREEN_INLINE, .draft.tokens = cli->tokens};
-    bool ok = take_keys(&typist);
-    if (draft_line(&typist.draft).size)
-        emit_line(&typist); // however it ends, no text is lost
-    canvas_erase(&typist.canvas);
+    bool ok = take_keys(&editor);
+    if (draft_line(&editor.draft).size)
+        emit_line(&editor); // however it ends, no text is lost
+    canvas_erase(&editor.canvas);
     cli->signal = terminal_close();
-    ok = ok && (cli->signal == SIGINT || learn_settled(&typist, true));
-    canvas_free(&typist.canvas);
-    ARRAY_FREE(typist.draft.text);
+    ok = ok && (cli->signal == SIGINT || learn_settled(&editor, true));
+    canvas_free(&editor.canvas);
+    ARRAY_FREE(editor.draft.text);
     return ok;
 }
 

@@ -4,8 +4,9 @@
 #include "client/cli/commands/shared/alert_print.h"
 #include "client/cli/commands/watch/phases.h"
 
-// A daemon keeps the alerts of its timers for the stream's next reply, so an idle command asks.
-// Only a request gives an event's state, so under --phases the first ask comes before the timer.
+// A daemon keeps the alerts of its timers for the stream's next reply, so an idle command sends
+// empty requests. Only a request gives an event's state, so under --phases the first of those comes
+// before the timer.
 enum { POLL_MILLISECONDS = 1000, FIRST_POLL_MILLISECONDS = 100 };
 
 struct watching {
@@ -115,7 +116,7 @@ static bool run(struct cli *cli)
     watching.feed = (struct feed){
         .learn = !option_flag(&cli->options, "frozen"),
         .format = watching.with_phases ? &whole_lines_format : &text_format,
-        // The end of input cuts a sequence off, unless it is the end of a line that is one.
+        // The end of input is not judged as the end of a sequence, unless each line is a sequence.
         .leave_open = cli->tokens != TOKENS_SYMBOLS,
         .idle_ms = cli->tokens == TOKENS_LOG && !cli->local ? POLL_MILLISECONDS : 0,
         .request = add_fields,

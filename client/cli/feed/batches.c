@@ -11,7 +11,7 @@
 // Labelled input and small files make small requests, and many should share one sync.
 enum { WINDOW_REQUESTS = 512, WINDOW_BYTES = 1 << 20 };
 
-enum { PATIENT_MS = 2000 };
+enum { WAITING_NOTICE_MS = 2000 };
 
 static bool deliver(struct batches *batches, struct batch batch, const nextsym_value *reply)
 {
@@ -32,7 +32,7 @@ static struct batch empty_batch(const struct batches *batches)
                           .last_line = batches->reader.line};
 }
 
-static void hear_chore(void *context, struct span frame)
+static void take_timer_reply(void *context, struct span frame)
 {
     struct batches *batches = context;
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
@@ -50,13 +50,14 @@ static void hear_chore(void *context, struct span frame)
 void batches_init(struct batches *batches, struct cli *cli, struct feed *feed)
 {
     *batches = (struct batches){.cli = cli, .feed = feed, .released = cli->streams_made};
-    // A throw-away model has nothing to overlap with, so it stays in the cache.
+    // A throw-away model runs in this thread and never syncs, so a window would only cost cache
+    // misses.
     batches->window = cli->throw_away ? 1 : WINDOW_REQUESTS;
     batches->ring = mem_new(batches->window, sizeof *batches->ring);
     nextsym_set_window(cli->client, (int)batches->window);
     batches->own_streams = feed->training || !option_find(&cli->options, "stream");
     if (cli->local)
-        local_on_chore(cli->local, hear_chore, batches);
+        local_on_timer(cli->local, take_timer_reply, batches);
 }
 
 static void put_records(struct map *request, const struct batch *batch, bool with_labels)
@@ -152,7 +153,7 @@ static void report_loss(struct batches *batches, const char *file, uint64_t firs
                 "%s: the daemon was restarted, and the output for lines %" PRIu64 " to %" PRIu64
                 " is %s",
                 file, first, MAX(first, last), what);
-    batches->cli->flawed = batches->after_loss = true;
+    batches->cli->had_error = batches->after_loss = true;
 }
 
 // Notices a stream that began again, having lost the sequence in progress.
@@ -185,7 +186,7 @@ static void show_progress(const struct batches *batches)
                     (double)input->offset / 1e6, batches->feed->symbols, input->name);
 }
 
-// Takes back the start of a symbol whose rest was refused, which the release would learn.
+// Erases the partial symbol that the stream holds after a refusal; `release` would learn it.
 static void erase_held(struct cli *cli, unsigned stream)
 {
     nextsym_begin(cli->client, "observe", cli->model);
@@ -195,7 +196,7 @@ static void erase_held(struct cli *cli, unsigned stream)
 }
 
 // Puts the file's name before a refusal.
-static bool blame_input(struct batches *batches, const struct sent_batch *sent)
+static bool fail_with_file(struct batches *batches, const struct sent_batch *sent)
 {
     const struct batch *batch = &sent->batch;
     struct cli *cli = batches->cli;
@@ -241,7 +242,7 @@ static bool begin_release(struct batches *batches)
     return true;
 }
 
-// Only once a file's last reply is in can none of its requests be sent again, after its release.
+// Waits for the file's last reply, so that none of its requests can be resent after the release.
 static bool send_release(struct batches *batches, const char *file)
 {
     struct sent_batch *sent = &batches->ring[batches->sent % batches->window];
@@ -282,11 +283,11 @@ bool batches_receive(struct batches *batches)
 {
     struct cli *cli = batches->cli;
     struct sent_batch *sent = &batches->ring[batches->received++ % batches->window];
-    while (!nextsym_wait(cli->client, -1, PATIENT_MS))
+    while (!nextsym_wait(cli->client, -1, WAITING_NOTICE_MS))
         output_progress(cli->out, "waiting for the daemon");
     const nextsym_value *reply = cli_receive(cli);
     if (!reply)
-        return blame_input(batches, sent);
+        return fail_with_file(batches, sent);
     if (!sent->releases)
         take_reply(batches, sent, reply);
     batches->bytes_due -= sent->chunk.text.count;
@@ -321,7 +322,8 @@ bool batches_finish(struct batches *batches, bool ok)
     ok &= receive_all(batches); // what came before a fault in the input is still good
     nextsym_cancel(cli->client);
     for (uint64_t i = batches->received; i < batches->sent; i++)
-        batches->released -= batches->ring[i % batches->window].releases; // it may not have gone
+        batches->released -=
+            batches->ring[i % batches->window].releases; // it may not have been sent
     while (client_status(cli->client)->code != STATUS_UNAVAILABLE && begin_release(batches))
         nextsym_call(cli->client); // the first failure is the one to report
     if (!ok && cli->status.code != STATUS_OK && batches->feed->learn && !cli->throw_away &&
@@ -329,7 +331,7 @@ bool batches_finish(struct batches *batches, bool ok)
         output_note(cli->out, "%s was learned as far as line %" PRIu64, batches->answered_file,
                     batches->next_line - 1);
     if (cli->local)
-        local_on_chore(cli->local, NULL, NULL);
+        local_on_timer(cli->local, NULL, NULL);
     add_file_lines(batches);
     for (size_t i = 0; i < batches->window; i++)
         chunk_free(&batches->ring[i].chunk);

@@ -7,9 +7,9 @@
 struct sent_batch {
     struct batch batch;
     struct chunk chunk; // which the batch points into
-    unsigned stream;    // of `cli->streams_made`
+    unsigned stream;    // its number, from `cli->streams_made`
     bool first;         // of its file
-    bool releases;      // the stream of a file, rather than carrying any of it
+    bool releases;      // it is the `release` of a file's stream, and has no text
 };
 
 struct batches {
@@ -17,8 +17,8 @@ struct batches {
     struct feed *feed;
     struct input_reader reader; // of the file that is being sent
     bool own_streams;           // one for each file, rather than the user's
-    unsigned released;          // the last of `cli->streams_made` that was
-    bool typed;                 // at a terminal, where progress would be in the way
+    unsigned released;          // the number of the last stream released
+    bool typed;                 // the input is a terminal, so no progress is shown
     bool failed;                // a reply was a refusal, or the command wants no more
 
     struct sent_batch *ring;
@@ -30,7 +30,7 @@ struct batches {
 
     const char *answered_file; // the file of the latest reply, to which the members below refer
     uint64_t line_base;
-    uint64_t open_line; // no output is owed for lines before it
+    uint64_t open_line; // output is complete for the lines before it
     uint64_t next_line; // after the last that was acknowledged, whole or in part; at first 0
     bool resending, after_loss;
 };

@@ -1,4 +1,5 @@
-// Walks what text became, in the reply to an `observe` with `echo` and perhaps `numbers`.
+// Iterates over the symbols and sequence ends in the reply to an `observe` with `echo` and perhaps
+// `numbers`.
 #pragma once
 
 #include "client/cli/feed/feed_options.h"

@@ -13,7 +13,7 @@ enum { COLUMN_IDLE_MS = 1000, STOP_TIMEOUT_MS = 2000 };
 
 static volatile sig_atomic_t caught, input_fd = -1;
 
-// Emptying the input wakes even a poll that had not yet begun when the signal came.
+// Replacing the input with /dev/null also wakes a poll that begins just after the signal.
 static void catch_signal(int signal)
 {
     int saved = errno, empty = open("/dev/null", O_RDONLY);
@@ -36,7 +36,7 @@ static void catch_once(int signal, struct sigaction *before)
 // Whether the text so far must be held back, until it shows whether it is a column.
 static bool is_held(const struct batches *batches)
 {
-    return !batches->cli->lines_settled && !batches->feed->format->parse;
+    return !batches->cli->column_ruled_out && !batches->feed->format->parse;
 }
 
 static bool judge_column(struct batches *batches, bool idle)
@@ -46,7 +46,7 @@ static bool judge_column(struct batches *batches, bool idle)
         return true;
     enum column_verdict verdict =
         column_judge(reader_pending(&batches->reader), input->ended, idle);
-    batches->cli->lines_settled = verdict == COLUMN_NO;
+    batches->cli->column_ruled_out = verdict == COLUMN_NO;
     return verdict != COLUMN_YES || column_refuse(input->name, &batches->cli->status);
 }
 
@@ -87,7 +87,8 @@ static bool send_file(struct batches *batches)
     while (!reader->file.ended) {
         bool ok = await_input(batches) && (caught || reader_fill(reader, &cli->status));
         if (ok && caught) {
-            // What is left may be cut short, and the daemon may be what we were waiting for.
+            // Unsent text may end in mid-line, so it is dropped. The timeout is short, since the
+            // signal may have been sent because the daemon hangs.
             nextsym_set_timeout(cli->client, cli->local ? -1 : STOP_TIMEOUT_MS);
             reader_stop(reader);
             return !batches->begun || send_chunks(batches, false);

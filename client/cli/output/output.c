@@ -38,7 +38,7 @@ struct output *output_new(void)
 {
     struct output *out = NEW(struct output);
     out->terminal = isatty(STDOUT_FILENO);
-    out->colour = out->terminal && colour_is_welcome();
+    out->colour = out->terminal && colour_is_allowed();
     out->shows_progress = isatty(STDERR_FILENO) && !terminal_is_dumb();
     out->progress_due = clock_ms() + PROGRESS_DELAY_MS;
     return out;

@@ -24,7 +24,7 @@ bool terminal_is_dumb(void)
     return kind && strcmp(kind, "dumb") == 0;
 }
 
-bool colour_is_welcome(void)
+bool colour_is_allowed(void)
 {
     const char *no_color = getenv("NO_COLOR");
     return !terminal_is_dumb() && !(no_color && no_color[0]);

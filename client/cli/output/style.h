@@ -22,4 +22,4 @@ enum style style_for_name(struct span name);
 
 bool terminal_is_dumb(void);
 // Whether the environment allows colour, on whatever terminal there is.
-bool colour_is_welcome(void);
+bool colour_is_allowed(void);

@@ -61,7 +61,7 @@ static void add_text(struct canvas *canvas, struct span text, bool wraps)
 
 void canvas_put(struct canvas *canvas, enum style style, struct span text)
 {
-    bool styled = style != STYLE_PLAIN && colour_is_welcome();
+    bool styled = style != STYLE_PLAIN && colour_is_allowed();
     bytes_append(&canvas->text, styled ? style_code(style) : span_of(""));
     add_text(canvas, text, false);
     bytes_append(&canvas->text, styled ? style_code(STYLE_PLAIN) : span_of(""));

@@ -25,7 +25,7 @@ static enum key read_sequence(struct keyboard *keyboard)
     return byte == 'B' ? KEY_DOWN : KEY_OTHER;
 }
 
-// Gathers a character, however slowly its bytes come. Bytes that are not UTF-8 are dropped.
+// Reads a character, however slowly its bytes come. Bytes that are not UTF-8 are dropped.
 static enum key add_byte(struct keyboard *keyboard, int byte)
 {
     struct span text = {keyboard->text, keyboard->size};

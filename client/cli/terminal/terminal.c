@@ -110,7 +110,7 @@ int terminal_close(void)
     return terminal.stop_signal;
 }
 
-// Signals are let in only during the wait, so that none can come just before it and be slept on.
+// Signals are unblocked only during the wait, so that one which comes just before it is not missed.
 static bool await_input(int milliseconds)
 {
     sigset_t all, usual;

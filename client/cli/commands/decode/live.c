@@ -54,7 +54,7 @@ static void enqueue(struct cli *cli, struct decoding *decoding, const struct bat
 static void note_impossible(struct cli *cli, struct decoding *decoding, const char *file,
                             uint64_t line, struct span symbol)
 {
-    cli->flawed = true;
+    cli->had_error = true;
     if (++decoding->impossible <= MOST_NOTES)
         output_note(cli->out,
                     "%s: line %" PRIu64 ": %s is impossible there under this HMM; --skip-unknown "
@@ -66,7 +66,7 @@ static void note_impossible(struct cli *cli, struct decoding *decoding, const ch
 // For a sequence whose last symbol was printed before its end turned out to be impossible.
 static void note_unending(struct cli *cli, const struct batch *batch)
 {
-    cli->flawed = true;
+    cli->had_error = true;
     output_note(cli->out, "%s: line %" PRIu64 ": it is impossible for a sequence to end there",
                 batch->file, batch->first_line);
 }

@@ -19,7 +19,7 @@ static void print_posterior(struct output *out, const nextsym_value *columns,
         row_entries(out, object_value(&map));
 }
 
-static void print_symbols(struct cli *cli, const struct gathered *sequence,
+static void print_symbols(struct cli *cli, const struct whole_sequence *sequence,
                           const nextsym_value *reply)
 {
     const nextsym_value *posterior = nextsym_get(reply, "posterior");
@@ -64,14 +64,14 @@ static void print_paths(struct output *out, uint64_t line, const nextsym_value *
     row_end(out);
 }
 
-static bool decode_sequence(struct cli *cli, const struct gathered *sequence, void *context)
+static bool decode_sequence(struct cli *cli, const struct whole_sequence *sequence, void *context)
 {
     (void)context;
-    const nextsym_value *reply = gathered_ask(cli, OP_decode, sequence);
+    const nextsym_value *reply = whole_sequence_call(cli, OP_decode, sequence);
     if (!reply && cli->status.code == STATUS_IMPOSSIBLE) {
         output_note(cli->out, "%s", cli->status.message);
         cli->status.code = STATUS_OK;
-        cli->flawed = true;
+        cli->had_error = true;
         return true;
     }
     const nextsym_value *paths = nextsym_get(reply, "paths");
@@ -94,5 +94,6 @@ bool decode_whole(struct cli *cli)
     size_t columns = (size_t)option_number(&cli->options, "best", 0);
     if (option_flag(&cli->options, "posterior"))
         columns = MAX(columns, (size_t)nextsym_int(nextsym_get(info, "states")));
-    return gather_operands(cli, columns ? MAX_CELLS / columns : SIZE_MAX, decode_sequence, NULL);
+    return whole_sequences_read(cli, columns ? MAX_CELLS / columns : SIZE_MAX, decode_sequence,
+                                NULL);
 }

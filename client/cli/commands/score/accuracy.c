@@ -9,19 +9,20 @@ struct tally {
     int64_t labelled, decoded, correct;
 };
 
-struct marking {
+struct evaluation {
     struct vocab *states;
     ARRAY(struct tally) tallies; // by state
     ARRAY(symbol_id) labels;     // of the symbols that are not yet decoded
 };
 
-static symbol_id number_state(struct marking *marking, struct span name)
+static symbol_id number_state(struct evaluation *evaluation, struct span name)
 {
     struct token_list storage = {0};
-    symbol_id state = vocab_add(marking->states, symbol_normalise(TOKENS_SYMBOLS, name, &storage));
+    symbol_id state =
+        vocab_add(evaluation->states, symbol_normalise(TOKENS_SYMBOLS, name, &storage));
     token_list_free(&storage);
-    if (state == marking->tallies.count)
-        ARRAY_PUSH(marking->tallies, (struct tally){.state = state});
+    if (state == evaluation->tallies.count)
+        ARRAY_PUSH(evaluation->tallies, (struct tally){.state = state});
     return state;
 }
 
@@ -34,22 +35,22 @@ static void ask_for_states(struct cli *cli, const struct batch *batch, void *con
 static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym_value *reply,
                        void *context)
 {
-    struct marking *marking = context;
+    struct evaluation *evaluation = context;
     const nextsym_value *states = nextsym_get(reply, "states");
     for (size_t i = 0; i < batch->record_count; i++) {
-        symbol_id label = number_state(marking, batch->records[i].label);
-        ARRAY_PUSH(marking->labels, label);
+        symbol_id label = number_state(evaluation, batch->records[i].label);
+        ARRAY_PUSH(evaluation->labels, label);
     }
-    if (batch->after_loss || nextsym_size(states) > marking->labels.count)
+    if (batch->after_loss || nextsym_size(states) > evaluation->labels.count)
         return CLI_FAIL(cli, "the figures would be wrong; run the command again");
     for (size_t i = 0; i < nextsym_size(states); i++) {
-        symbol_id state = number_state(marking, value_span(nextsym_at(states, i)));
-        symbol_id label = marking->labels.items[i];
-        marking->tallies.items[state].decoded++;
-        marking->tallies.items[label].labelled++;
-        marking->tallies.items[label].correct += state == label;
+        symbol_id state = number_state(evaluation, value_span(nextsym_at(states, i)));
+        symbol_id label = evaluation->labels.items[i];
+        evaluation->tallies.items[state].decoded++;
+        evaluation->tallies.items[label].labelled++;
+        evaluation->tallies.items[label].correct += state == label;
     }
-    ARRAY_DROP(marking->labels, nextsym_size(states));
+    ARRAY_DROP(evaluation->labels, nextsym_size(states));
     return true;
 }
 
@@ -66,11 +67,11 @@ static int commonest_first(const void *a, const void *b)
     return x->state < y->state ? -1 : 1;
 }
 
-static bool report(struct cli *cli, struct marking *marking)
+static bool report(struct cli *cli, struct evaluation *evaluation)
 {
     struct output *out = cli->out;
     int64_t correct = 0, count = 0;
-    ARRAY_EACH (tally, marking->tallies) {
+    ARRAY_EACH (tally, evaluation->tallies) {
         correct += tally->correct;
         count += tally->labelled;
     }
@@ -81,9 +82,10 @@ static bool report(struct cli *cli, struct marking *marking)
     row_real(out, "accuracy", ratio(correct, count));
     row_end(out);
     output_new_table(out);
-    qsort(marking->tallies.items, marking->tallies.count, sizeof(struct tally), commonest_first);
-    ARRAY_EACH (tally, marking->tallies) {
-        row_text(out, "state", vocab_text(marking->states, tally->state));
+    qsort(evaluation->tallies.items, evaluation->tallies.count, sizeof(struct tally),
+          commonest_first);
+    ARRAY_EACH (tally, evaluation->tallies) {
+        row_text(out, "state", vocab_text(evaluation->states, tally->state));
         row_real(out, "precision", ratio(tally->correct, tally->decoded));
         row_real(out, "recall", ratio(tally->correct, tally->labelled));
         row_real(out, "f1", ratio(2 * tally->correct, tally->decoded + tally->labelled));
@@ -95,14 +97,14 @@ static bool report(struct cli *cli, struct marking *marking)
 
 bool score_accuracy(struct cli *cli)
 {
-    struct marking marking = {.states = vocab_new()};
+    struct evaluation evaluation = {.states = vocab_new()};
     struct feed feed = {.format = &labelled_format,
                         .request = ask_for_states,
                         .reply = take_reply,
-                        .context = &marking};
-    bool ok = feed_operands(cli, &feed) && report(cli, &marking);
-    vocab_free(marking.states);
-    ARRAY_FREE(marking.tallies);
-    ARRAY_FREE(marking.labels);
+                        .context = &evaluation};
+    bool ok = feed_operands(cli, &feed) && report(cli, &evaluation);
+    vocab_free(evaluation.states);
+    ARRAY_FREE(evaluation.tallies);
+    ARRAY_FREE(evaluation.labels);
     return ok;
 }

@@ -7,7 +7,7 @@
 #include "client/cli/output/json.h"
 #include "common/base/vocab.h"
 
-enum { TELLING_SYMBOLS = 5 };
+enum { DISTINCTIVE_SYMBOLS = 5 };
 
 static void print_json(struct output *out, const char *before, const nextsym_value *value)
 {
@@ -68,8 +68,8 @@ static double cell(const nextsym_value *matrix, size_t row, size_t column)
 }
 
 // Those that add most to the divergence of the state's emissions from the `overall` ones.
-static void print_telling(struct output *out, const nextsym_value *hmm, size_t state,
-                          const double *overall)
+static void print_distinctive(struct output *out, const nextsym_value *hmm, size_t state,
+                              const double *overall)
 {
     const nextsym_value *symbols = nextsym_get(hmm, "symbols"),
                         *emission = nextsym_get(hmm, "emission");
@@ -79,7 +79,7 @@ static void print_telling(struct output *out, const nextsym_value *hmm, size_t s
         if (cell(emission, state, k) > 0)
             weights[k] = cell(emission, state, k) * log(cell(emission, state, k) / overall[k]);
     byte_array text = {0};
-    for (int shown = 0; shown < TELLING_SYMBOLS; shown++) {
+    for (int shown = 0; shown < DISTINCTIVE_SYMBOLS; shown++) {
         size_t best = 0;
         for (size_t k = 1; k < count; k++)
             best = weights[k] > weights[best] ? k : best;
@@ -116,7 +116,7 @@ static void print_states(struct output *out, const nextsym_value *hmm, const str
         row_value(out, "state", nextsym_at(states, i));
         row_text(out, "share", span_of(share));
         row_text(out, "mean stay", span_of(stay));
-        print_telling(out, hmm, i, overall);
+        print_distinctive(out, hmm, i, overall);
         row_end(out);
     }
     free(overall);

@@ -5,15 +5,15 @@
 #include "client/cli/cli_model.h"
 #include "client/cli/feed/echo.h"
 
-struct gathering {
-    struct gathered open;
+struct splitting {
+    struct whole_sequence open;
     const char *missing;
     size_t most;
-    bool (*take)(struct cli *cli, const struct gathered *sequence, void *context);
+    bool (*take)(struct cli *cli, const struct whole_sequence *sequence, void *context);
     void *context;
 };
 
-typedef ARRAY(struct gathered) gathered_array;
+typedef ARRAY(struct whole_sequence) sequence_array;
 
 static void ask_for_symbols(struct cli *cli, const struct batch *batch, void *context)
 {
@@ -22,34 +22,34 @@ static void ask_for_symbols(struct cli *cli, const struct batch *batch, void *co
     nextsym_put_bool(cli->client, "numbers", true);
 }
 
-static void add_symbol(struct gathering *gathering, struct span symbol, uint64_t line)
+static void add_symbol(struct splitting *splitting, struct span symbol, uint64_t line)
 {
-    struct gathered *open = &gathering->open;
+    struct whole_sequence *open = &splitting->open;
     if (!open->count++)
         open->line = line;
-    if (gathering->missing && span_equal(symbol, span_of(gathering->missing)))
+    if (splitting->missing && span_equal(symbol, span_of(splitting->missing)))
         pack_nil(&open->items);
     else
         pack_symbol(&open->items, symbol);
 }
 
-static gathered_array split(struct gathering *gathering, const struct batch *batch,
+static sequence_array split(struct splitting *splitting, const struct batch *batch,
                             const nextsym_value *reply)
 {
-    gathered_array closed = {0};
-    gathering->open.file = batch->file;
+    sequence_array closed = {0};
+    splitting->open.file = batch->file;
     for (struct echo echo = echo_begin(batch, reply); echo_next(&echo);) {
         if (echo.symbol) {
-            add_symbol(gathering, value_span(echo.symbol), echo.line);
-        } else if (gathering->open.count) {
-            ARRAY_PUSH(closed, gathering->open);
-            gathering->open = (struct gathered){.file = batch->file};
+            add_symbol(splitting, value_span(echo.symbol), echo.line);
+        } else if (splitting->open.count) {
+            ARRAY_PUSH(closed, splitting->open);
+            splitting->open = (struct whole_sequence){.file = batch->file};
         }
     }
     return closed;
 }
 
-static bool check_length(struct cli *cli, const struct gathered *sequence, size_t most)
+static bool check_length(struct cli *cli, const struct whole_sequence *sequence, size_t most)
 {
     return sequence->count <= most || CLI_FAIL(cli,
                                                "%s: the sequence at line %" PRIu64
@@ -61,43 +61,45 @@ static bool check_length(struct cli *cli, const struct gathered *sequence, size_
 static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym_value *reply,
                        void *context)
 {
-    struct gathering *gathering = context;
+    struct splitting *splitting = context;
     // All is copied first, since the reply lasts only until `take` makes a request.
-    gathered_array closed = split(gathering, batch, reply);
+    sequence_array closed = split(splitting, batch, reply);
     bool ok = true;
     ARRAY_EACH (sequence, closed) {
-        ok = ok && check_length(cli, sequence, gathering->most) &&
-             gathering->take(cli, sequence, gathering->context);
+        ok = ok && check_length(cli, sequence, splitting->most) &&
+             splitting->take(cli, sequence, splitting->context);
         packer_free(&sequence->items);
     }
     ARRAY_FREE(closed);
-    return ok && check_length(cli, &gathering->open, gathering->most);
+    return ok && check_length(cli, &splitting->open, splitting->most);
 }
 
-bool gather_operands(struct cli *cli, size_t most,
-                     bool (*take)(struct cli *cli, const struct gathered *sequence, void *context),
-                     void *context)
+bool whole_sequences_read(struct cli *cli, size_t most,
+                          bool (*take)(struct cli *cli, const struct whole_sequence *sequence,
+                                       void *context),
+                          void *context)
 {
-    struct gathering gathering = {.missing = option_text(&cli->options, "missing"),
+    struct splitting splitting = {.missing = option_text(&cli->options, "missing"),
                                   .most = most,
                                   .take = take,
                                   .context = context};
-    struct feed feed = {.request = ask_for_symbols, .reply = take_reply, .context = &gathering};
+    struct feed feed = {.request = ask_for_symbols, .reply = take_reply, .context = &splitting};
     bool ok = feed_operands(cli, &feed);
-    packer_free(&gathering.open.items);
+    packer_free(&splitting.open.items);
     return ok;
 }
 
-void gathered_pack(const struct gathered *sequence, struct packer *packer)
+void whole_sequence_pack(const struct whole_sequence *sequence, struct packer *packer)
 {
     pack_array(packer, sequence->count);
     pack_raw(packer, packer_span(&sequence->items));
     packer->failed |= sequence->items.failed;
 }
 
-const nextsym_value *gathered_ask(struct cli *cli, enum op op, const struct gathered *sequence)
+const nextsym_value *whole_sequence_call(struct cli *cli, enum op op,
+                                         const struct whole_sequence *sequence)
 {
-    gathered_pack(sequence, map_key(cli_begin(cli, op), "symbols"));
+    whole_sequence_pack(sequence, map_key(cli_begin(cli, op), "symbols"));
     ARRAY_EACH (choice, cli->options.choices)
         if (choice->given && choice->spec.op == OP_observe &&
             op_param(op, span_of(choice->spec.name)))

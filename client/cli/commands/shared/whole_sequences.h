@@ -6,19 +6,21 @@
 #define MISSING_OPTION                                                                             \
     TEXT_OPTION("missing", "SYMBOL", "Take this symbol, such as ?, as a missing observation.")
 
-struct gathered {
+struct whole_sequence {
     const char *file;
     uint64_t line;       // where it starts
     size_t count;        // of its symbols
-    struct packer items; // they, end to end, with nil for the one that --missing names
+    struct packer items; // the packed symbols, with nil for the one that --missing names
 };
 
 // Learns nothing. `take` may make requests; returning false stops the input. So does a
 // sequence, as soon as it has more than `most` symbols.
-bool gather_operands(struct cli *cli, size_t most,
-                     bool (*take)(struct cli *cli, const struct gathered *sequence, void *context),
-                     void *context);
+bool whole_sequences_read(struct cli *cli, size_t most,
+                          bool (*take)(struct cli *cli, const struct whole_sequence *sequence,
+                                       void *context),
+                          void *context);
 // Packs its symbols as an array.
-void gathered_pack(const struct gathered *sequence, struct packer *packer);
+void whole_sequence_pack(const struct whole_sequence *sequence, struct packer *packer);
 // Sends it to `score` or `decode`, with the options of `observe` that those share.
-const nextsym_value *gathered_ask(struct cli *cli, enum op op, const struct gathered *sequence);
+const nextsym_value *whole_sequence_call(struct cli *cli, enum op op,
+                                         const struct whole_sequence *sequence);

@@ -35,18 +35,18 @@ static struct figure as_size(double bytes)
     return scaled(bytes, 1024, (const char *[]){" B", " KiB", " MiB", " GiB", " TiB", NULL});
 }
 
-static void draw_summary(struct canvas *canvas, const struct board *board, bool answering)
+static void draw_summary(struct canvas *canvas, const struct daemon_stats *daemon, bool answering)
 {
     char text[160];
-    long minutes = (long)board->uptime_seconds / 60;
+    long minutes = (long)daemon->uptime_seconds / 60;
     snprintf(text, sizeof text, "nextsymd  up %ldd %02ld:%02ld  memory %s of %s  models %zu",
-             minutes / 1440, minutes / 60 % 24, minutes % 60, as_size(board->memory_bytes).text,
-             as_size(board->max_memory_bytes).text, board->ranked.count);
+             minutes / 1440, minutes / 60 % 24, minutes % 60, as_size(daemon->memory_bytes).text,
+             as_size(daemon->max_memory_bytes).text, daemon->ranked.count);
     canvas_put(canvas, STYLE_BOLD, span_of(text));
     canvas_next_row(canvas);
     snprintf(text, sizeof text, "requests/s %s  errors %s  clients %s  (q quits)",
-             as_count(board->request_rate).text, as_count(board->errors).text,
-             as_count(board->connections).text);
+             as_count(daemon->request_rate).text, as_count(daemon->errors).text,
+             as_count(daemon->connections).text);
     canvas_put(
         canvas, answering ? STYLE_PLAIN : STYLE_RED,
         span_of(answering ? text : "The daemon does not answer; waiting for it.  (q quits)"));
@@ -122,15 +122,15 @@ static void draw_models(struct canvas *canvas, struct trend *const *trends, size
     aligned_table_free(&table);
 }
 
-void view_draw(struct canvas *canvas, const struct board *board, bool answering)
+void view_draw(struct canvas *canvas, const struct daemon_stats *daemon, bool answering)
 {
     canvas_begin(canvas);
-    draw_summary(canvas, board, answering);
+    draw_summary(canvas, daemon, answering);
     canvas_next_row(canvas);
-    size_t count = MIN(board->ranked.count, canvas->height - MIN(canvas->height, HEAD_ROWS));
+    size_t count = MIN(daemon->ranked.count, canvas->height - MIN(canvas->height, HEAD_ROWS));
     if (count)
-        draw_models(canvas, board->ranked.items, count);
-    else if (!board->ranked.count)
+        draw_models(canvas, daemon->ranked.items, count);
+    else if (!daemon->ranked.count)
         canvas_put(canvas, STYLE_DIM, span_of("No models yet: `nextsym learn -m NAME` makes one."));
     canvas_show(canvas);
 }

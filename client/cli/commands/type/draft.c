@@ -59,7 +59,7 @@ static void cut_at(struct draft *draft, size_t end)
     draft->soft_space = false;
     if (end >= draft->settled)
         return;
-    draft->settled = run_start(draft, end, false); // so that the mended word is learned whole
+    draft->settled = run_start(draft, end, false); // so that the corrected word is learned whole
     draft->rewound |= draft->settled < draft->taken;
     draft->taken = MIN(draft->taken, draft->settled);
 }

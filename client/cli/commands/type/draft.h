@@ -1,5 +1,5 @@
 // The text of `nextsym type`: the line being edited, and enough before it to predict from. It is
-// learned a word behind the typist, so that a slip that is mended at once is never learned.
+// learned a word behind the typist, so that a typo that is corrected at once is never learned.
 #pragma once
 
 #include "common/base/choices.h"
@@ -10,7 +10,7 @@ struct draft {
     enum tokens tokens;
     byte_array text;
     size_t line_start;
-    size_t settled, taken; // text is ready to learn up to the one, and was taken up to the other
+    size_t settled, taken; // offsets: the end of what may be learned, and of what `draft_take` gave
     bool rewound;          // text was erased after it was taken, so what follows does not join it
     bool soft_space;       // the last space came with a suggestion, and may yet be unwanted
 };

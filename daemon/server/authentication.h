@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/server/config.h"
-#include "daemon/server/port.h"
+#include "daemon/server/loop_socket.h"
 #include "proto/codec/certificate.h"
 
 enum { KEY_BYTES = 32 };
@@ -18,11 +18,12 @@ void keys_free(struct keys *keys);
 // Whether this tcp endpoint can be served.
 bool keys_require(const struct keys *keys, const char *endpoint, struct status *status);
 
-struct gate {
-    struct port port;
+struct authenticator {
+    struct loop_socket socket;
     const struct keys *keys;
     time_t reported;
 };
 
 // `keys` may change between turns of the loop.
-void gate_open(struct gate *gate, uv_loop_t *loop, void *context, const struct keys *keys);
+void authenticator_open(struct authenticator *authenticator, uv_loop_t *loop, void *context,
+                        const struct keys *keys);

@@ -1,4 +1,4 @@
-#include "daemon/server/gate.h"
+#include "daemon/server/authentication.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -95,12 +95,12 @@ static bool is_allowed(const struct keys *keys, struct span key)
     return false;
 }
 
-// NULL is the mechanism of an ipc endpoint, which its mode guards. One that is bound after a tcp
-// endpoint comes here too, since a socket's ZAP domain cannot be cleared.
-static void answer(struct gate *gate, zmq_msg_t request[ZAP_FRAMES])
+// An ipc endpoint has the mechanism NULL, and is protected by its file's mode. It is asked about
+// here only if it was bound after a tcp endpoint, since a socket's ZAP domain cannot be cleared.
+static void answer(struct authenticator *authenticator, zmq_msg_t request[ZAP_FRAMES])
 {
     bool allowed = span_equal(message_span(&request[ZAP_MECHANISM]), span_of("NULL")) ||
-                   is_allowed(gate->keys, message_span(&request[ZAP_KEY]));
+                   is_allowed(authenticator->keys, message_span(&request[ZAP_KEY]));
     struct span empty = span_of("");
     struct span reply[] = {span_of("1.0"),
                            message_span(&request[ZAP_ID]),
@@ -109,39 +109,40 @@ static void answer(struct gate *gate, zmq_msg_t request[ZAP_FRAMES])
                            empty,
                            empty};
     for (size_t i = 0; i < COUNT_OF(reply); i++)
-        port_send(&gate->port, reply[i], i + 1 < COUNT_OF(reply));
-    if (!allowed && diagnostic_due(&gate->reported))
+        loop_socket_send(&authenticator->socket, reply[i], i + 1 < COUNT_OF(reply));
+    if (!allowed && diagnostic_due(&authenticator->reported))
         diagnostic_print(LOG_WARNING,
                          "refused a client at %.*s: its key is not among those allowed",
                          SPAN_ARGS(message_span(&request[ZAP_ADDRESS])));
 }
 
-static bool answer_next(struct gate *gate)
+static bool answer_next(struct authenticator *authenticator)
 {
     zmq_msg_t request[ZAP_FRAMES];
     for (size_t i = 0; i < ZAP_FRAMES; i++)
         zmq_msg_init(&request[i]);
-    bool asked = port_receive(&gate->port, &request[0]);
+    bool asked = loop_socket_receive(&authenticator->socket, &request[0]);
     for (size_t i = 1; i < ZAP_FRAMES && zmq_msg_more(&request[i - 1]); i++)
-        port_receive(&gate->port, &request[i]);
+        loop_socket_receive(&authenticator->socket, &request[i]);
     if (asked)
-        answer(gate, request);
+        answer(authenticator, request);
     for (size_t i = 0; i < ZAP_FRAMES; i++)
         zmq_msg_close(&request[i]);
     return asked;
 }
 
-static void on_wake(void *gate)
+static void on_wake(void *authenticator)
 {
-    while (answer_next(gate))
+    while (answer_next(authenticator))
         ;
 }
 
-void gate_open(struct gate *gate, uv_loop_t *loop, void *context, const struct keys *keys)
+void authenticator_open(struct authenticator *authenticator, uv_loop_t *loop, void *context,
+                        const struct keys *keys)
 {
-    gate->keys = keys;
-    port_open(&gate->port, loop, context, ZMQ_REP, on_wake, gate);
+    authenticator->keys = keys;
+    loop_socket_open(&authenticator->socket, loop, context, ZMQ_REP, on_wake, authenticator);
     // Without its handler, CURVE would admit any key.
-    if (zmq_bind(gate->port.socket, "inproc://zeromq.zap.01") != 0)
+    if (zmq_bind(authenticator->socket.handle, "inproc://zeromq.zap.01") != 0)
         abort();
 }

@@ -1,16 +1,16 @@
-#include "client/cli/commands/top/board.h"
+#include "client/cli/commands/top/daemon_stats.h"
 
 #include <math.h>
 #include <stdio.h>
 
 #include "client/lib/reply_value.h"
 
-void board_free(struct board *board)
+void daemon_stats_free(struct daemon_stats *daemon)
 {
-    ARRAY_EACH (trend, board->ranked)
+    ARRAY_EACH (trend, daemon->ranked)
         free(*trend);
-    ARRAY_FREE(board->ranked);
-    registry_free(&board->trends);
+    ARRAY_FREE(daemon->ranked);
+    registry_free(&daemon->trends);
 }
 
 static double figure(const nextsym_value *map, const char *key)
@@ -58,36 +58,36 @@ static int compare_trends(const void *left, const void *right)
 }
 
 // The trends are made afresh, so that those of dropped models go.
-static void update_trends(struct board *board, const nextsym_value *models, double seconds)
+static void update_trends(struct daemon_stats *daemon, const nextsym_value *models, double seconds)
 {
-    struct board earlier = {.trends = board->trends, .ranked = board->ranked};
-    board->trends = (struct registry){0};
-    board->ranked = (__typeof__(board->ranked)){0};
+    struct daemon_stats earlier = {.trends = daemon->trends, .ranked = daemon->ranked};
+    daemon->trends = (struct registry){0};
+    daemon->ranked = (__typeof__(daemon->ranked)){0};
     VALUE_EACH(model, models)
     {
         struct span name = value_span(nextsym_get(model, "name"));
         struct trend *trend = trend_new(registry_find(&earlier.trends, name));
         trend_update(trend, model, seconds);
         snprintf(trend->name, sizeof trend->name, "%.*s", SPAN_ARGS(name));
-        registry_add(&board->trends, name, trend);
-        ARRAY_PUSH(board->ranked, trend);
+        registry_add(&daemon->trends, name, trend);
+        ARRAY_PUSH(daemon->ranked, trend);
     }
-    board_free(&earlier);
-    if (board->ranked.count)
-        qsort(board->ranked.items, board->ranked.count, sizeof(struct trend *), compare_trends);
+    daemon_stats_free(&earlier);
+    if (daemon->ranked.count)
+        qsort(daemon->ranked.items, daemon->ranked.count, sizeof(struct trend *), compare_trends);
 }
 
-void board_update(struct board *board, const nextsym_value *stats, int64_t time)
+void daemon_stats_update(struct daemon_stats *daemon, const nextsym_value *stats, int64_t time)
 {
     // Across a restart, some counters start again and some do not.
-    bool continues = board->time && figure(stats, "requests") > board->requests;
-    double seconds = continues ? (double)MAX(time - board->time, 1) / 1000 : NAN;
-    board->time = time;
-    board->request_rate = advance(&board->requests, stats, "requests") / seconds;
-    board->uptime_seconds = figure(stats, "uptime_seconds");
-    board->memory_bytes = figure(stats, "memory_bytes");
-    board->max_memory_bytes = figure(stats, "max_memory_bytes");
-    board->connections = figure(stats, "connections");
-    board->errors = figure(stats, "errors");
-    update_trends(board, nextsym_get(stats, "models"), seconds);
+    bool continues = daemon->time && figure(stats, "requests") > daemon->requests;
+    double seconds = continues ? (double)MAX(time - daemon->time, 1) / 1000 : NAN;
+    daemon->time = time;
+    daemon->request_rate = advance(&daemon->requests, stats, "requests") / seconds;
+    daemon->uptime_seconds = figure(stats, "uptime_seconds");
+    daemon->memory_bytes = figure(stats, "memory_bytes");
+    daemon->max_memory_bytes = figure(stats, "max_memory_bytes");
+    daemon->connections = figure(stats, "connections");
+    daemon->errors = figure(stats, "errors");
+    update_trends(daemon, nextsym_get(stats, "models"), seconds);
 }

@@ -17,7 +17,7 @@ struct trend {
 };
 
 // Zeroed, it is empty.
-struct board {
+struct daemon_stats {
     struct registry trends;
     ARRAY(struct trend *) ranked; // busiest first
     int64_t time;                 // of the latest reply, in milliseconds; 0 before the first
@@ -25,5 +25,5 @@ struct board {
     double request_rate;
 };
 
-void board_free(struct board *board);
-void board_update(struct board *board, const nextsym_value *stats, int64_t time);
+void daemon_stats_free(struct daemon_stats *daemon);
+void daemon_stats_update(struct daemon_stats *daemon, const nextsym_value *stats, int64_t time);

@@ -1,4 +1,5 @@
-// Drives the store from the event loop, and holds back replies until their promise is kept.
+// Runs the store's writes, syncs and snapshots from the event loop, and holds back each reply until
+// its change is as durable as the request asked.
 #pragma once
 
 #include "daemon/server/scheduler.h"
@@ -7,7 +8,7 @@
 struct waiter {
     // `failure` is NULL if it is as durable as was asked.
     void (*release)(struct waiter *waiter, const struct status *failure);
-    // The rest is the keeper's.
+    // The rest is the committer's.
     STAILQ_ENTRY(waiter) link;
     enum durability durability;
     uint64_t ticket;
@@ -15,7 +16,7 @@ struct waiter {
 
 enum snapshot_phase { SNAPSHOT_NONE, SNAPSHOT_PREPARING, SNAPSHOT_HOLDING, SNAPSHOT_INSTALLING };
 
-struct keeper {
+struct committer {
     struct store *store;
     struct scheduler *scheduler;
     STAILQ_HEAD(waiter_list, waiter) written, synced, purged;
@@ -26,11 +27,12 @@ struct keeper {
     uint64_t snapshot_began; // by the loop's clock
 };
 
-void keeper_init(struct keeper *keeper, struct store *store, struct scheduler *scheduler);
-// Waits for all that was journalled so far. The waiter is released from `keeper_settle`.
-void keeper_await(struct keeper *keeper, struct waiter *waiter, enum durability durability);
-// Writes the log, releases the waiters that it can, and starts what the rest wait for. Call it
-// before the loop sleeps.
-void keeper_settle(struct keeper *keeper);
+void committer_init(struct committer *committer, struct store *store, struct scheduler *scheduler);
+// Waits for all that was journalled so far. The waiter is released from `committer_advance`.
+void committer_await(struct committer *committer, struct waiter *waiter,
+                     enum durability durability);
+// Writes the write-ahead log, releases the waiters that it can, and starts what the rest wait for.
+// Call it before the loop sleeps.
+void committer_advance(struct committer *committer);
 // Whether nobody waits and nothing is under way.
-bool keeper_drained(const struct keeper *keeper);
+bool committer_drained(const struct committer *committer);
