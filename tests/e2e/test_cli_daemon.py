@@ -1,4 +1,5 @@
 """The command line and the examples, against a real daemon."""
+import itertools
 import math
 import os
 import shutil
@@ -10,6 +11,7 @@ import time
 
 import pytest
 from harness import BUILD, NEXTSYM, PATIENCE, ROOT, json_lines, run, table
+from probes import wait_until
 from pytest import approx
 
 
@@ -122,12 +124,21 @@ def test_a_signal_leaves_what_was_read_learned(client):
     assert client.successors("m", "b") == {"c": 1} and client.info(model="m")["streams"] == 0
 
 
-@pytest.mark.parametrize("before, status", [(b"a b\n", 0), (b"a b\na ", 2)])
-def test_a_filter_names_the_lines_that_a_crash_cost(service, client, before, status):
+def write_and_await_request(client, process, text):
+    requests = client.stats()["requests"]
+    process.stdin.write(text)
+    polls = itertools.count(1)
+    wait_until(lambda: client.stats()["requests"] > requests + next(polls))
+
+
+@pytest.mark.parametrize("unfinished, status", [(b"", 0), (b"a ", 2)])
+def test_a_filter_names_the_lines_that_a_crash_cost(service, client, unfinished, status):
     run("learn", "-m", "m", stdin="a b\n")
     with spawn("score", "-m", "m") as process:
-        process.stdin.write(before)
+        process.stdin.write(b"a b\n")
         assert process.stdout.readline().endswith(b"\t1\n")
+        if unfinished:  # a request that is still unanswered would be resent, and nothing lost
+            write_and_await_request(client, process, unfinished)
         service.kill()
         service.start()
         rows, notes = process.communicate(b"b\nb a\n")
