@@ -35,7 +35,7 @@ find_package(PkgConfig REQUIRED)
 include(scripts/cmake/Parts.cmake)
 
 foreach(folder common/base common/text common/logs proto/table proto/codec
-               daemon/kernel daemon/math daemon/engine daemon/store daemon/server
+               daemon/kernel daemon/math daemon/model daemon/engine daemon/store daemon/server
                client/lib client/cli client/bridge client/journal
                examples bench tests)
   add_subdirectory(${folder})

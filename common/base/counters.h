@@ -17,6 +17,7 @@
     X(syncs, counter, "Syncs of the write-ahead log.")                                             \
     X(snapshots, counter, "Snapshots completed.")                                                  \
     X(io_errors, counter, "Failed writes, syncs and snapshots.")                                   \
+    X(unloaded_models, gauge, "Stored models that this version cannot load.")                      \
     X(log_bytes, gauge, "Size of the write-ahead log.")
 
 // Each entry of the reply's `models` has these, beside its `name` and `tokens`.

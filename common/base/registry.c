@@ -58,6 +58,29 @@ void *registry_next(const struct registry *registry, size_t *at)
     return NULL;
 }
 
+static int compare_names(const void *a, const void *b, void *names)
+{
+    struct span x = vocab_text(names, *(const uint32_t *)a),
+                y = vocab_text(names, *(const uint32_t *)b);
+    int order = memcmp(x.data, y.data, MIN(x.size, y.size));
+    return order ? order : (x.size > y.size) - (x.size < y.size);
+}
+
+void **registry_sorted(const struct registry *registry)
+{
+    size_t count = 0;
+    uint32_t *numbers = mem_new(registry->objects.count, sizeof *numbers);
+    for (uint32_t number = 0; number < registry->objects.count; number++)
+        if (registry->objects.items[number])
+            numbers[count++] = number;
+    qsort_r(numbers, count, sizeof *numbers, compare_names, registry->names);
+    void **objects = mem_new(count, sizeof *objects);
+    for (size_t i = 0; i < count; i++)
+        objects[i] = registry->objects.items[numbers[i]];
+    free(numbers);
+    return objects;
+}
+
 struct span read_name(struct reader *reader, const struct registry *registry)
 {
     struct span name = read_span(reader);

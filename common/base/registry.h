@@ -25,5 +25,8 @@ size_t registry_bytes(const struct registry *registry);
 // removed on the way.
 void *registry_next(const struct registry *registry, size_t *at);
 
+// The objects in the order of their names, for free().
+void **registry_sorted(const struct registry *registry);
+
 // Reads a name that the registry does not hold yet.
 struct span read_name(struct reader *reader, const struct registry *registry);

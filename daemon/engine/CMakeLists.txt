@@ -1,1 +1,1 @@
-nextsym_part(engine HEADERS engine.h USES ns_math ns_logs ns_codec)
+nextsym_part(engine HEADERS engine.h USES ns_model ns_codec)

@@ -5,9 +5,7 @@
 #include "common/base/archive.h"
 #include "common/base/counters.h"
 #include "common/base/status.h"
-
-// The version of all that is stored: snapshots, log records and exported models.
-enum { STORAGE_FORMAT = 1 };
+#include "common/base/storage_format.h"
 
 struct engine;
 
@@ -79,16 +77,37 @@ struct journal {
     void *context;
 };
 
-// Applies a record, before the journal is set.
-bool engine_replay(struct engine *engine, struct span record, struct status *status);
-// Ends replay. Requests that a crash left half applied are finished, which appends records.
-void engine_set_journal(struct engine *engine, struct journal journal);
-
 // While held, changes that need more than one step do not begin, so the engine soon comes to rest.
 void engine_hold(struct engine *engine, bool held);
 bool engine_at_rest(const struct engine *engine);
-// Writes the next self-contained part, one model, or is false if none is left. `at` starts at 0.
+// Writes the next record of a snapshot, one model, or is false if none is left. `at` starts at 0.
 // The engine must be at rest. It only reads, and takes no lock, so a forked child may call it.
-bool engine_save_part(const struct engine *engine, size_t *at, struct writer *writer);
-// A part that fails adds nothing.
-bool engine_load_part(struct engine *engine, struct reader *reader);
+bool engine_save_model(const struct engine *engine, size_t *at, struct writer *writer);
+
+// ---- Recovery
+
+struct stored {
+    enum stored_kind {
+        STORED_MODEL,
+        STORED_CHANGE
+    } kind; // a record of a snapshot, or of the journal
+    unsigned format;
+    struct span bytes;
+};
+
+struct salvaged {
+    uint64_t models, requests;
+    uint64_t lost_requests; // whole, but refused, as when their model was lost
+};
+
+// Applies a record, before the journal is set. A model that cannot be loaded, or whose change is
+// refused, is set aside: it answers no request, and snapshots keep all its records as they are, for
+// the next start to try again. False only if the record names no model.
+bool engine_restore(struct engine *engine, struct stored record);
+// The same, but it drops what it cannot apply, and counts. False if the record is unreadable.
+bool engine_salvage(struct engine *engine, struct stored record, struct salvaged *salvaged);
+// Ends recovery. Requests that a crash left half applied are finished, which appends records.
+void engine_set_journal(struct engine *engine, struct journal journal);
+// Why the next model that is set aside could not be loaded; false if none is left. `at` starts at
+// 0.
+bool engine_next_unloaded(const struct engine *engine, size_t *at, struct status *status);

@@ -1,45 +1,6 @@
-// The records of the write-ahead log, and their replay. A record is a request with the time at
-// which it came, or the mark of one more slice of an earlier request.
-#include "daemon/engine/core.h"
+#include "daemon/engine/journal.h"
 
-enum record { RECORD_REQUEST, RECORD_SLICE, RECORD_KINDS };
-
-bool journal_ready(struct task *task)
-{
-    const struct journal *journal = &task->engine->journal;
-    return task->replayed || !journal->ready || journal->ready(journal->context, &task->status);
-}
-
-void journal_await(struct task *task)
-{
-    if (journal_ready(task))
-        task->durability = DURABILITY_SYNCED;
-}
-
-static void append(struct task *task, enum record kind, struct span frame)
-{
-    const struct journal *journal = &task->engine->journal;
-    if (!journal->append)
-        return;
-    struct writer head = {0};
-    ARRAY_RESERVE(head.bytes, 32);
-    write_uint(&head, kind);
-    write_uint(&head, task->ticket);
-    write_uint(&head, (uint64_t)task->now);
-    journal->append(journal->context, bytes_span(&head.bytes), frame);
-    ARRAY_FREE(head.bytes);
-}
-
-void journal_request(struct task *task, struct span frame)
-{
-    append(task, RECORD_REQUEST, frame);
-    task->durability = DURABILITY_SYNCED;
-}
-
-void journal_slice(struct task *task)
-{
-    append(task, RECORD_SLICE, span_of(""));
-}
+#include "daemon/model/export_format.h"
 
 struct map frame_begin(struct packer *packer, enum op op, struct span model)
 {
@@ -49,80 +10,145 @@ struct map frame_begin(struct packer *packer, enum op op, struct span model)
     return map;
 }
 
-// Until the task is done or blocked, or has applied one more slice.
-static enum task_state run_slice(struct task *task)
-{
-    uint64_t slices = task->slices;
-    enum task_state state;
-    while ((state = task_step(task)) == TASK_OFFLOAD ||
-           (state == TASK_AGAIN && task->slices == slices))
-        if (state == TASK_OFFLOAD)
-            task_work(task);
-    return state;
-}
+// ---- What is recorded instead of the request. Each writes nothing if the request will do.
 
-static void finish_replaying(struct engine *engine)
+// The defaults are resolved, so that no later version can change them.
+static void write_new_model(const struct task *task, struct change change, struct packer *frame)
 {
-    ARRAY_EACH (task, engine->replaying) {
-        task_run(*task);
-        task_free(*task);
-    }
-    ARRAY_FREE(engine->replaying);
-}
-
-static void replay_slice(struct engine *engine, uint64_t ticket)
-{
-    ARRAY_EACH (task, engine->replaying) {
-        if ((*task)->ticket != ticket)
-            continue;
-        if (run_slice(*task) == TASK_DONE) {
-            task_free(*task);
-            *task = engine->replaying.items[--engine->replaying.count];
-        }
+    if (change.op == OP_import && change.added->settings.persist)
         return;
-    }
+    struct writer model = {0};
+    struct map map = frame_begin(frame, OP_import, task->request.model);
+    export_write(change.added, false, &model);
+    pack_bytes(map_key(&map, "data"), bytes_span(&model.bytes));
+    ARRAY_FREE(model.bytes);
 }
 
-static bool replay_request(struct engine *engine, uint64_t ticket, int64_t now, struct span frame,
-                           struct status *status)
+// Input that is not learned is left out, and only the request's other effects are kept.
+static void write_observe(const struct task *task, struct change change, struct packer *frame)
 {
-    struct task *task = task_new(engine, frame, now);
-    task->frame.data = task->own_frame = mem_copy(frame.data, frame.size, 1);
-    task->internal = task->replayed = true;
-    task->ticket = ticket;
-    enum task_state state = run_slice(task);
-    if (state == TASK_BLOCKED) { // the log is from a version that cut its slices elsewhere
-        finish_replaying(engine);
-        state = run_slice(task);
+    const struct request *request = &task->request;
+    if (request->learn)
+        return;
+    struct map map = frame_begin(frame, change.op, request->model);
+    pack_bool(map_key(&map, "learn"), false);
+    if (GIVEN(request, stream)) {
+        pack_symbol(map_key(&map, "stream"), request->stream);
+        pack_int(map_key(&map, "erase"), request->erase);
     }
-    if (state == TASK_AGAIN) {
-        ARRAY_PUSH(engine->replaying, task);
+    if (GIVEN(request, producer)) {
+        pack_symbol(map_key(&map, "producer"), request->producer);
+        pack_int(map_key(&map, "seq"), request->seq);
+    }
+    if (GIVEN(request, checkpoint))
+        pack_bytes(map_key(&map, "checkpoint"), request->checkpoint);
+}
+
+static void write_own_request(const struct task *task, struct change change, struct packer *frame)
+{
+    struct map map = frame_begin(frame, change.op, task->request.model);
+    if (change.data.size)
+        pack_bytes(map_key(&map, "data"), change.data);
+}
+
+// An op without a row is recorded as it came, if its model is stored.
+static const struct rule {
+    void (*write)(const struct task *task, struct change change, struct packer *frame);
+    bool any_model;    // it is recorded even if the model's data is not stored
+    bool on_full_disk; // it goes ahead when other changes are refused
+    bool purges;       // its reply waits for a snapshot, and for the older files to go
+    bool unrecorded;   // that snapshot alone stores it
+} rules[OP_COUNT] = {
+    [OP_create] = {write_new_model, .any_model = true},
+    [OP_import] = {write_new_model, .any_model = true},
+    [OP_observe] = {write_observe},
+    [OP_adopt] = {write_own_request},
+    // It is part of an `observe` that has passed its check.
+    [OP_fade] = {write_own_request, .on_full_disk = true},
+    // These may be what lets a snapshot fit again. A record of `forget` would hold the secret.
+    [OP_drop] = {.any_model = true, .on_full_disk = true, .purges = true},
+    [OP_forget] = {.on_full_disk = true, .purges = true, .unrecorded = true},
+};
+
+// ---- Records
+
+static void append(const struct task *task, enum record_kind kind, struct span resolved,
+                   struct span frame)
+{
+    const struct journal *journal = &task->engine->journal;
+    if (!journal->append)
+        return;
+    struct writer head = {0};
+    ARRAY_RESERVE(head.bytes, 48 + resolved.size);
+    write_uint(&head, kind);
+    write_uint(&head, task->ticket);
+    write_uint(&head, (uint64_t)task->now);
+    write_span(&head, resolved);
+    journal->append(journal->context, bytes_span(&head.bytes), frame);
+    ARRAY_FREE(head.bytes);
+}
+
+bool record_parse(struct stored stored, struct record *record)
+{
+    struct reader reader = {.rest = stored.bytes};
+    record->kind = read_below(&reader, RECORD_KINDS);
+    record->ticket = read_uint(&reader);
+    record->time = read_number(&reader);
+    record->resolved = stored.format > 1 ? read_span(&reader) : span_of("");
+    record->frame = reader.rest;
+    return !reader.failed;
+}
+
+static bool disk_ready(struct task *task)
+{
+    const struct journal *journal = &task->engine->journal;
+    return task->replayed || !journal->ready || journal->ready(journal->context, &task->status);
+}
+
+static bool is_stored(const struct task *task, struct change change)
+{
+    return !change.transient && (rules[change.op].any_model || task->model->settings.persist);
+}
+
+bool journal_check(struct task *task, struct change change)
+{
+    return !is_stored(task, change) || rules[change.op].on_full_disk || disk_ready(task);
+}
+
+static void record_change(const struct task *task, struct change change)
+{
+    struct packer frame = {0};
+    if (rules[change.op].write)
+        rules[change.op].write(task, change, &frame);
+    append(task, RECORD_REQUEST, change.resolved,
+           frame.buffer.size ? packer_span(&frame) : task->frame);
+    packer_free(&frame);
+}
+
+bool journal_commit(struct task *task, struct change change)
+{
+    const struct rule *rule = &rules[change.op];
+    if (!is_stored(task, change))
         return true;
-    }
-    enum status_code code = task->status.code;
-    task_free(task);
-    // The task's own message may quote symbols, which must stay out of the daemon's log.
-    return code == STATUS_OK ||
-           FAIL(status, IO_ERROR, "a logged request is refused with %s", status_code_name(code));
-}
-
-bool engine_replay(struct engine *engine, struct span record, struct status *status)
-{
-    struct reader reader = {.rest = record};
-    enum record kind = read_below(&reader, RECORD_KINDS);
-    uint64_t ticket = read_uint(&reader);
-    int64_t now = read_number(&reader);
-    if (reader.failed)
-        return FAIL(status, IO_ERROR, "a record is malformed");
-    if (kind == RECORD_REQUEST)
-        return replay_request(engine, ticket, now, reader.rest, status);
-    replay_slice(engine, ticket);
+    if (!journal_check(task, change))
+        return false;
+    if (!rule->unrecorded && task->engine->journal.append)
+        record_change(task, change);
+    bool unsynced = GIVEN(&task->request, sync) && !task->request.sync;
+    task->durability = rule->purges ? DURABILITY_PURGED
+                       : unsynced   ? DURABILITY_WRITTEN
+                                    : DURABILITY_SYNCED;
     return true;
 }
 
-void engine_set_journal(struct engine *engine, struct journal journal)
+void journal_slice(struct task *task)
 {
-    engine->journal = journal;
-    finish_replaying(engine);
-    engine->counters.requests = engine->counters.errors = 0;
+    if (task->ticket && task->model->settings.persist)
+        append(task, RECORD_SLICE, span_of(""), span_of(""));
+}
+
+void journal_await(struct task *task)
+{
+    if ((!task->model || task->model->settings.persist) && disk_ready(task))
+        task->durability = DURABILITY_SYNCED;
 }

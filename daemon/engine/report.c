@@ -2,16 +2,10 @@
 
 #include <math.h>
 
-void report_free(struct report *report)
-{
-    struct list *lists[] = {&report->symbols, &report->ends,   &report->ids,   &report->lines,
-                            &report->bits,    &report->totals, &report->alerts};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        packer_free(&lists[i]->items);
-    ARRAY_FREE(report->decoded.states);
-    ARRAY_FREE(report->decoded.impossible);
-    ARRAY_FREE(report->belief);
-}
+#include "daemon/engine/alert_codec.h"
+#include "daemon/model/detector/policy_part.h"
+
+enum { MOST_UNSENT_BYTES = 1 << 20 };
 
 static void echo_token(struct report *report, struct token token)
 {
@@ -34,75 +28,98 @@ static void number_token(struct report *report, struct token token, symbol_id id
     pack_uint(list_item(&report->lines), token.line);
 }
 
-void report_symbols(struct report *report, const struct request *request, const struct batch *batch)
+static void take_batch(struct sink *sink, const struct batch *batch, const double *probs)
 {
-    size_t symbols = 0;
-    for (size_t i = 0; i < batch->count; i++)
-        symbols += batch->ids[i] != SYMBOL_END;
-    report->accepted += symbols;
+    struct report *report = (struct report *)sink;
+    const struct request *request = &report->task->request;
     for (size_t i = 0; request->echo && i < batch->count; i++)
         echo_token(report, batch->tokens[i]);
     for (size_t i = 0; request->numbers && i < batch->count; i++)
         number_token(report, batch->tokens[i], batch->ids[i]);
-}
-
-double log_product(const double *probs, size_t count)
-{
-    const double small = 1e-150; // the product of two such is still a normal number
-    double sum = 0, product = 1;
-    for (size_t i = 0; i < count; i++) {
-        if (probs[i] < small)
-            sum += log(probs[i]);
-        else
-            product *= probs[i];
-        if (product < small) {
-            sum += log(product);
-            product = 1;
-        }
-    }
-    return sum + log(product);
-}
-
-static void add_total(struct report *report, struct sequence *sequence, uint64_t length)
-{
-    struct packer *packer = list_item(&report->totals);
-    pack_array(packer, 4);
-    pack_uint(packer, sequence->first_line);
-    pack_uint(packer, length);
-    pack_uint(packer, sequence->unknown);
-    pack_real(packer, sequence->log_prob);
-}
-
-static void add_totals(struct report *report, struct sequence *sequence, const struct batch *batch,
-                       const double *probs, const bool *unknown)
-{
-    uint64_t length = sequence->length;
-    for (size_t start = 0, stop = 0; start < batch->count; start = stop) {
-        if (length == 0) {
-            sequence->first_line = batch->tokens[start].line;
-            sequence->unknown = 0;
-            sequence->log_prob = 0;
-        }
-        for (; stop < batch->count && batch->ids[stop] != SYMBOL_END; stop++, length++)
-            sequence->unknown += unknown[stop];
-        bool ends = stop < batch->count;
-        stop += ends;
-        sequence->log_prob += log_product(probs + start, stop - start);
-        if (ends) {
-            add_total(report, sequence, length);
-            length = 0;
-        }
-    }
-}
-
-void report_scores(struct report *report, const struct request *request, struct sequence *sequence,
-                   const struct batch *batch, const double *probs, const bool *unknown)
-{
-    for (size_t i = 0; request->score && i < batch->count; i++)
+    for (size_t i = 0; probs && i < batch->count; i++)
         if (batch->ids[i] != SYMBOL_END)
             pack_real(list_item(&report->bits), 0 - log2(probs[i]));
-    if (request->totals)
-        add_totals(report, sequence, batch, probs, unknown);
+}
+
+static void take_total(struct sink *sink, struct total total)
+{
+    struct packer *packer = list_item(&((struct report *)sink)->totals);
+    pack_array(packer, 4);
+    pack_uint(packer, total.line);
+    pack_uint(packer, total.symbols);
+    pack_uint(packer, total.unknown);
+    pack_real(packer, total.log_prob);
+}
+
+static void take_alert(struct sink *sink, const struct alert *alert)
+{
+    struct report *report = (struct report *)sink;
+    const struct task *task = report->task;
+    struct packer *packer = list_item(&report->alerts);
+    size_t start = packer->buffer.size;
+    alert_pack(alert, packer);
+    if (packer->failed)
+        abort();
+    if (task->engine->publish && !task->replayed)
+        task->engine->publish(task->engine->publish_context, task->request.model,
+                              span_slice(packer_span(packer), start, SIZE_MAX));
+}
+
+struct ingest report_begin(struct report *report, struct task *task, struct stream *stream)
+{
+    const struct request *request = &task->request;
+    bool lists = request->echo || request->numbers || request->score;
+    report->task = task;
+    report->sink =
+        (struct sink){.batch = lists ? take_batch : NULL, .total = take_total, .alert = take_alert};
+    return (struct ingest){
+        .model = task->model,
+        .stream = stream,
+        .options = {.score = request->score,
+                    .totals = request->totals,
+                    .decode = request->decode,
+                    .skip_unknown = request->skip_unknown || task->model->settings.skip_unknown,
+                    .watch = {request->accept, request->all}},
+        .sink = &report->sink,
+        .now = task->now,
+        .learn = stream && !stream->paused,
+    };
+}
+
+void report_free(struct report *report)
+{
+    struct list *lists[] = {&report->symbols, &report->ends,   &report->ids,   &report->lines,
+                            &report->bits,    &report->totals, &report->alerts};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        packer_free(&lists[i]->items);
+    sink_free(&report->sink);
+}
+
+void report_keep_unsent(const struct report *report, struct stream *stream)
+{
+    if (!report->alerts.count || stream->unsent.count >= MOST_UNSENT_BYTES)
+        return;
+    bytes_append(&stream->unsent, packer_span(&report->alerts.items));
+    stream->unsent_count += report->alerts.count;
+}
+
+void report_take_unsent(struct report *report, struct stream *stream)
+{
+    if (!stream->unsent_count)
+        return;
+    pack_raw(&report->alerts.items, bytes_span(&stream->unsent));
+    report->alerts.count += stream->unsent_count;
+    stream_drop_unsent(stream);
+}
+
+void report_pack_alerts(const struct report *report)
+{
+    struct task *task = report->task;
+    if (!task->model->policy)
+        return;
+    pack_list(REPLY(task, "alerts"), &report->alerts);
+    pack_uint(REPLY(task, "collapsed"), report->sink.collapsed);
+    pack_bool(REPLY(task, "warm"), policy_warm(task->model->policy));
 }
 
 void pack_states(struct packer *packer, const struct vocab *names, const hmm_state *states,
@@ -138,11 +155,10 @@ void pack_states(struct packer *packer, const struct vocab *names, const hmm_sta
 }
 
 // Before the first symbol, the belief is the start distribution.
-static void pack_belief(const struct report *report, struct hidden *hidden, struct packer *packer)
+static void pack_belief(const struct sink *sink, struct hidden *hidden, struct packer *packer)
 {
-    size_t count = report->belief.count ? report->belief.count : hidden_state_count(hidden);
-    const double *belief =
-        report->belief.count ? report->belief.items : hidden_chain(hidden)->start;
+    size_t count = sink->belief.count ? sink->belief.count : hidden_state_count(hidden);
+    const double *belief = sink->belief.count ? sink->belief.items : hidden_chain(hidden)->start;
     pack_map(packer, count);
     for (symbol_id state = 0; state < count; state++) {
         pack_symbol(packer, vocab_text(hidden_states(hidden), state));
@@ -150,10 +166,10 @@ static void pack_belief(const struct report *report, struct hidden *hidden, stru
     }
 }
 
-static void pack_decoding(const struct report *report, struct stream *stream, struct map *reply)
+static void pack_decoding(const struct sink *sink, const struct stream *stream, struct map *reply)
 {
-    struct hidden *hidden = &stream->model->hidden;
-    const struct decoded *decoded = &report->decoded;
+    struct hidden *hidden = stream->model->hidden;
+    const struct decoded *decoded = &sink->decoded;
     state_array tentative = {0};
     if (stream->sequence.decoder)
         decoder_tentative(stream->sequence.decoder, &tentative);
@@ -163,7 +179,7 @@ static void pack_decoding(const struct report *report, struct stream *stream, st
     pack_states(map_key(reply, "tentative"), hidden_states(hidden), tentative.items,
                 tentative.count);
     pack_uint(map_key(reply, "forced"), decoded->forced);
-    pack_belief(report, hidden, map_key(reply, "belief"));
+    pack_belief(sink, hidden, map_key(reply, "belief"));
     pack_uint(map_key(reply, "epoch"), hidden_epoch(hidden));
     if (decoded->impossible.count)
         pack_array(map_key(reply, "impossible"), decoded->impossible.count);
@@ -172,10 +188,11 @@ static void pack_decoding(const struct report *report, struct stream *stream, st
     ARRAY_FREE(tentative);
 }
 
-void report_pack(const struct report *report, const struct request *request, struct stream *stream,
-                 struct map *reply)
+void report_pack(const struct report *report, const struct stream *stream)
 {
-    pack_uint(map_key(reply, "accepted"), report->accepted);
+    const struct request *request = &report->task->request;
+    struct map *reply = &report->task->reply;
+    pack_uint(map_key(reply, "accepted"), report->sink.accepted);
     if (request->echo) {
         pack_list(map_key(reply, "symbols"), &report->symbols);
         pack_list(map_key(reply, "ends"), &report->ends);
@@ -189,5 +206,5 @@ void report_pack(const struct report *report, const struct request *request, str
     if (request->totals)
         pack_list(map_key(reply, "totals"), &report->totals);
     if (request->decode)
-        pack_decoding(report, stream, reply);
+        pack_decoding(&report->sink, stream, reply);
 }

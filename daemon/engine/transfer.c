@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "daemon/engine/ops/handlers.h"
+
 enum { PART_BYTES = MAX_REQUEST_BYTES / 2 };
 
 struct transfer *transfer_new(struct engine *engine, struct span name, char *bytes, size_t size,
@@ -117,7 +119,7 @@ enum task_state transfer_large_reply(struct task *task)
         ->outgoing = true;
     task->packer = (struct packer){0};
     pack_raw(&task->packer, (struct span){whole.buffer.data, task->reply_head_bytes});
-    task_restart_reply(task, true);
+    task_restart_reply(task);
     pack_string(REPLY(task, "transfer"), name);
     pack_uint(REPLY(task, "size"), whole.buffer.size);
     return TASK_DONE;

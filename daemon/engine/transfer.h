@@ -1,7 +1,7 @@
 // A message too large for one frame, on its way in or out. It is never stored.
 #pragma once
 
-#include "daemon/engine/core.h"
+#include "daemon/engine/task.h"
 
 struct transfer {
     struct timer timer;

@@ -74,7 +74,7 @@ struct packer refusal_for(struct span message, const struct status *status)
                     unpack_map(message, zone, &map, &unreadable);
     const msgpack_object *id = readable ? object_get(&map, "id") : NULL;
     struct packer packer = {0};
-    pack_refusal(&packer, id, status, 0);
+    pack_refusal(&packer, id, status);
     msgpack_zone_free(zone);
     return packer;
 }

@@ -141,6 +141,13 @@ static int file_compare(const void *left, const void *right)
     return (int)b->kind - (int)a->kind;
 }
 
+bool folder_refuse_newer(const struct folder *folder, struct file file, struct status *status)
+{
+    return FAIL(status, IO_ERROR,
+                "%.300s/%s has a newer format, and needs a newer nextsym. Nothing was changed",
+                folder->path, file_name(file).text);
+}
+
 bool folder_list(const struct folder *folder, file_array *files, struct status *status)
 {
     struct dirent **entries;

@@ -36,6 +36,9 @@ void folder_close(struct folder *folder);
 bool folder_fail(const struct folder *folder, const char *verb, struct file file,
                  struct status *status);
 
+// Reports that this file has a newer format. Returns false.
+bool folder_refuse_newer(const struct folder *folder, struct file file, struct status *status);
+
 // Oldest first, each snapshot before its log. The caller frees `files`.
 bool folder_list(const struct folder *folder, file_array *files, struct status *status);
 // The index of the newest snapshot, or 0. There must be at least one file.

@@ -1,9 +1,10 @@
 #include "daemon/store/framing.h"
 
 #include <endian.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "daemon/engine/engine.h"
+#include "common/base/storage_format.h"
 
 enum { WORD = 8, SIZE_BITS = 40 };
 enum { AT_FORMAT = 8, AT_START = 16, AT_END = 24, AT_CHECKSUM = 32 };
@@ -39,7 +40,7 @@ bool file_header_write(int file, enum file_kind kind, struct file_header header)
 {
     char bytes[HEADER_BYTES];
     memcpy(bytes, magic[kind], WORD);
-    put_word(bytes + AT_FORMAT, STORAGE_FORMAT);
+    put_word(bytes + AT_FORMAT, header.format);
     put_word(bytes + AT_START, header.start);
     put_word(bytes + AT_END, header.end);
     put_word(bytes + AT_CHECKSUM, XXH3_64bits(bytes, AT_CHECKSUM));
@@ -49,14 +50,20 @@ bool file_header_write(int file, enum file_kind kind, struct file_header header)
 enum header_state file_header_parse(struct span file, enum file_kind kind,
                                     struct file_header *header)
 {
-    *header = (struct file_header){0};
+    *header = (struct file_header){.format = STORAGE_FORMAT};
     if (file.size < HEADER_BYTES || memcmp(file.data, magic[kind], WORD) != 0)
         return HEADER_DAMAGED;
-    if (get_word(file.data + AT_FORMAT) > STORAGE_FORMAT)
+    uint64_t format = get_word(file.data + AT_FORMAT);
+    // A later format may have its checksum elsewhere, but a huge number is damage.
+    if (format > STORAGE_FORMAT && format <= UINT8_MAX)
         return HEADER_NEWER;
+    if (!format || format > STORAGE_FORMAT)
+        return HEADER_DAMAGED;
+    header->format = (unsigned)format;
     if (get_word(file.data + AT_CHECKSUM) != XXH3_64bits(file.data, AT_CHECKSUM))
         return HEADER_DAMAGED;
-    *header = (struct file_header){get_word(file.data + AT_START), get_word(file.data + AT_END)};
+    header->start = get_word(file.data + AT_START);
+    header->end = get_word(file.data + AT_END);
     return HEADER_SOUND;
 }
 

@@ -11,8 +11,9 @@ enum file_kind { FILE_LOG, FILE_SNAPSHOT };
 enum { HEADER_BYTES = 40, FRAME_BYTES = 16 };
 
 struct file_header {
-    uint64_t start; // where in the history the log begins, or the snapshot was taken
-    uint64_t end;   // the records before this position are known to have reached the disk
+    uint64_t start;  // where in the history the log begins, or the snapshot was taken
+    uint64_t end;    // the records before this position are known to have reached the disk
+    unsigned format; // of its records
 };
 
 enum header_state { HEADER_SOUND, HEADER_DAMAGED, HEADER_NEWER };
@@ -20,6 +21,7 @@ enum header_state { HEADER_SOUND, HEADER_DAMAGED, HEADER_NEWER };
 // These two write at an offset, and set errno when they fail.
 bool file_write(int file, struct span bytes, uint64_t offset);
 bool file_header_write(int file, enum file_kind kind, struct file_header header);
+// A damaged header gives zeros, but keeps its `format` if that is one that this version knows.
 enum header_state file_header_parse(struct span file, enum file_kind kind,
                                     struct file_header *header);
 

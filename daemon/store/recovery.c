@@ -57,19 +57,19 @@ static bool check_header(const struct recovery *recovery, struct file file, stru
 {
     enum header_state state = file_header_parse(bytes, file.kind, header);
     if (state == HEADER_NEWER)
-        return refuse(recovery, file, "has a newer format, and needs a newer nextsym");
+        return folder_refuse_newer(recovery->folder, file, recovery->status);
     return state == HEADER_SOUND || refuse(recovery, file, "is damaged");
 }
 
-static bool load_parts(struct recovery *recovery, struct file file, struct span bytes)
+static bool load_models(struct recovery *recovery, struct file file, struct span bytes)
 {
     struct file_header header;
     if (!check_header(recovery, file, bytes, &header))
         return false;
     struct records records = {span_slice(bytes, HEADER_BYTES, SIZE_MAX), 0};
-    for (struct span part; records_next(&records, &part);)
-        if (!engine_load_part(recovery->engine, &(struct reader){.rest = part}))
-            return refuse(recovery, file, "holds a model that cannot be loaded");
+    for (struct span record; records_next(&records, &record);)
+        if (!engine_restore(recovery->engine, (struct stored){STORED_MODEL, header.format, record}))
+            return refuse(recovery, file, "holds a record that is no model");
     recovery->position = header.start;
     return records.position == header.end || refuse(recovery, file, "is damaged");
 }
@@ -78,7 +78,7 @@ static bool load_snapshot(struct recovery *recovery, struct file file, struct ba
 {
     struct span bytes;
     bool ok = folder_map(recovery->folder, file, &bytes, recovery->status) &&
-              load_parts(recovery, file, bytes);
+              load_models(recovery, file, bytes);
     *baseline = (struct baseline){recovery->position, bytes.size, cpu_seconds()};
     folder_unmap(bytes);
     return ok;
@@ -93,11 +93,10 @@ static bool replay_log(struct recovery *recovery, struct file file)
         !check_header(recovery, file, segment->bytes, &segment->header))
         return false;
     struct records records = {span_slice(segment->bytes, HEADER_BYTES, SIZE_MAX), segment->start};
-    // The engine's reason may quote symbols, so it is not passed on.
-    struct status reason;
+    unsigned format = segment->header.format;
     for (struct span record; records_next(&records, &record);)
-        if (!engine_replay(recovery->engine, record, &reason))
-            return refuse(recovery, file, "holds a request that cannot be replayed");
+        if (!engine_restore(recovery->engine, (struct stored){STORED_CHANGE, format, record}))
+            return refuse(recovery, file, "holds a record that is no request");
     segment->end = recovery->position = records.position;
     return true;
 }
@@ -149,7 +148,22 @@ static bool mend_log(const struct segment *segment, int file)
         return true;
     return file_write(file, span_slice(segment->bytes, synced, size - synced), synced) &&
            ftruncate(file, (off_t)size) == 0 && fdatasync(file) == 0 &&
-           file_header_write(file, FILE_LOG, (struct file_header){segment->start, segment->end});
+           file_header_write(
+               file, FILE_LOG,
+               (struct file_header){segment->start, segment->end, segment->header.format});
+}
+
+// A file holds records of one format only, so an older log is never appended to.
+static bool start_current_log(const struct recovery *recovery, struct wal *wal)
+{
+    const struct segment *last = &recovery->segments.items[recovery->segments.count - 1];
+    if (last->header.format == STORAGE_FORMAT)
+        return true;
+    close(wal->file);
+    wal->file = wal_create(recovery->folder, ++wal->generation, recovery->status);
+    wal->start = wal->appended;
+    wal->used = false;
+    return wal->file >= 0;
 }
 
 static bool resume(const struct recovery *recovery, struct wal *wal)
@@ -167,7 +181,7 @@ static bool resume(const struct recovery *recovery, struct wal *wal)
         wal->written = wal->appended = segment->end;
         wal->used = segment->end > segment->start;
     }
-    return true;
+    return start_current_log(recovery, wal);
 }
 
 static bool recover_files(struct recovery *recovery, const file_array *files, struct wal *wal,

@@ -8,19 +8,6 @@
 #include "daemon/store/snapshot.h"
 #include "daemon/store/wal.h"
 
-static bool apply(struct engine *engine, enum file_kind kind, struct span record,
-                  struct salvage *salvage)
-{
-    if (kind == FILE_SNAPSHOT) {
-        bool loaded = engine_load_part(engine, &(struct reader){.rest = record});
-        salvage->models += loaded;
-        return loaded;
-    }
-    struct status reason;
-    ++*(engine_replay(engine, record, &reason) ? &salvage->requests : &salvage->lost_requests);
-    return true;
-}
-
 // `position` is where the history has got to: the best guess for a log with no sound header.
 static void read_file(struct engine *engine, enum file_kind kind, struct span bytes,
                       uint64_t *position, struct salvage *salvage)
@@ -30,12 +17,31 @@ static void read_file(struct engine *engine, enum file_kind kind, struct span by
     if (kind == FILE_SNAPSHOT || header.end > header.start)
         *position = header.start;
     uint64_t start = kind == FILE_SNAPSHOT ? 0 : *position, kept = 0;
+    enum stored_kind stored = kind == FILE_SNAPSHOT ? STORED_MODEL : STORED_CHANGE;
     struct records records = {span_slice(bytes, HEADER_BYTES, SIZE_MAX), start};
     for (struct span record; records_seek(&records, &record);)
-        kept += apply(engine, kind, record, salvage) ? FRAME_BYTES + record.size : 0;
+        if (engine_salvage(engine, (struct stored){stored, header.format, record}, &salvage->read))
+            kept += FRAME_BYTES + record.size;
     salvage->lost_bytes += MAX(records.position, header.end) - start - kept;
     if (kind == FILE_LOG)
         *position = records.position;
+}
+
+// What a newer version wrote is not damage, and this one would lose all of it.
+static bool check_formats(const struct folder *folder, const file_array *files,
+                          struct status *status)
+{
+    ARRAY_EACH (file, *files) {
+        struct span bytes;
+        struct file_header header;
+        if (!folder_map(folder, *file, &bytes, status))
+            return false;
+        enum header_state state = file_header_parse(bytes, file->kind, &header);
+        folder_unmap(bytes);
+        if (state == HEADER_NEWER)
+            return folder_refuse_newer(folder, *file, status);
+    }
+    return true;
 }
 
 static bool read_files(const struct folder *folder, const file_array *files, struct engine *engine,
@@ -105,7 +111,8 @@ static bool salvage_files(const struct folder *folder, const file_array *files,
 {
     if (!files->count)
         return FAIL(status, NOT_FOUND, "%s holds no log or snapshot", folder->path);
-    if (!read_files(folder, files, engine, salvage, status))
+    if (!check_formats(folder, files, status) ||
+        !read_files(folder, files, engine, salvage, status))
         return false;
     // This finishes half-applied requests. The snapshot will hold their outcome.
     engine_set_journal(engine, (struct journal){always_ready, drop_record, NULL});

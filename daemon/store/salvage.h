@@ -6,9 +6,7 @@
 #include "daemon/engine/engine.h"
 
 struct salvage {
-    uint64_t models;          // loaded from the snapshot
-    uint64_t requests;        // replayed from the logs
-    uint64_t lost_requests;   // whole, but of no use without what was lost
+    struct salvaged read;
     uint64_t lost_bytes;      // unreadable, or missing from a file's end
     char originals[PATH_MAX]; // the folder that now holds the old files, unchanged
 };

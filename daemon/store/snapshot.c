@@ -39,9 +39,9 @@ int snapshot_write(int file, const struct engine *engine, uint64_t position)
 {
     struct output output = {.file = file, .framer = framer_new()};
     struct writer writer = {.sink = output_piece, .context = &output};
-    struct file_header header = {.start = position};
+    struct file_header header = {.start = position, .format = STORAGE_FORMAT};
     framer_begin(&output.framer, 0);
-    for (size_t at = 0; !output.error && engine_save_part(engine, &at, &writer);) {
+    for (size_t at = 0; !output.error && engine_save_model(engine, &at, &writer);) {
         writer_flush(&writer);
         output_write(&output, framer_finish(&output.framer), header.end);
         header.end += FRAME_BYTES + output.framer.size;

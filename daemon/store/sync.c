@@ -32,7 +32,7 @@ void store_sync_begin(struct store *store)
     store->sync = (struct sync_job){.retired = store->retired,
                                     .file = store->wal.file,
                                     .generation = store->wal.generation,
-                                    .header = {store->wal.start, store->flushed}};
+                                    .header = {store->wal.start, store->flushed, STORAGE_FORMAT}};
     store->retired = -1;
 }
 

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "common/base/storage_format.h"
+
 // Larger pieces go to the file without a copy.
 enum { BUFFER_BYTES = 64 << 10 };
 
@@ -11,7 +13,7 @@ int wal_create(const struct folder *folder, uint64_t generation, struct status *
     int draft = folder_draft(folder, FILE_LOG, status);
     if (draft < 0)
         return -1;
-    if ((file_header_write(draft, FILE_LOG, (struct file_header){0}) ||
+    if ((file_header_write(draft, FILE_LOG, (struct file_header){.format = STORAGE_FORMAT}) ||
          folder_fail(folder, "write", file, status)) &&
         folder_publish(folder, draft, file, status))
         return draft;

@@ -152,26 +152,24 @@ struct packer *map_key(struct map *map, const char *key)
     return packer;
 }
 
-struct map map_error(struct map *reply, const struct status *status)
+void map_refusal(struct map *reply, const struct status *status, int64_t expected)
 {
+    pack_bool(map_key(reply, "ok"), false);
     struct map error = map_begin(map_key(reply, "error"));
     pack_string(map_key(&error, "code"), status_code_name(status->code));
     pack_symbol(map_key(&error, "message"), span_of(status->message));
-    return error;
+    if (status->code == STATUS_OUT_OF_ORDER) {
+        pack_int(map_key(&error, "expected"), expected);
+        pack_int(map_key(reply, "expected"), expected);
+    }
 }
 
-void pack_refusal(struct packer *packer, const msgpack_object *id, const struct status *status,
-                  int64_t expected)
+void pack_refusal(struct packer *packer, const msgpack_object *id, const struct status *status)
 {
     struct map reply = map_begin(packer);
     if (id)
         pack_object(map_key(&reply, "id"), id);
-    pack_bool(map_key(&reply, "ok"), false);
-    struct map error = map_error(&reply, status);
-    if (status->code == STATUS_OUT_OF_ORDER) {
-        pack_int(map_key(&error, "expected"), expected);
-        pack_int(map_key(&reply, "expected"), expected);
-    }
+    map_refusal(&reply, status, 0);
 }
 
 void pack_list(struct packer *packer, const struct list *list)

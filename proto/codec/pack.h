@@ -47,13 +47,10 @@ struct map map_begin(struct packer *packer);
 // Adds a key, and returns the packer for its value: `pack_int(map_key(&map, "k"), 5)`.
 struct packer *map_key(struct map *map, const char *key);
 
-// Adds `error` to a reply, and returns that map.
-struct map map_error(struct map *reply, const struct status *status);
-
-// A whole reply that refuses a request. `id` may be NULL. `expected` is the `seq` that is due, and
-// is packed only for STATUS_OUT_OF_ORDER.
-void pack_refusal(struct packer *packer, const msgpack_object *id, const struct status *status,
-                  int64_t expected);
+// Adds `ok` and `error` to a reply. `expected` is the `seq` that is due, for STATUS_OUT_OF_ORDER.
+void map_refusal(struct map *reply, const struct status *status, int64_t expected);
+// A whole reply that refuses a request for any other reason. `id` may be NULL.
+void pack_refusal(struct packer *packer, const msgpack_object *id, const struct status *status);
 
 // An array whose length is not known until its end. Zeroed, it is empty.
 struct list {

@@ -1,15 +1,5 @@
-// A list of requests. Each must get a reply, and what they leave must replay, save and load.
+// A list of requests. Each must get a reply, and what they leave must be recovered exactly.
 #include "tests/fuzz/fuzzing.h"
-
-static void check_replay(const struct subject *subject)
-{
-    struct subject *copy = subject_new();
-    struct status status;
-    for (struct reader records = {.rest = bytes_span(&subject->records.bytes)}; records.rest.size;)
-        REQUIRE(engine_replay(copy->engine, read_span(&records), &status));
-    subject_start(copy);
-    subject_free(copy);
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -23,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         free(copy);
         subject_wait(subject, frame.size ? 1 : INT32_MAX);
     }
-    check_replay(subject);
+    subject_check_recovery(subject);
     subject_check_snapshot(subject);
     subject_free(subject);
     return 0;

@@ -21,6 +21,13 @@ bool piece_next(struct span *input, struct span *piece)
     return true;
 }
 
+unsigned format_next(struct span *input)
+{
+    unsigned byte = input->size ? (uint8_t)input->data[0] : 0;
+    *input = span_slice(*input, 1, SIZE_MAX);
+    return 1 + byte % STORAGE_FORMAT;
+}
+
 struct subject *subject_new(void)
 {
     struct subject *subject = NEW(struct subject);
@@ -53,8 +60,17 @@ void subject_free(struct subject *subject)
 {
     engine_free(subject->engine);
     msgpack_zone_free(subject->zone);
+    ARRAY_FREE(subject->snapshot.bytes);
     ARRAY_FREE(subject->records.bytes);
     free(subject);
+}
+
+static void take_snapshot(const struct subject *subject, struct writer *snapshot)
+{
+    struct writer model = {0};
+    for (size_t at = 0; engine_save_model(subject->engine, &at, &model); model.bytes.count = 0)
+        write_span(snapshot, bytes_span(&model.bytes));
+    ARRAY_FREE(model.bytes);
 }
 
 static const msgpack_object *finish(struct subject *subject, struct task *task)
@@ -71,6 +87,10 @@ static const msgpack_object *finish(struct subject *subject, struct task *task)
     packed.data = memcpy(reply + 1, packed.data, packed.size);
     struct status status;
     REQUIRE(unpack_map(packed, subject->zone, reply, &status));
+    if (task_durability(task) == DURABILITY_PURGED) {
+        subject->snapshot.bytes.count = subject->records.bytes.count = 0;
+        take_snapshot(subject, &subject->snapshot);
+    }
     bool refused = task_status(task)->code;
     task_free(task);
     return refused ? NULL : reply;
@@ -153,12 +173,59 @@ void subject_exercise(struct subject *subject)
     subject_wait(subject, INT32_MAX * INT64_C(2));
 }
 
+static void restore_all(struct subject *subject, enum stored_kind kind, const struct writer *list)
+{
+    for (struct reader rest = {.rest = bytes_span(&list->bytes)}; rest.rest.size;)
+        REQUIRE(engine_restore(subject->engine,
+                               (struct stored){kind, STORAGE_FORMAT, read_span(&rest)}));
+}
+
+static int compare_spans(const void *left, const void *right)
+{
+    const struct span *a = left, *b = right;
+    int order = memcmp(a->data, b->data, MIN(a->size, b->size));
+    return order ? order : (a->size > b->size) - (a->size < b->size);
+}
+
+// The records of a snapshot, sorted, since the order of the models is not part of the state.
+static byte_array sorted_state(const struct subject *subject)
+{
+    struct writer snapshot = {0};
+    ARRAY(struct span) models = {0};
+    byte_array state = {0};
+    take_snapshot(subject, &snapshot);
+    ARRAY_RESERVE(models, 1);
+    for (struct reader rest = {.rest = bytes_span(&snapshot.bytes)}; rest.rest.size;)
+        ARRAY_PUSH(models, read_span(&rest));
+    qsort(models.items, models.count, sizeof *models.items, compare_spans);
+    ARRAY_EACH (model, models)
+        bytes_append(&state, *model);
+    ARRAY_FREE(models);
+    ARRAY_FREE(snapshot.bytes);
+    return state;
+}
+
+void subject_check_recovery(const struct subject *subject)
+{
+    struct subject *copy = subject_new();
+    restore_all(copy, STORED_MODEL, &subject->snapshot);
+    restore_all(copy, STORED_CHANGE, &subject->records);
+    subject_start(copy);
+    byte_array live = sorted_state(subject), recovered = sorted_state(copy);
+    REQUIRE(span_equal(bytes_span(&live), bytes_span(&recovered)));
+    ARRAY_FREE(live);
+    ARRAY_FREE(recovered);
+    subject_free(copy);
+}
+
 void subject_check_snapshot(const struct subject *subject)
 {
     struct subject *copy = subject_new();
-    struct writer part = {0};
-    for (size_t at = 0; engine_save_part(subject->engine, &at, &part); part.bytes.count = 0)
-        REQUIRE(engine_load_part(copy->engine, &(struct reader){.rest = bytes_span(&part.bytes)}));
-    ARRAY_FREE(part.bytes);
+    struct writer snapshot = {0};
+    take_snapshot(subject, &snapshot);
+    restore_all(copy, STORED_MODEL, &snapshot);
+    REQUIRE(engine_counters(copy->engine)->unloaded_models <=
+            engine_counters(subject->engine)->unloaded_models);
+    ARRAY_FREE(snapshot.bytes);
     subject_free(copy);
 }

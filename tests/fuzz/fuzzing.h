@@ -13,10 +13,13 @@ _Noreturn void fuzz_fail(const char *condition, const char *file, int line);
 // Takes the next piece of an input that is a list of them, each after a two-byte length.
 bool piece_next(struct span *input, struct span *piece);
 
-// An engine that keeps its records in memory.
+// Takes one byte, which chooses a storage format.
+unsigned format_next(struct span *input);
+
+// An engine that keeps its last snapshot and its later records in memory.
 struct subject {
     struct engine *engine;
-    struct writer records;
+    struct writer snapshot, records; // each a list of spans
     int64_t now;
     msgpack_zone *zone; // of all its replies
 };
@@ -36,5 +39,7 @@ void subject_wait(struct subject *subject, int64_t milliseconds);
 
 // Asks each model every kind of question and changes it, which shows up what a loader let in.
 void subject_exercise(struct subject *subject);
+// Its snapshot and its records must give the same state again, byte for byte.
+void subject_check_recovery(const struct subject *subject);
 // What the engine saves, it must load.
 void subject_check_snapshot(const struct subject *subject);

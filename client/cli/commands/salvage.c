@@ -20,9 +20,9 @@ static bool run(struct cli *cli)
     engine_free(engine);
     if (!saved)
         return false;
-    print_figure(cli, "models", salvage.models);
-    print_figure(cli, "requests", salvage.requests);
-    print_figure(cli, "lost_requests", salvage.lost_requests);
+    print_figure(cli, "models", salvage.read.models);
+    print_figure(cli, "requests", salvage.read.requests);
+    print_figure(cli, "lost_requests", salvage.read.lost_requests);
     print_figure(cli, "lost_bytes", salvage.lost_bytes);
     output_note(cli->out,
                 "the folder can be used again. Its old files are in %s, where `forget` and `drop` "

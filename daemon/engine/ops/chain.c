@@ -1,19 +1,12 @@
 #include <math.h>
 
-#include "daemon/engine/core.h"
+#include "daemon/engine/ops/handlers.h"
 #include "daemon/math/chain/analysis.h"
-#include "daemon/math/hmm/forecast.h"
+#include "daemon/model/predictor/predictors.h"
 
-struct survey {
-    struct matrix *matrix;
-    struct vocab *names;
-};
-
-static void end_survey(struct task *task)
+static void end_chain(struct task *task)
 {
-    struct survey *job = task->job;
-    matrix_free(job->matrix);
-    vocab_free(job->names);
+    chain_copy_free(task->job);
 }
 
 struct edge {
@@ -32,7 +25,7 @@ static int compare_flows(const void *a, const void *b)
 
 static void pack_edges(struct task *task, const struct ranking *shown, const double *stationary)
 {
-    const struct survey *job = task->job;
+    const struct chain_copy *job = task->job;
     const struct matrix *matrix = job->matrix;
     bool *is_shown = mem_new(matrix->size, sizeof *is_shown);
     ARRAY(struct edge) edges = {0};
@@ -59,7 +52,7 @@ static void pack_edges(struct task *task, const struct ranking *shown, const dou
 
 static void pack_stationary(struct task *task, const double *stationary)
 {
-    const struct survey *job = task->job;
+    const struct chain_copy *job = task->job;
     struct ranking ranking = {.k = (size_t)task->request.k};
     for (uint32_t state = 0; state < job->matrix->size; state++)
         ranking_offer(&ranking, state, stationary[state]);
@@ -92,7 +85,7 @@ static void pack_estimated(const struct analysis *analysis, struct packer *packe
 
 static void analyse(struct task *task)
 {
-    const struct survey *job = task->job;
+    const struct chain_copy *job = task->job;
     struct analysis analysis = chain_analyse(job->matrix);
     pack_stationary(task, analysis.stationary);
     pack_bool(REPLY(task, "unique"), analysis.unique);
@@ -108,43 +101,27 @@ static void analyse(struct task *task)
     free(analysis.stationary);
 }
 
-static void copy_hidden_chain(struct task *task)
+static void copy_chain(struct task *task)
 {
-    struct hidden *hidden = &task->model->hidden;
-    struct survey *job = task->job;
-    if (!hidden_check(hidden, &task->status))
+    struct chain_copy *job = task->job;
+    const struct predictor *predictor = predictor_for((enum using)task->request.using);
+    if (!predictor->check_chain(task->model, &task->status))
         return;
-    job->matrix = hmm_matrix(hidden_chain(hidden));
-    job->names = vocab_copy(hidden_states(hidden));
-    pack_uint(REPLY(task, "size"), job->matrix->size);
+    *job = predictor->copy_chain(task->model);
+    pack_uint(REPLY(task, "size"), job->size);
 }
 
-static void copy_bigram_chain(struct task *task)
-{
-    const struct model *model = task->model;
-    struct survey *job = task->job;
-    if (!counts_total(model->counts)) {
-        status_set(&task->status, STATUS_BAD_REQUEST, "the model has learned no symbols yet%s",
-                   model->hidden.given.table ? "; its hidden chain is `using` `hmm`" : "");
-        return;
-    }
-    job->matrix = bigram_matrix(model->counts, vocab_limit(model->vocab));
-    job->names = vocab_copy(model->vocab);
-    pack_uint(REPLY(task, "size"), counts_vocabulary(model->counts));
-}
-
-static enum task_state survey_copy(struct task *task)
+static enum task_state analyse_copy(struct task *task)
 {
     return task_compute(task, INFINITY, analyse, NULL);
 }
 
 enum task_state op_chain(struct task *task)
 {
-    task_job(task, sizeof(struct survey), end_survey);
-    if (task->request.using == USING_NGRAM)
+    const struct predictor *predictor = predictor_for((enum using)task->request.using);
+    task_job(task, sizeof(struct chain_copy), end_chain);
+    if (!predictor->copy_chain)
         return REFUSE(task, BAD_REQUEST, "`chain` needs `using` to be `bigram` or `hmm`");
-    if (task->request.using == USING_HMM)
-        return task_compute(task, 0, copy_hidden_chain, survey_copy);
-    return task_consult(task, (double)task->model->figures.ngrams * WORK_PER_NGRAM,
-                        copy_bigram_chain, survey_copy);
+    double ngrams = predictor->estimator ? (double)task->entry->figures.ngrams : 0;
+    return task_run_exclusively(task, ngrams * WORK_PER_NGRAM, copy_chain, analyse_copy);
 }

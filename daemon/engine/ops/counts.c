@@ -1,4 +1,5 @@
-#include "daemon/engine/core.h"
+#include "daemon/engine/arrays.h"
+#include "daemon/engine/ops/handlers.h"
 
 static void pack_row(struct task *task, symbol_id id)
 {
@@ -18,11 +19,11 @@ static void pack_row(struct task *task, symbol_id id)
 
 enum task_state op_counts(struct task *task)
 {
-    struct input_rules rules = {model_tokens(task->model), "symbol", false};
+    struct array_rules rules = {.kind = model_tokens(task->model), .field = "symbol"};
     msgpack_object symbol = *task->request.symbol;
     msgpack_object array = {MSGPACK_OBJECT_ARRAY, .via.array = {1, &symbol}};
     struct token_list list = {0};
-    if (input_from_array(rules, &array, &list, &task->status))
+    if (array_to_tokens(rules, &array, &list, &task->status))
         pack_row(task, vocab_find(task->model->vocab, token_text(list.tokens.items[0])));
     token_list_free(&list);
     return TASK_DONE;

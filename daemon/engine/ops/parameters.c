@@ -1,3 +1,5 @@
+#include "daemon/engine/hmm_codec.h"
+#include "daemon/engine/ops/handlers.h"
 #include "daemon/engine/transfer.h"
 
 enum { WORK_PER_NUMBER = 32, BYTES_PER_NUMBER = 32 };
@@ -15,12 +17,12 @@ static void end_listing(struct task *task)
 static void pack_hmm(struct task *task)
 {
     const struct listing *job = task->job;
-    given_pack(&job->hmm, job->known_only, REPLY(task, "hmm"));
+    hmm_pack(&job->hmm, job->known_only, REPLY(task, "hmm"));
 }
 
 enum task_state op_parameters(struct task *task)
 {
-    struct hidden *hidden = &task->model->hidden;
+    struct hidden *hidden = task->model->hidden;
     struct listing *job = task_job(task, sizeof *job, end_listing);
     if (!hidden_check(hidden, &task->status))
         return TASK_DONE;
@@ -28,9 +30,9 @@ enum task_state op_parameters(struct task *task)
     if (!symbols)
         return REFUSE(task, BAD_REQUEST, "the model has learned no symbols yet");
     size_t numbers = states * (states + symbols);
-    if (!task_borrow(task, numbers * BYTES_PER_NUMBER))
+    if (!task_reserve_scratch(task, numbers * BYTES_PER_NUMBER))
         return TASK_DONE;
-    *job = (struct listing){hidden_copy(hidden), !hidden->given.table};
+    *job = (struct listing){hidden_copy(hidden), hidden->kind->open_alphabet};
     pack_uint(REPLY(task, "epoch"), hidden_epoch(hidden));
     task->detached = true;
     return task_compute(task, (double)numbers * WORK_PER_NUMBER, pack_hmm, transfer_large_reply);

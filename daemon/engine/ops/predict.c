@@ -2,65 +2,12 @@
 
 #include <math.h>
 
+#include "daemon/engine/hmm_codec.h"
 #include "daemon/engine/ops/reading.h"
-#include "daemon/math/hmm/forecast.h"
+#include "daemon/model/predictor/predictors.h"
 
 // A multiplication in a sparse matrix costs about this many in a dense one.
 enum { SPARSE_WORK = 16 };
-
-// What a prediction goes on.
-struct outlook {
-    struct context context;
-    double *belief; // under `hmm`; NULL at the start of a sequence
-    const struct recency *recency;
-    struct span prefix;
-    struct token_list texts; // holds the prefix
-};
-
-static void outlook_free(struct outlook *outlook)
-{
-    free(outlook->belief);
-    token_list_free(&outlook->texts);
-}
-
-// By the outlook's own tokens.
-static void extend_context(struct outlook *outlook, const struct model *model)
-{
-    ARRAY_EACH (token, outlook->texts.tokens) {
-        symbol_id id = token->text ? vocab_find(model->vocab, token_text(*token)) : SYMBOL_END;
-        context_push(&outlook->context, &id, 1);
-    }
-}
-
-static void follow_held(struct model *model, struct filter *filter, const struct token_list *held)
-{
-    struct corpus corpus = {0};
-    corpus_add_tokens(&corpus, held->tokens.items, held->tokens.count);
-    if (corpus.ends.count)
-        filter_end(filter, hidden_chain(&model->hidden));
-    struct corpus last = corpus_last(&corpus);
-    struct evidence evidence = hidden_evidence(&model->hidden, &last, model->settings.skip_unknown);
-    filter_push(filter, hidden_chain(&model->hidden), evidence, NULL);
-    evidence_free(&evidence);
-    corpus_free(&corpus);
-}
-
-static struct outlook outlook_of_stream(const struct stream *stream, enum using using)
-{
-    struct model *model = stream->model;
-    const struct sequence *sequence = stream_sequence(stream);
-    struct outlook outlook = {.context = sequence->context, .recency = stream->recency};
-    if (stream->tokenizer)
-        outlook.prefix = tokenizer_peek(stream->tokenizer, &outlook.texts);
-    extend_context(&outlook, model);
-    if (using == USING_HMM) {
-        struct filter *filter = sequence_filter(sequence, model);
-        follow_held(model, filter, &outlook.texts);
-        outlook.belief = belief_new(filter, hidden_state_count(&model->hidden));
-        filter_free(filter);
-    }
-    return outlook;
-}
 
 // Frees the ranking.
 static void pack_ranking(struct task *task, struct ranking *ranking, const struct vocab *names)
@@ -79,19 +26,10 @@ static void pack_ranking(struct task *task, struct ranking *ranking, const struc
     ARRAY_FREE(ranking->best);
 }
 
-static void predict_next(struct task *task, const struct outlook *outlook, enum using using,
-                         size_t k)
+static void predict_next(struct task *task, const struct outlook *outlook, size_t k)
 {
-    struct model *model = task->model;
     struct ranking ranking = {.k = k};
-    const struct vocab *names = using == USING_HMM ? hidden_symbols(&model->hidden) : model->vocab;
-    struct query query = {&outlook->context, names, outlook->prefix, outlook->recency,
-                          model->settings.recency};
-    if (using == USING_HMM)
-        hmm_predict(hidden_table(&model->hidden), outlook->belief, 1, names, outlook->prefix,
-                    &ranking);
-    else
-        estimator_of(using)->predict(model->counts, &query, &ranking);
+    const struct vocab *names = outlook->predictor->rank(outlook, &ranking);
     pack_ranking(task, &ranking, names);
 }
 
@@ -102,200 +40,155 @@ static void reply_prefix(struct task *task, struct span held)
         pack_symbol(REPLY(task, "prefix"), held);
 }
 
-void predict_stream(struct task *task, const struct stream *stream, enum using using, size_t k)
+void predict_stream(struct task *task, const struct stream *stream,
+                    const struct predictor *predictor, size_t k)
 {
-    struct outlook outlook = outlook_of_stream(stream, using);
+    struct outlook outlook = task_outlook(task, predictor);
+    outlook_after_stream(&outlook, stream);
     reply_prefix(task, outlook.prefix);
-    predict_next(task, &outlook, using, k);
+    predict_next(task, &outlook, k);
     outlook_free(&outlook);
 }
 
 struct prediction {
     struct reading context;
-    enum using using;
     struct outlook outlook;
     byte_array typed; // the symbol begun at the end of a `partial` context
-    // Several steps ahead are worked out on copies: of the HMM, or else of the chain and its names.
-    struct named_hmm hmm;
-    struct matrix *matrix;
-    double *distribution;
-    uint64_t steps;
-    byte_array prefix;
+    struct forecast forecast;
 };
 
 static void end_prediction(struct task *task)
 {
     struct prediction *job = task->job;
-    corpus_free(&job->context.corpus);
+    reading_free(&job->context);
     outlook_free(&job->outlook);
-    named_hmm_free(&job->hmm);
-    matrix_free(job->matrix);
-    free(job->distribution);
-    ARRAY_FREE(job->prefix);
+    forecast_free(&job->forecast);
     ARRAY_FREE(job->typed);
-}
-
-// Fills a zeroed distribution over `names` from the request's `start`.
-static bool parse_start(struct task *task, enum tokens kind, const struct vocab *names,
-                        double *distribution)
-{
-    struct prediction *job = task->job;
-    const msgpack_object_map *map = &task->request.start->via.map;
-    double sum = 0, p;
-    for (const msgpack_object_kv *entry = map->ptr; entry != map->ptr + map->size; entry++) {
-        char digits[DECIMAL_BYTES];
-        struct span name;
-        if (!object_symbol(&entry->key, digits, &name) || !object_number(&entry->val, &p) ||
-            !(p >= 0))
-            return FAIL(&task->status, BAD_REQUEST, "`start` must map names to probabilities");
-        symbol_id id = vocab_find(names, symbol_normalise(kind, name, &job->outlook.texts));
-        if (id == SYMBOL_UNKNOWN)
-            return FAIL(&task->status, BAD_REQUEST, "`start` names %s, which is no %s of the model",
-                        quote(name).text, job->using == USING_HMM ? "state" : "symbol");
-        distribution[id] += p;
-        sum += p;
-    }
-    return fabs(sum - 1) <= SUM_TOLERANCE ||
-           FAIL(&task->status, BAD_REQUEST, "`start` sums to %.9g; make it sum to 1", sum);
-}
-
-static void advance_hmm(struct task *task)
-{
-    struct prediction *job = task->job;
-    struct ranking ranking = {.k = (size_t)task->request.k};
-    hmm_predict(job->hmm.table, job->outlook.belief, job->steps, job->hmm.symbols,
-                job->outlook.prefix, &ranking);
-    pack_ranking(task, &ranking, job->hmm.symbols);
-}
-
-static enum task_state predict_ahead_by_hmm(struct task *task)
-{
-    struct prediction *job = task->job;
-    uint32_t states = vocab_limit(job->hmm.states);
-    double cost = (double)job->steps * states * states;
-    if (task->request.start) {
-        job->outlook.belief = mem_new(states, sizeof(double));
-        if (!parse_start(task, TOKENS_SYMBOLS, job->hmm.states, job->outlook.belief))
-            return TASK_DONE;
-    }
-    return task_check_work(task, cost) ? task_compute(task, cost, advance_hmm, NULL) : TASK_DONE;
-}
-
-static void advance_chain(struct task *task)
-{
-    struct prediction *job = task->job;
-    struct ranking ranking = {.k = (size_t)task->request.k};
-    matrix_advance(job->matrix, job->distribution, job->steps);
-    for (symbol_id id = 0; id < job->matrix->size; id++)
-        if (span_starts_with(vocab_text(job->hmm.symbols, id), job->outlook.prefix))
-            ranking_offer(&ranking, id, job->distribution[id]);
-    pack_ranking(task, &ranking, job->hmm.symbols);
-}
-
-static enum task_state predict_ahead_by_chain(struct task *task)
-{
-    struct prediction *job = task->job;
-    const struct context *context = &job->outlook.context;
-    uint32_t size = job->matrix->size;
-    job->distribution = mem_new(size, sizeof(double));
-    if (task->request.start) {
-        if (!parse_start(task, model_tokens(task->model), job->hmm.symbols, job->distribution))
-            return TASK_DONE;
-    } else if (context->length && context->ids[context->length - 1] < size) {
-        job->distribution[context->ids[context->length - 1]] = 1;
-    } else { // the first step backs off
-        mem_move(job->distribution, job->matrix->backoff, size * sizeof(double));
-        job->steps--;
-    }
-    double cost = (double)(job->steps + 1) * (double)(size + job->matrix->row_start[size]);
-    if (!task_check_work(task, cost))
-        return TASK_DONE;
-    return task_compute(task, cost * SPARSE_WORK, advance_chain, NULL);
 }
 
 static bool find_outlook(struct task *task, struct prediction *job)
 {
     struct model *model = task->model;
+    struct outlook *outlook = &job->outlook;
     const struct stream *stream = registry_find(&model->streams, task->request.stream);
-    struct corpus last = corpus_last(&job->context.corpus);
+    outlook->prefix = bytes_span(&job->typed);
     if (stream)
-        job->outlook = outlook_of_stream(stream, job->using);
-    else if (job->using == USING_HMM)
-        job->outlook.belief = task_belief(task, &last);
-    else if (job->outlook.texts.tokens.count)
-        extend_context(&job->outlook, model);
-    else
-        job->outlook.context = corpus_context(&last, model);
-    if (!stream)
-        job->outlook.prefix = bytes_span(&job->typed);
+        outlook_after_stream(outlook, stream);
+    else if (outlook->texts.tokens.count)
+        outlook_after_texts(outlook);
+    else if (!outlook_after_corpus(outlook, &job->context.corpus, &task->status))
+        return false;
     const struct stream *recent = registry_find(&model->streams, task->request.recent);
     if (recent)
-        job->outlook.recency = recent->recency;
+        outlook->recency = recent->recency;
     if (GIVEN(&task->request, prefix))
-        job->outlook.prefix =
-            symbol_normalise(model_tokens(model), task->request.prefix, &job->outlook.texts);
+        outlook->prefix =
+            symbol_normalise(model_tokens(model), task->request.prefix, &outlook->texts);
     else
-        reply_prefix(task, job->outlook.prefix);
-    return task->status.code == STATUS_OK;
+        reply_prefix(task, outlook->prefix);
+    return true;
 }
 
 static void predict_now(struct task *task)
 {
     struct prediction *job = task->job;
     if (find_outlook(task, job))
-        predict_next(task, &job->outlook, job->using, (size_t)task->request.k);
+        predict_next(task, &job->outlook, (size_t)task->request.k);
 }
 
-static void copy_chain(struct task *task)
+// Replaces the forecast's distribution with the request's `start`.
+static bool parse_start(struct task *task, struct prediction *job)
+{
+    struct forecast *forecast = &job->forecast;
+    const msgpack_object_map *map = &task->request.start->via.map;
+    bool states = job->outlook.predictor->hidden_states;
+    enum tokens kind = states ? TOKENS_SYMBOLS : model_tokens(task->model);
+    double sum = 0, p;
+    free(forecast->distribution);
+    forecast->distribution = mem_new(vocab_limit(forecast->states), sizeof(double));
+    forecast->steps_taken = 0;
+    for (const msgpack_object_kv *entry = map->ptr; entry != map->ptr + map->size; entry++) {
+        char digits[DECIMAL_BYTES];
+        struct span name;
+        if (!object_symbol(&entry->key, digits, &name) || !object_number(&entry->val, &p) ||
+            !(p >= 0))
+            return FAIL(&task->status, BAD_REQUEST, "`start` must map names to probabilities");
+        symbol_id id =
+            vocab_find(forecast->states, symbol_normalise(kind, name, &job->outlook.texts));
+        if (id == SYMBOL_UNKNOWN)
+            return FAIL(&task->status, BAD_REQUEST, "`start` names %s, which is no %s of the model",
+                        quote(name).text, states ? "state" : "symbol");
+        forecast->distribution[id] += p;
+        sum += p;
+    }
+    return fabs(sum - 1) <= SUM_TOLERANCE ||
+           FAIL(&task->status, BAD_REQUEST, "`start` sums to %.9g; make it sum to 1", sum);
+}
+
+static void begin_forecast(struct task *task)
 {
     struct prediction *job = task->job;
-    struct model *model = task->model;
     if (!find_outlook(task, job))
         return;
-    bytes_append(&job->prefix, job->outlook.prefix); // which may point into the stream
-    job->outlook.prefix = bytes_span(&job->prefix);
-    if (job->using == USING_HMM) {
-        job->hmm = hidden_copy(&model->hidden);
-    } else {
-        job->hmm.symbols = vocab_copy(model->vocab);
-        job->matrix = bigram_matrix(model->counts, vocab_limit(model->vocab));
-    }
+    bytes_append(&job->forecast.prefix, job->outlook.prefix); // which may point into the stream
+    job->outlook.predictor->forecast_begin(&job->forecast, &job->outlook);
+    if (task->request.start)
+        parse_start(task, job);
+}
+
+static void run_forecast(struct task *task)
+{
+    struct prediction *job = task->job;
+    struct ranking ranking = {.k = (size_t)task->request.k};
+    uint64_t steps = (uint64_t)task->request.steps - job->forecast.steps_taken;
+    job->outlook.predictor->forecast(&job->forecast, steps, &ranking);
+    pack_ranking(task, &ranking, job->forecast.symbols);
+}
+
+static enum task_state forecast(struct task *task)
+{
+    const struct prediction *job = task->job;
+    double cost = (double)task->request.steps * job->forecast.step_work;
+    if (!task_check_work(task, cost))
+        return TASK_DONE;
+    return task_compute(task, cost * SPARSE_WORK, run_forecast, NULL);
 }
 
 static enum task_state predict(struct task *task)
 {
-    const struct prediction *job = task->job;
-    const struct model_figures *figures = &task->model->figures;
-    bool by_hmm = job->using == USING_HMM;
-    if (!task->request.start && (job->steps == 1 || !(by_hmm || figures->vocabulary))) {
-        double results = (double)MIN((uint64_t)task->request.k, figures->vocabulary);
-        return task_consult(task, results * WORK_PER_RESULT, predict_now, NULL);
-    }
-    return task_consult(task, (double)figures->ngrams * WORK_PER_NGRAM, copy_chain,
-                        by_hmm ? predict_ahead_by_hmm : predict_ahead_by_chain);
+    const struct request *request = &task->request;
+    const struct predictor *predictor = ((struct prediction *)task->job)->outlook.predictor;
+    const struct model_figures *figures = &task->entry->figures;
+    struct status ignored;
+    // A model that has no chain yet predicts the same for every step.
+    if (request->start || (request->steps > 1 && predictor->check_chain(task->model, &ignored)))
+        return task_run_exclusively(task, (double)figures->ngrams * WORK_PER_NGRAM, begin_forecast,
+                                    forecast);
+    double results = (double)MIN((uint64_t)request->k, figures->vocabulary);
+    return task_run_exclusively(task, results * WORK_PER_RESULT, predict_now, NULL);
 }
 
 enum task_state op_predict(struct task *task)
 {
     const struct request *request = &task->request;
+    const struct predictor *predictor = task_predictor(task);
     struct prediction *job = task_job(task, sizeof *job, end_prediction);
     if (GIVEN(request, stream) + GIVEN(request, context) + GIVEN(request, start) > 1)
         return REFUSE(task, BAD_REQUEST, "give only one of `stream`, `context` and `start`");
-    if (!task_using(task, &job->using))
-        return TASK_DONE;
-    bool ahead = request->steps > 1 || request->start;
-    if (job->using == USING_NGRAM && ahead && GIVEN(request, using))
+    if (!predictor->forecast && !GIVEN(request, using) && (GIVEN(request, steps) || request->start))
+        predictor = predictor_for(USING_BIGRAM);
+    if (!predictor->forecast && (request->steps > 1 || request->start))
         return REFUSE(task, BAD_REQUEST,
                       "`steps` and `start` need `using` to be `bigram` or `hmm`");
-    if (job->using == USING_NGRAM && !GIVEN(request, using) && (ahead || GIVEN(request, steps)))
-        job->using = USING_BIGRAM;
-    job->steps = (uint64_t)request->steps;
-    job->context = reading_of_context(task, job->using == USING_HMM);
+    if (!check_predictor(task, predictor))
+        return TASK_DONE;
+    job->outlook = task_outlook(task, predictor);
+    job->context = reading_of_context(task, predictor->hidden_states);
     job->context.prefix = request->partial ? &job->typed : NULL;
     const msgpack_object *array = job->context.array;
-    if (job->using == USING_HMM || !array || array->via.array.size > MAX_ORDER)
+    if (predictor->seek || !array || array->via.array.size > MAX_ORDER)
         return reading_then(task, predict);
     // The commonest request of all is not worth a corpus.
-    bool valid = input_from_array(job->context.rules, array, &job->outlook.texts, &task->status);
+    bool valid = array_to_tokens(job->context.rules, array, &job->outlook.texts, &task->status);
     return valid ? predict(task) : TASK_DONE;
 }

@@ -1,46 +1,45 @@
 // `release` and `tick`: the end of streams and producers, on request or by their timers.
-#include "daemon/engine/ops/feed.h"
-#include "daemon/engine/state/producer.h"
-#include "daemon/engine/watch/log_source.h"
+#include "daemon/engine/ops/handlers.h"
+#include "daemon/engine/producer.h"
+#include "daemon/engine/report.h"
+#include "daemon/model/stream_input.h"
 
-static void close_stream(struct intake *intake)
+static void close_stream(struct report *report, struct ingest *ingest)
 {
-    intake_flush(intake);
-    intake_close(intake, false);
-    stream_free(intake->stream);
+    report_take_unsent(report, ingest->stream);
+    stream_flush(ingest);
+    stream_close(ingest, false);
+    stream_free(ingest->stream);
 }
 
-static void tick_stream(struct intake *intake)
+static void tick_stream(struct report *report, struct ingest *ingest)
 {
-    if (intake->stream->log)
-        log_source_tick(intake);
-    stream_account(intake->stream);
+    stream_tick(ingest);
+    report_keep_unsent(report, ingest->stream);
+    stream_account(ingest->stream);
 }
 
 // Closes the request's stream and producer: if `only_idle`, only those whose time is up.
 static enum task_state close_clients(struct task *task, bool only_idle)
 {
-    struct model *model = task->model;
-    struct stream *stream = registry_find(&model->streams, task->request.stream);
-    struct producer *producer = registry_find(&model->producers, task->request.producer);
+    struct stream *stream = registry_find(&task->model->streams, task->request.stream);
+    struct producer *producer = registry_find(&task->entry->producers, task->request.producer);
     if ((stream && stream->busy) || (producer && producer->busy))
         return TASK_BLOCKED;
     bool closes_stream = stream && (!only_idle || stream_expiry(stream) <= task->now);
     bool closes_producer = producer && (!only_idle || producer_deadline(producer) <= task->now);
-    if (model->settings.persist &&
-        (closes_stream || closes_producer || (stream && !stream->paused))) {
-        if (!journal_ready(task))
-            return TASK_DONE;
-        journal_request(task, task->frame);
-    }
-    struct intake intake = intake_of(task, stream, stream && !stream->paused);
+    bool changes = closes_stream || closes_producer || (stream && !stream->paused);
+    if (!journal_commit(task, (struct change){task->request.op, .transient = !changes}))
+        return TASK_DONE;
+    struct report report = {0};
+    struct ingest ingest = report_begin(&report, task, stream);
     if (stream)
-        (closes_stream ? close_stream : tick_stream)(&intake);
+        (closes_stream ? close_stream : tick_stream)(&report, &ingest);
     if (closes_producer)
         producer_free(producer);
-    reply_alerts(task, &intake.report);
-    report_free(&intake.report);
-    engine_account(task->engine, model);
+    report_pack_alerts(&report);
+    report_free(&report);
+    catalog_account(task->engine, task->entry);
     return TASK_DONE;
 }
 

@@ -20,13 +20,14 @@ static void journal_append(void *context, struct span head, struct span body)
 
 void rig_crash(struct rig *rig)
 {
-    struct status status;
     engine_free(rig->engine);
     rig->engine = engine_new((size_t)1 << 34, rig->now);
     ARRAY_EACH (part, rig->snapshot)
-        assert_true(engine_load_part(rig->engine, &(struct reader){.rest = bytes_span(part)}));
+        assert_true(engine_restore(
+            rig->engine, (struct stored){STORED_MODEL, STORAGE_FORMAT, bytes_span(part)}));
     ARRAY_EACH (record, rig->records)
-        assert_true(engine_replay(rig->engine, bytes_span(record), &status));
+        assert_true(engine_restore(
+            rig->engine, (struct stored){STORED_CHANGE, STORAGE_FORMAT, bytes_span(record)}));
     engine_set_journal(rig->engine, (struct journal){journal_is_ready, journal_append, rig});
 }
 
@@ -45,7 +46,7 @@ void rig_snapshot(struct rig *rig)
     assert_true(engine_at_rest(rig->engine));
     empty_storage(rig);
     struct writer writer = {0};
-    for (size_t at = 0; engine_save_part(rig->engine, &at, &writer); writer = (struct writer){0})
+    for (size_t at = 0; engine_save_model(rig->engine, &at, &writer); writer = (struct writer){0})
         ARRAY_PUSH(rig->snapshot, writer.bytes);
 }
 

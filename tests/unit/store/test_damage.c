@@ -161,7 +161,7 @@ static struct salvage damage_and_salvage(const char *name, const char *text)
 static void salvage_loses_only_the_damaged_request(void **state)
 {
     (void)state;
-    assert_int_equal(damage_and_salvage(newest_log, "second").lost_requests, 0);
+    assert_int_equal(damage_and_salvage(newest_log, "second").read.lost_requests, 0);
     assert_observed(1, 26);
 }
 

@@ -1,7 +1,8 @@
-#include "common/text/charset.h"
+#include "daemon/engine/ops/observe/growth.h"
 #include "daemon/engine/ops/observe/observation.h"
-#include "daemon/engine/ops/observe/room.h"
-#include "daemon/engine/ops/reading.h"
+#include "daemon/engine/ops/observe/resolved.h"
+#include "daemon/engine/producer.h"
+#include "daemon/model/stream_input.h"
 
 enum { WORK_PER_ITEM = 32, OVERDRAFT_PARTS = 16 };
 
@@ -9,42 +10,33 @@ enum { WORK_PER_ITEM = 32, OVERDRAFT_PARTS = 16 };
 // replay cuts the same slices.
 static size_t slice_size(const struct task *task)
 {
-    static const size_t bytes_per_symbol[] = {
-        [TOKENS_SYMBOLS] = 4, [TOKENS_WORDS] = 4,  [TOKENS_CHARS] = 1,
-        [TOKENS_BYTES] = 1,   [TOKENS_LINES] = 16, [TOKENS_LOG] = 16};
     const struct model *model = task->model;
-    size_t states = hidden_state_count(&model->hidden), order = (size_t)model->settings.order;
+    size_t states = hidden_state_count(model->hidden), order = (size_t)model->settings.order;
     size_t nanoseconds = (order == 1 ? 16 : 40 * order) + (states ? 64 + states * states / 2 : 0);
     size_t symbols = MAX(8, 1000000 / nanoseconds);
-    return has_tokens(task->job) ? symbols : symbols * bytes_per_symbol[model_tokens(model)];
+    return has_tokens(task->job) ? symbols : symbols * model->source.kind->bytes_per_symbol;
 }
 
-// Whole symbols, a pause and its end all take the held text as whole.
+// Whole symbols, a pause and its end all take the held text as whole, and then start afresh.
 static bool check_text(struct task *task, const struct stream *stream)
 {
     const struct request *request = &task->request;
+    size_t erase = (size_t)request->erase;
     if (task->replayed)
         return true;
-    if (task->model->templates)
-        return (stream && stream->begun) || charset_check_start(request->text, 1, &task->status);
-    const struct tokenizer *held = stream ? stream->tokenizer : NULL;
-    bool restarts = has_tokens(task->job) || (stream && stream->paused == request->learn);
-    if (held && restarts &&
-        !tokenizer_check(held, (size_t)request->erase, span_of(""), true, &task->status))
+    bool restarts = stream && (has_tokens(task->job) || stream->paused == request->learn);
+    if (restarts &&
+        !stream_check_text(task->model, stream, erase, span_of(""), true, &task->status))
         return false;
-    if (has_tokens(task->job))
-        return true;
-    struct tokenizer *fresh = held && !restarts ? NULL : tokenizer_new(model_tokens(task->model));
-    bool valid = tokenizer_check(fresh ? fresh : held, (size_t)request->erase, request->text,
-                                 closes_sequence(request) || request->flush, &task->status);
-    tokenizer_free(fresh);
-    return valid;
+    return has_tokens(task->job) ||
+           stream_check_text(task->model, restarts ? NULL : stream, erase, request->text,
+                             closes_sequence(request) || request->flush, &task->status);
 }
 
 static bool check_states(struct task *task, const struct corpus *labels)
 {
     return !corpus_distinct(labels) ||
-           states_check(hidden_states(&task->model->hidden), labels->symbols, &task->status);
+           states_check(hidden_states(task->model->hidden), labels->symbols, &task->status);
 }
 
 static bool check_stream_count(struct task *task, const struct stream *stream)
@@ -73,7 +65,7 @@ static task_step_fn admit;
 
 static enum task_state admit_after_fading(struct task *task)
 {
-    task_disown(task);
+    task_unlock(task);
     return task_then(task, admit);
 }
 
@@ -82,39 +74,49 @@ static enum task_state admit(struct task *task)
     struct observation *job = task->job;
     const struct request *request = &task->request;
     struct stream *stream = registry_find(&task->model->streams, request->stream);
+    bool learning = stream && !stream->paused;
     enum task_state verdict;
     job->size = has_tokens(job) ? job->symbols.tokens.count : request->text.size;
     job->slice = slice_size(task);
     if (!GIVEN(request, learn)) // to close or erase unlearned input is not to resume learning
-        task->request.learn = job->size || !stream || !stream->paused;
-    if ((stream && stream->busy) || (task->engine->held && job->size > job->slice && !task->owned))
+        task->request.learn = job->size || !stream || learning;
+    if ((stream && stream->busy) || (task->engine->held && job->size > job->slice && !task->locked))
         return TASK_BLOCKED;
-    if (!task_admit(task, &verdict))
+    if (!producer_admit(task, &verdict))
         return verdict;
-    job->journalled = task->model->settings.persist &&
-                      (request->learn || GIVEN(request, producer) || (stream && !stream->paused));
+    job->change = (struct change){OP_observe, .transient = !request->learn &&
+                                                           !GIVEN(request, producer) && !learning};
     if (!check_stream_count(task, stream) || !check_text(task, stream) ||
-        !check_states(task, &job->states) || (job->journalled && !journal_ready(task)))
+        !check_states(task, &job->states) || !journal_check(task, job->change))
         return TASK_DONE;
     size_t growth = observe_growth(task, &job->symbols);
     if (should_fade(task, growth))
-        return task_own(task) ? fade_then(task, admit_after_fading) : TASK_BLOCKED;
-    task_disown(task);
-    if (!(needs_room(task, stream) ? task_reserve : task_borrow)(task, growth))
+        return task_lock(task) ? fade_then(task, admit_after_fading) : TASK_BLOCKED;
+    task_unlock(task);
+    if (!(needs_room(task, stream) ? task_reserve : task_reserve_scratch)(task, growth))
         return TASK_DONE;
     return observation_begin(task, stream);
+}
+
+static bool read_symbols(struct task *task, struct observation *job)
+{
+    const struct request *request = &task->request;
+    if (request->symbols)
+        return array_to_tokens(job->rules, request->symbols, &job->symbols, &task->status);
+    if (!job->input) // they were in the record
+        return true;
+    if (!task->replayed && !job->source->check(job->input, 0, request->text, true, &task->status))
+        return false;
+    source_read_tokens(job->source, job->input, request->text, &job->symbols);
+    return true;
 }
 
 static void read_tokens(struct task *task)
 {
     struct observation *job = task->job;
-    const struct request *request = &task->request;
-    bool valid =
-        request->symbols
-            ? input_from_array(job->rules, request->symbols, &job->symbols, &task->status)
-            : input_from_text(job->rules.kind, request->text, &job->symbols, &task->status);
-    if (valid && request->labels &&
-        input_labels(request->labels, &job->symbols, &job->labels, &task->status))
+    const msgpack_object *labels = task->request.labels;
+    if (read_symbols(task, job) && labels &&
+        array_to_labels(labels, &job->symbols, &job->labels, &task->status))
         corpus_add_tokens(&job->states, job->labels.tokens.items, job->labels.tokens.count);
 }
 
@@ -123,39 +125,40 @@ static bool check_labels(struct task *task)
     const struct request *request = &task->request;
     if (!request->labels)
         return true;
-    if (!task->model->hidden.tagger)
+    if (!task->model->hidden->kind->learn_labels)
         return FAIL(&task->status, BAD_REQUEST, "`labels` need a model created with `labelled`");
-    return request->symbols || !task->model->templates ||
+    return request->symbols || !task->model->source.ops->keyed ||
            FAIL(&task->status, BAD_REQUEST, "the `labels` of a `log` model need `symbols`");
 }
 
 // A labelled HMM's first labels give it states in time for the prediction that follows them.
-static bool choose_estimator(struct task *task, enum using *using)
+static bool needs_predictor_now(const struct request *request)
 {
-    const struct request *request = &task->request;
-    if (request->score || request->totals)
-        return task_using(task, using);
-    if (!GIVEN(request, predict))
-        return true;
-    if (!request->labels || !request->labels->via.array.size || !request->learn)
-        return task_using(task, using);
-    *using = GIVEN(request, using) ? (enum using)request->using : USING_HMM;
-    return true;
+    bool adds_states = request->labels && request->labels->via.array.size && request->learn;
+    return request->score || request->totals || (GIVEN(request, predict) && !adds_states);
 }
 
 enum task_state op_observe(struct task *task)
 {
     const struct request *request = &task->request;
-    const struct hidden *hidden = &task->model->hidden;
+    const struct model *model = task->model;
     struct observation *job = task_job(task, sizeof *job, observation_end);
+    job->predictor = task_predictor(task);
     if (!check_input(task, false) || !check_labels(task) ||
-        !choose_estimator(task, &job->intake.using) ||
-        (request->decode && !hidden_check(hidden, &task->status)))
+        (needs_predictor_now(request) && !check_predictor(task, job->predictor)) ||
+        (request->decode && !hidden_check(model->hidden, &task->status)))
         return TASK_DONE;
+    bool resolved = resolved_read_symbols(&task->resolved, &job->symbols);
+    if (task->resolved.failed || (resolved && !request->labels))
+        return REFUSE(task, BAD_REQUEST, "the record is malformed");
     if (!request->symbols && !request->labels)
         return task_then(task, admit);
-    job->rules = (struct input_rules){model_tokens(task->model), "symbols",
-                                      !request->learn && hidden_state_count(hidden)};
+    job->rules =
+        (struct array_rules){model_tokens(model), "symbols",
+                             !request->learn && hidden_state_count(model->hidden), task->replayed};
+    job->source = model->source.ops;
+    if (!request->symbols && !resolved)
+        job->input = job->source->open(model->source.state);
     size_t items = request->symbols ? request->symbols->via.array.size : request->text.size;
     return task_compute(task, (double)items * WORK_PER_ITEM, read_tokens, admit);
 }

@@ -2,20 +2,24 @@
 // journalled, and applied in slices, between which other requests run (apply.c).
 #pragma once
 
-#include "daemon/engine/core.h"
-#include "daemon/engine/intake.h"
+#include "daemon/engine/ops/reading.h"
+#include "daemon/engine/report.h"
 
 struct observation {
-    struct input_rules rules;
+    const struct predictor *predictor;
+    struct array_rules rules;
+    void *input; // the source's, for text that comes with labels
+    const struct source_ops *source;
     struct token_list symbols, labels;
     struct corpus states;        // the distinct labels
     size_t size, slice, applied; // in bytes of text, or in symbols
-    struct intake intake;        // its `stream` is set once the request is being applied
+    struct change change;
+    struct report report;
+    struct ingest ingest; // its `stream` is set once the request is being applied
     struct producer *producer;
-    bool journalled;
 };
 
-// The input was turned into symbols beforehand, and does not pass the stream's tokenizer.
+// The input was turned into symbols beforehand, and does not pass the stream's source.
 static inline bool has_tokens(const struct observation *job)
 {
     return job->symbols.tokens.count;

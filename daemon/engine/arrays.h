@@ -1,0 +1,30 @@
+// A request's arrays of symbols, checked and turned into tokens. Safe on any thread.
+#pragma once
+
+#include "daemon/model/corpus.h"
+#include "proto/codec/unpack.h"
+
+struct array_rules {
+    enum tokens kind;
+    const char *field; // for messages
+    bool missing;      // whether nil is allowed
+    bool accepted; // the symbols were accepted once, so the kind's rules must not refuse them now
+};
+
+// Appends the items.
+bool array_to_tokens(struct array_rules rules, const msgpack_object *array, struct token_list *out,
+                     struct status *status);
+// Fills an empty list with one of the array's labels for each of the symbols, and an end for each
+// end among them.
+bool array_to_labels(const msgpack_object *array, const struct token_list *symbols,
+                     struct token_list *out, struct status *status);
+
+// The numbers that one corpus has given to short items. Zeroed, it is empty.
+struct array_cache {
+    struct array_slot *slots;
+};
+
+// Takes constant memory beside the corpus.
+bool array_to_corpus(struct array_rules rules, const msgpack_object *array,
+                     struct array_cache *cache, struct corpus *corpus, struct status *status);
+void array_cache_free(struct array_cache *cache);

@@ -1,0 +1,43 @@
+// The inside of an engine.
+#pragma once
+
+#include "daemon/engine/engine.h"
+#include "daemon/model/model.h"
+
+struct model_figures {
+#define X(name, kind, help) uint64_t name;
+    MODEL_COUNTERS(X)
+#undef X
+};
+
+// A model, with what the engine keeps about it. It is the model's `holder`.
+struct entry {
+    struct model *model;
+    uint32_t number;  // of its name
+    uint64_t serial;  // tells it from an earlier model of the same name
+    uint64_t forgets; // tells whether a copy of its symbols may hold a forgotten one
+    struct registry producers;
+    size_t producer_bytes;
+
+    // docs/architecture.md describes these two.
+    unsigned active_observes; // tasks that are between two slices of their input
+    struct task *exclusive;   // the task that has its exclusive lock, or waits for those to finish
+
+    struct model_figures figures; // as of its last change, and so safe to read while it is locked
+};
+
+struct engine {
+    struct registry entries, unloaded, transfers;
+    timer_heap timers;
+    struct counters counters; // `memory_bytes` has all models, transfers and reservations
+    int64_t started;
+    uint64_t serials; // numbers the models, the transfers and the tasks that take several slices
+
+    struct journal journal;         // zeroed during recovery, and if nothing is stored
+    ARRAY(struct task *) replaying; // tasks whose later slices are still to come
+    bool held;
+    unsigned snapshot_blockers; // active observes and exclusive locks, over all models
+
+    void (*publish)(void *context, struct span model, struct span alert);
+    void *publish_context;
+};

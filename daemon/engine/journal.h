@@ -1,0 +1,35 @@
+// The one way in which a change is stored. A handler checks its request, commits a change, and
+// applies it in the same step; what is written, and what the reply waits for, is decided here.
+#pragma once
+
+#include "daemon/engine/task.h"
+
+struct change {
+    enum op op;     // the request's own, or one of the engine's
+    bool transient; // it touches nothing that is stored
+    // What was worked out by rules that a later version may change, for replay to use instead: see
+    // `task->resolved`.
+    struct span resolved;
+    const struct model *added; // by `create` or `import`
+    struct span data;          // for `adopt`
+};
+
+// Whether the change could be committed now. If not, the task has failed.
+bool journal_check(struct task *task, struct change change);
+// Checks and records it. If the task has a `ticket`, its later slices are to be recorded too.
+bool journal_commit(struct task *task, struct change change);
+// Marks one more slice of the task, so that replay interleaves requests as they were.
+void journal_slice(struct task *task);
+// For a reply that vouches for an earlier change: it waits until that is on disk, or fails.
+void journal_await(struct task *task);
+
+struct record {
+    enum record_kind { RECORD_REQUEST, RECORD_SLICE, RECORD_KINDS } kind;
+    uint64_t ticket;
+    int64_t time;
+    struct span resolved, frame;
+};
+
+bool record_parse(struct stored stored, struct record *record);
+// Starts the frame of a request that the engine writes itself.
+struct map frame_begin(struct packer *packer, enum op op, struct span model);

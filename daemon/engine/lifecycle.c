@@ -1,0 +1,61 @@
+// Making and freeing an engine, and its settings.
+#include "daemon/engine/catalog.h"
+#include "daemon/engine/transfer.h"
+#include "daemon/engine/unloaded.h"
+
+struct engine *engine_new(size_t max_memory, int64_t now)
+{
+    struct engine *engine = NEW(struct engine);
+    engine->counters.max_memory_bytes = max_memory;
+    engine->started = now;
+    return engine;
+}
+
+void engine_free(struct engine *engine)
+{
+    if (!engine)
+        return;
+    ARRAY_EACH (task, engine->replaying)
+        task_free(*task);
+    ARRAY_FREE(engine->replaying);
+    void *object;
+    for (size_t at = 0; (object = registry_next(&engine->entries, &at));)
+        catalog_remove(engine, object);
+    for (size_t at = 0; (object = registry_next(&engine->unloaded, &at));)
+        unloaded_remove(engine, object);
+    for (size_t at = 0; (object = registry_next(&engine->transfers, &at));)
+        transfer_free(engine, object);
+    registry_free(&engine->entries);
+    registry_free(&engine->unloaded);
+    registry_free(&engine->transfers);
+    ARRAY_FREE(engine->timers);
+    free(engine);
+}
+
+void engine_set_max_memory(struct engine *engine, size_t max_memory)
+{
+    engine->counters.max_memory_bytes = max_memory;
+}
+
+struct counters *engine_counters(struct engine *engine)
+{
+    return &engine->counters;
+}
+
+void engine_on_alert(struct engine *engine,
+                     void (*publish)(void *context, struct span model, struct span alert),
+                     void *context)
+{
+    engine->publish = publish;
+    engine->publish_context = context;
+}
+
+void engine_hold(struct engine *engine, bool held)
+{
+    engine->held = held;
+}
+
+bool engine_at_rest(const struct engine *engine)
+{
+    return engine->snapshot_blockers == 0;
+}

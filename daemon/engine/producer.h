@@ -1,0 +1,27 @@
+// A named sender, whose requests are numbered so that each is applied exactly once.
+#pragma once
+
+#include "daemon/engine/task.h"
+
+struct producer {
+    struct timer timer;
+    struct entry *entry;
+    uint32_t number;
+    bool busy; // its last request is still being applied
+    bool has_checkpoint;
+    int64_t seq, used;
+    byte_array checkpoint;
+};
+
+// Whether the request's `seq` is the next one, or it has none. If not, `verdict` is what the step
+// returns.
+bool producer_admit(struct task *task, enum task_state *verdict);
+// Records that the request's `seq` is taken, with its checkpoint, and returns its producer. That
+// is new if need be, and NULL if the request names none.
+struct producer *producer_advance(struct task *task);
+// Takes it out of its model too.
+void producer_free(struct producer *producer);
+int64_t producer_deadline(const struct producer *producer);
+
+void producers_save(const struct entry *entry, struct writer *writer);
+void producers_load(struct entry *entry, struct reader *reader);

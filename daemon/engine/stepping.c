@@ -1,0 +1,186 @@
+#include "daemon/engine/stepping.h"
+
+#include "daemon/engine/catalog.h"
+
+bool task_lock(struct task *task)
+{
+    if (!task->locked) {
+        if (task->engine->held)
+            return false;
+        task->locked = task->entry;
+        task->entry->exclusive = task;
+        task->engine->snapshot_blockers++;
+    }
+    return task->entry->active_observes == 0;
+}
+
+void task_unlock(struct task *task)
+{
+    if (!task->locked)
+        return;
+    catalog_account(task->engine, task->locked);
+    task->locked->exclusive = NULL;
+    task->locked = NULL;
+    task->engine->snapshot_blockers--;
+}
+
+void task_restart_reply(struct task *task)
+{
+    task->reply = task->reply_head;
+    task->packer.buffer.size = task->reply_head_bytes;
+    pack_bool(REPLY(task, "ok"), true);
+}
+
+static void pack_error(struct task *task)
+{
+    task->reply = task->reply_head;
+    task->packer.buffer.size = task->reply_head_bytes;
+    map_refusal(&task->reply, &task->status, task->expected);
+    task->engine->counters.errors++;
+}
+
+enum task_state task_become(struct task *task, char *frame, size_t size)
+{
+    msgpack_zone_free(task->zone);
+    task->zone = NULL;
+    task->own_frame = frame;
+    task->frame = (struct span){frame, size};
+    return task_then(task, task->first_step);
+}
+
+static bool find_model(struct task *task)
+{
+    task->entry = catalog_find(task->engine, task->request.model, &task->status);
+    if (!task->entry)
+        return false;
+    if (task->model_serial && task->model_serial != task->entry->serial)
+        return FAIL(&task->status, NOT_FOUND, "the model %s was dropped meanwhile",
+                    quote(task->request.model).text);
+    task->model_serial = task->entry->serial;
+    task->model = task->entry->model;
+    return true;
+}
+
+enum task_state task_then(struct task *task, task_step_fn *next)
+{
+    task->step = next;
+    if (!next || task->status.code != STATUS_OK || (!task->detached && !find_model(task)))
+        return TASK_DONE;
+    // An observe that has applied a slice goes on, since the holder of the lock waits for it.
+    if (!task->detached && task->entry->exclusive && task->entry->exclusive != task &&
+        !task->slices)
+        return TASK_BLOCKED;
+    return next(task);
+}
+
+enum task_state task_compute(struct task *task, double cost, void (*work)(struct task *task),
+                             task_step_fn *next)
+{
+    task->work = work;
+    task->step = next;
+    if (cost > SLICE_WORK)
+        return TASK_OFFLOAD;
+    work(task);
+    return task_then(task, next);
+}
+
+static enum task_state unlock_after_work(struct task *task)
+{
+    task_unlock(task);
+    return task_then(task, task->step_after_unlock);
+}
+
+static enum task_state lock_for_work(struct task *task)
+{
+    if (!task_lock(task))
+        return TASK_BLOCKED;
+    task->step = unlock_after_work;
+    return TASK_OFFLOAD;
+}
+
+enum task_state task_run_exclusively(struct task *task, double cost,
+                                     void (*work)(struct task *task), task_step_fn *next)
+{
+    if (cost <= SLICE_WORK)
+        return task_compute(task, cost, work, next);
+    task->work = work;
+    task->step_after_unlock = next;
+    return task_then(task, lock_for_work);
+}
+
+void *task_job(struct task *task, size_t size, void (*end)(struct task *task))
+{
+    task->job_end = end;
+    return task->job = memset(mem_resize(NULL, 1, size), 0, size);
+}
+
+// All but the reply.
+static void release(struct task *task)
+{
+    if (task->job_end)
+        task->job_end(task);
+    task_unlock(task);
+    task->engine->counters.memory_bytes -= task->reserved;
+    free(task->job);
+    free(task->own_frame);
+    if (task->zone)
+        msgpack_zone_free(task->zone);
+    task->job_end = NULL;
+    task->job = task->own_frame = NULL;
+    task->zone = NULL;
+    task->reserved = 0;
+}
+
+enum task_state task_step(struct task *task)
+{
+    enum task_state state = task_then(task, task->step);
+    if (state != TASK_DONE)
+        return state;
+    if (task->status.code != STATUS_OK)
+        pack_error(task);
+    if (task->packer.failed)
+        abort();
+    release(task);
+    return TASK_DONE;
+}
+
+void task_work(struct task *task)
+{
+    task->work(task);
+}
+
+void task_cancel(struct task *task)
+{
+    task->cancelled = true;
+}
+
+void task_run(struct task *task)
+{
+    for (enum task_state state; (state = task_step(task)) != TASK_DONE;)
+        if (state == TASK_OFFLOAD)
+            task_work(task);
+}
+
+enum durability task_durability(const struct task *task)
+{
+    return task->durability;
+}
+
+const struct status *task_status(const struct task *task)
+{
+    return &task->status;
+}
+
+struct span task_reply(const struct task *task)
+{
+    return packer_span(&task->packer);
+}
+
+void task_free(struct task *task)
+{
+    if (!task)
+        return;
+    release(task);
+    packer_free(&task->packer);
+    free(task);
+}

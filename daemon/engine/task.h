@@ -1,0 +1,55 @@
+// A request on its way through the engine.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "daemon/engine/engine_state.h"
+#include "proto/codec/pack.h"
+#include "proto/codec/request.h"
+
+// A handler is a chain of steps. Each returns what `task_step` should: on its own to be called
+// again or to finish, and through `task_then` or `task_compute` to go on with another.
+typedef enum task_state task_step_fn(struct task *task);
+
+struct task {
+    struct engine *engine;
+    int64_t now;
+    struct span frame;
+    char *own_frame;
+    bool internal;
+    msgpack_zone *zone;
+    msgpack_object root;
+    struct request request;
+
+    bool replayed;
+    bool format1;           // it is replayed from a record in storage format 1
+    struct reader resolved; // what that record holds beside the request
+
+    task_step_fn *first_step, *step, *step_after_unlock;
+    void (*work)(struct task *task);
+    void *job; // the handler's own
+    void (*job_end)(struct task *task);
+    atomic_bool cancelled;
+
+    // Looked up again before each step, since it may be dropped in between. A step that works on
+    // copies sets `detached` instead.
+    struct entry *entry;
+    struct model *model;
+    uint64_t model_serial;
+    bool detached;
+    struct entry *locked;
+    size_t reserved;
+    uint64_t ticket, slices; // a journalled task of several slices has a ticket
+
+    struct status status;
+    int64_t expected; // the `seq` to report with STATUS_OUT_OF_ORDER
+    enum durability durability;
+    struct packer packer;
+    struct map reply;
+    struct map reply_head; // the reply when it held only the `id`
+    size_t reply_head_bytes;
+};
+
+#define REFUSE(task, code, ...) (status_set(&(task)->status, STATUS_##code, __VA_ARGS__), TASK_DONE)
+// The packer for one entry of the reply.
+#define REPLY(task, key) map_key(&(task)->reply, key)

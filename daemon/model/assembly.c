@@ -1,0 +1,65 @@
+#include "daemon/model/assembly.h"
+
+#include "daemon/model/detector/policy_part.h"
+#include "daemon/model/hmm/hidden_kinds.h"
+#include "daemon/model/predictor/counts_part.h"
+#include "daemon/model/stream.h"
+
+static bool add_hidden(struct model *model, struct status *status)
+{
+    const struct hidden_kind *kind = hidden_kind_for(&model->settings);
+    model->hidden = kind->create(&model->settings, model->vocab);
+    if (!model->hidden)
+        return FAIL(status, BAD_REQUEST, "the given HMM is damaged");
+    model->hidden->kind = kind;
+    ARRAY_PUSH(model->parts, (struct part){&kind->part, model->hidden});
+    return true;
+}
+
+static bool add_source(struct model *model, struct status *status)
+{
+    struct source *source = &model->source;
+    source->state = source->ops->create(&model->settings, model->vocab, status);
+    if (source->state)
+        ARRAY_PUSH(model->parts, (struct part){&source->ops->part, source->state});
+    return source->state;
+}
+
+struct model *model_new(const struct settings *settings, struct vocab *vocab, struct status *status)
+{
+    struct model *model = NEW(struct model);
+    model->settings = *settings;
+    model->settings_text = settings_own(&model->settings);
+    model->vocab = vocab;
+    model->rng.state = (uint64_t)settings->seed;
+    model->source.kind = source_kind_for(model_tokens(model));
+    model->source.ops = model->source.kind->ops;
+    ARRAY_PUSH(model->parts, counts_part_new(model));
+    if (!add_hidden(model, status) || !add_source(model, status)) {
+        model_free(model);
+        return NULL;
+    }
+    if (settings->watch)
+        model->policy = policy_new(model);
+    return model;
+}
+
+void model_free(struct model *model)
+{
+    if (!model)
+        return;
+    for (struct stream *stream = LIST_FIRST(&model->all_streams), *next; stream; stream = next) {
+        next = LIST_NEXT(stream, link);
+        stream_free(stream);
+    }
+    registry_free(&model->streams);
+    ARRAY_EACH (part, model->parts) {
+        if (part->ops->free)
+            part->ops->free(part->state);
+        free(part->state);
+    }
+    ARRAY_FREE(model->parts);
+    vocab_free(model->vocab);
+    free(model->settings_text);
+    free(model);
+}

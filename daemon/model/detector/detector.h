@@ -1,0 +1,74 @@
+// A detector judges input, and keeps its own statistics of what is normal. It raises no alert and
+// teaches the model nothing: the policy decides both.
+#pragma once
+
+#include "daemon/math/anomaly/mix.h"
+#include "daemon/math/counts/estimator.h"
+#include "daemon/model/batch.h"
+#include "daemon/model/part.h"
+#include "daemon/model/settings.h"
+
+// The points at which input is judged.
+enum scope {
+    SCOPE_SYMBOL, // each symbol, and the end of each sequence
+    SCOPE_WINDOW, // a sequence at its end, or every MIX_EVENTS symbols, unless it had an anomaly
+    SCOPE_COUNT,
+};
+
+// What is judged. The model has not learned it yet.
+struct subject {
+    struct counts *counts;
+    const struct context *context; // what came before the symbol
+    symbol_id id;                  // SYMBOL_END at the end of a sequence
+    uint64_t count;                // how often it has been learned
+    struct token token;
+    const struct event *event; // NULL unless the source is keyed
+    const struct mix *mix;     // of the window, in SCOPE_WINDOW
+    double ending;             // at the end of a sequence, its probability; otherwise 1
+    bool templated;            // symbols are templates
+    bool job;                  // the sequence is judged and learned as a whole
+    bool trusted;              // the input is taken as normal, whatever is found
+    bool unfamiliar; // it follows or holds something new or anomalous, so statistics say little
+};
+
+// Zeroed, it finds nothing wrong.
+struct finding {
+    const char *reason; // of the alert; NULL if the subject is normal
+    uint64_t signature; // the same for repeats of one anomaly
+    double bits;        // of surprise; a detector may set this for its own use on normal input too
+    bool novel;         // the symbol has never been learned
+    // Set if the anomaly is how often one symbol came in the window.
+    bool counted;
+    symbol_id id;
+    uint32_t usual, found;
+    double usual_share;
+};
+
+// What the policy made of a finding.
+enum ruling {
+    RULING_NORMAL, // there was none, or it is a lasting change, or the input is trusted
+    RULING_FIRST,  // an anomaly that is new
+    RULING_REPEAT, // one that has come before
+};
+
+// A function that would do nothing is NULL.
+struct detector_kind {
+    struct part_ops part;
+    // Returns its state. `vocab` is the model's.
+    void *(*create)(const struct settings *settings, const struct vocab *vocab);
+    struct {
+        void (*judge)(const void *state, const struct subject *subject, struct finding *finding);
+        // Follows each judgement of input that is learned.
+        void (*learn)(void *state, const struct subject *subject, const struct finding *finding,
+                      enum ruling ruling);
+    } scopes[SCOPE_COUNT];
+    // Whether it has seen enough sequences for their endings to be judged.
+    bool (*knows_endings)(const void *state);
+};
+
+// Never 0. `detector` is a number that no other detector uses. Signatures are stored.
+uint64_t signature_of(uint64_t detector, uint64_t first, uint64_t second);
+// That of a new symbol: `name` is its number, or the hash of its text if it has none.
+uint64_t signature_of_new(uint64_t name);
+// The `ngram` probability of a symbol in the subject's context.
+double subject_probability(const struct subject *subject, symbol_id id);

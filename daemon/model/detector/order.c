@@ -1,0 +1,86 @@
+// Finds symbols and endings that are too unlikely after what came before, by the model's n-grams.
+#include <math.h>
+
+#include "daemon/math/anomaly/surprise.h"
+#include "daemon/model/detector/detector.h"
+
+enum { SIGNATURE = 1 };
+
+// The parts of the budget that go to order: for each symbol of a sequence that runs on, and for
+// each job, where the mix is the better judge.
+#define SHARE_OF_SYMBOL 0.5
+#define SHARE_OF_JOB 0.1
+
+struct order {
+    double budget;
+    struct surprise surprise;
+};
+
+static void *create(const struct settings *settings, const struct vocab *vocab)
+{
+    (void)vocab;
+    struct order *order = NEW(struct order);
+    order->budget = settings->budget;
+    return order;
+}
+
+static void judge(const void *state, const struct subject *subject, struct finding *finding)
+{
+    const struct order *order = state;
+    const struct context *context = subject->context;
+    bool ends = subject->id == SYMBOL_END;
+    double likely = 2 * order->budget;
+    if (subject->unfamiliar ||
+        (!ends && counts_surely_above(subject->counts, context, subject->id, likely)))
+        return;
+    double p = ends ? subject->ending : subject_probability(subject, subject->id);
+    if (p >= likely)
+        return;
+    finding->bits = -log2(p);
+    if (finding->bits <= surprise_threshold(&order->surprise, order->budget))
+        return;
+    finding->reason = ends ? "early_end" : "transition";
+    finding->signature = signature_of(
+        SIGNATURE, context->length ? context->ids[context->length - 1] : SYMBOL_END, subject->id);
+}
+
+static void learn(void *state, const struct subject *subject, const struct finding *finding,
+                  enum ruling ruling)
+{
+    struct order *order = state;
+    if (finding->reason && ruling == RULING_FIRST)
+        surprise_record_alert(&order->surprise, order->budget);
+    else if (finding->reason ? subject->trusted : finding->bits > 0)
+        surprise_record(&order->surprise, finding->bits, order->budget);
+    if (subject->job == (subject->id == SYMBOL_END))
+        surprise_allow(&order->surprise,
+                       (subject->job ? SHARE_OF_JOB : SHARE_OF_SYMBOL) * order->budget);
+}
+
+static void merge(void *state, const void *other, struct symbol_map map)
+{
+    (void)map;
+    surprise_merge(&((struct order *)state)->surprise, &((const struct order *)other)->surprise);
+}
+
+static size_t bytes(const void *state)
+{
+    (void)state;
+    return sizeof(struct order);
+}
+
+static void save(const void *state, struct writer *writer)
+{
+    surprise_save(&((const struct order *)state)->surprise, writer);
+}
+
+static void load(void *state, struct reader *reader)
+{
+    surprise_load(&((struct order *)state)->surprise, reader);
+}
+
+const struct detector_kind order_detector = {
+    .part = {"order", 1, .merge = merge, .bytes = bytes, .save = save, .load = load},
+    .create = create,
+    .scopes[SCOPE_SYMBOL] = {judge, learn},
+};

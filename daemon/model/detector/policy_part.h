@@ -1,0 +1,11 @@
+// The policy as a part of the model: what it holds across all sequences.
+#pragma once
+
+#include "daemon/model/model.h"
+
+// Adds the detectors and the policy itself to the model's parts.
+struct policy *policy_new(struct model *model);
+// Whether the warm-up is over.
+bool policy_warm(const struct policy *policy);
+// Counts lines toward the warm-up.
+void policy_add_lines(struct policy *policy, uint64_t lines);

@@ -1,0 +1,29 @@
+// What a source knows about a symbol, beyond its text.
+#pragma once
+
+#include "common/base/symbol.h"
+#include "common/logs/stamp.h"
+
+// How a model that watches is to treat some input.
+struct watch_options {
+    bool accept; // take it as normal
+    bool all;    // show repeated alerts too
+};
+
+// Its spans are valid until the source reads on.
+struct event {
+    symbol_id id;
+    struct span text;               // as it came
+    struct span key, host, program; // each empty if it has none
+    struct stamp stamp;
+    uint32_t lines;
+    bool trouble; // by its level or its words
+    bool last;    // it ends its sequence
+
+    // The stream sets the rest. The end of a sequence is an event that has only these.
+    struct span sequence;         // its name
+    int64_t time;                 // by the log's clock
+    struct watch_options options; // of the request that brought its text
+    bool job;                     // the sequence is one job, rather than all that a program says
+    bool unjudged; // the client ended the sequence, which says nothing of the program
+};

@@ -1,0 +1,24 @@
+// One caller's work on one stream: the options for its input, and where the results go.
+#pragma once
+
+#include "daemon/model/sink.h"
+#include "daemon/model/stream.h"
+
+struct ingest_options {
+    const struct predictor *predictor; // for `score` and `totals`
+    bool score;                        // give the sink each symbol's probability
+    bool totals;                       // give it each sequence's
+    bool decode;                       // give it the HMM's states
+    bool skip_unknown;
+    struct watch_options watch;
+};
+
+struct ingest {
+    struct model *model;
+    struct stream *stream;
+    struct ingest_options options;
+    struct sink *sink;
+    int64_t now;
+    // If false, the input was not journalled, so nothing that a snapshot saves may change.
+    bool learn;
+};

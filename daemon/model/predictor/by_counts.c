@@ -1,0 +1,114 @@
+// The `bigram` and `ngram` predictors, which differ in their estimator.
+#include "daemon/model/predictor/predictor.h"
+
+enum { SCORES_PER_SLICE = 8192, DRAWS_PER_SLICE = 1024 };
+
+static void find_unknown(const struct model *model, const struct batch *batch, bool *unknown)
+{
+    // While learning, the batch's new symbols are in the vocabulary already, without a count.
+    bool all_counted = counts_vocabulary(model->counts) == vocab_count(model->vocab);
+    for (size_t i = 0; i < batch->count; i++)
+        unknown[i] = all_counted ? batch->ids[i] == SYMBOL_UNKNOWN
+                                 : !counts_of(model->counts, batch->ids[i]);
+}
+
+static bool score_step(const struct predictor *predictor, struct scoring *scoring,
+                       struct model *model)
+{
+    const id_array *input = &scoring->corpus->ids;
+    symbol_id ids[SCORES_PER_SLICE + 1];
+    double probs[SCORES_PER_SLICE + 1];
+    size_t count = 0;
+    while (count < SCORES_PER_SLICE && scoring->scored < input->count)
+        ids[count++] = scoring->ids[input->items[scoring->scored++]];
+    bool done = scoring->scored == input->count;
+    if (!count)
+        return true;
+    if (done && scoring->ends)
+        ids[count++] = SYMBOL_END;
+    predictor->estimator->score(model->counts, &scoring->context, ids, count, probs);
+    scoring->log_prob += log_product(probs, count);
+    return done;
+}
+
+static const struct vocab *rank(const struct outlook *outlook, struct ranking *ranking)
+{
+    const struct model *model = outlook->model;
+    struct query query = {&outlook->context, model->vocab, outlook->prefix, outlook->recency,
+                          model->settings.recency};
+    outlook->predictor->estimator->predict(model->counts, &query, ranking);
+    return model->vocab;
+}
+
+static void draw(struct outlook *outlook, struct draws *draws, size_t wanted)
+{
+    const struct model *model = outlook->model;
+    for (size_t i = 0; i < MIN(wanted, DRAWS_PER_SLICE) && !draws->ended; i++) {
+        symbol_id id = outlook->predictor->estimator->draw(model->counts, &outlook->context,
+                                                           draws->temperature, &draws->rng);
+        draws->ended = id == SYMBOL_END;
+        context_push(&outlook->context, &id, 1);
+        if (!draws->ended)
+            draws_keep(draws, vocab_text(model->vocab, id));
+    }
+}
+
+static bool check_chain(const struct model *model, struct status *status)
+{
+    bool has_hmm = model->hidden->kind->is_default && hidden_state_count(model->hidden);
+    return counts_total(model->counts) ||
+           FAIL(status, BAD_REQUEST, "the model has learned no symbols yet%s",
+                has_hmm ? "; its hidden chain is `using` `hmm`" : "");
+}
+
+static struct chain_copy copy_chain(struct model *model)
+{
+    return (struct chain_copy){bigram_matrix(model->counts, vocab_limit(model->vocab)),
+                               vocab_copy(model->vocab), counts_vocabulary(model->counts)};
+}
+
+static void forecast_begin(struct forecast *forecast, const struct outlook *outlook)
+{
+    const struct context *context = &outlook->context;
+    forecast->chain = copy_chain(outlook->model);
+    const struct matrix *matrix = forecast->chain.matrix;
+    forecast->states = forecast->symbols = forecast->chain.names;
+    forecast->step_work = (double)(matrix->size + matrix->row_start[matrix->size]);
+    forecast->distribution = mem_new(matrix->size, sizeof(double));
+    if (context->length && context->ids[context->length - 1] < matrix->size) {
+        forecast->distribution[context->ids[context->length - 1]] = 1;
+    } else { // the first step backs off
+        mem_move(forecast->distribution, matrix->backoff, matrix->size * sizeof(double));
+        forecast->steps_taken = 1;
+    }
+}
+
+static void advance(struct forecast *forecast, uint64_t steps, struct ranking *ranking)
+{
+    matrix_advance(forecast->chain.matrix, forecast->distribution, steps);
+    for (symbol_id id = 0; id < forecast->chain.matrix->size; id++)
+        if (span_starts_with(vocab_text(forecast->symbols, id), bytes_span(&forecast->prefix)))
+            ranking_offer(ranking, id, forecast->distribution[id]);
+}
+
+const struct predictor bigram_predictor = {
+    .stage = SCORED_APART,
+    .estimator = &bigram_estimator,
+    .find_unknown = find_unknown,
+    .score_step = score_step,
+    .rank = rank,
+    .draw = draw,
+    .check_chain = check_chain,
+    .copy_chain = copy_chain,
+    .forecast_begin = forecast_begin,
+    .forecast = advance,
+};
+
+const struct predictor ngram_predictor = {
+    .stage = SCORED_WHILE_LEARNING,
+    .estimator = &ngram_estimator,
+    .find_unknown = find_unknown,
+    .score_step = score_step,
+    .rank = rank,
+    .draw = draw,
+};

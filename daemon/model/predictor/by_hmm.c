@@ -1,0 +1,152 @@
+// The `hmm` predictor.
+#include <math.h>
+
+#include "daemon/math/hmm/forecast.h"
+#include "daemon/model/predictor/predictor.h"
+
+enum { DRAWS_PER_SLICE = 16384 };
+
+static bool check(const struct model *model, struct status *status)
+{
+    return hidden_check(model->hidden, status);
+}
+
+static void find_unknown(const struct model *model, const struct batch *batch, bool *unknown)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        unknown[i] =
+            batch->tokens[i].size && !hidden_knows(model->hidden, token_text(batch->tokens[i]));
+}
+
+static struct cost score_cost(const struct model *model, const struct corpus *corpus)
+{
+    return hmm_input_cost(model->hidden, corpus, 1, 0);
+}
+
+static void score_begin(struct scoring *scoring, struct model *model, bool copy)
+{
+    scoring->input = hmm_input_new(model->hidden, scoring->corpus, scoring->skip_unknown, copy);
+}
+
+static bool score_step(const struct predictor *predictor, struct scoring *scoring,
+                       struct model *model)
+{
+    (void)predictor, (void)model;
+    scoring->log_prob =
+        hmm_likelihood(scoring->input.chain, scoring->input.evidence, scoring->ends);
+    return true;
+}
+
+// Moves a filter past a corpus, gives the outlook its belief, and frees it. False if no path is
+// left.
+static bool take_belief(struct outlook *outlook, struct filter *filter, const struct corpus *corpus,
+                        struct status *status)
+{
+    struct hmm_input input =
+        hmm_input_new(outlook->model->hidden, corpus, outlook->skip_unknown, false);
+    bool possible = !isinf(filter_push(filter, input.chain, input.evidence, NULL));
+    if (!possible)
+        hmm_input_refuse(&input, corpus, status);
+    outlook->belief = mem_new(input.chain->states, sizeof(double));
+    if (!filter_belief(filter, outlook->belief)) {
+        free(outlook->belief);
+        outlook->belief = NULL;
+    }
+    hmm_input_free(&input);
+    filter_free(filter);
+    return possible;
+}
+
+static bool seek(struct outlook *outlook, const struct corpus *corpus, struct status *status)
+{
+    uint32_t states = hidden_state_count(outlook->model->hidden);
+    if ((double)corpus->ids.count * states * states > MAX_CONTEXT_WORK)
+        return FAIL(status, TOO_LARGE,
+                    "the context is too long for an HMM of %u states: feed it to a stream instead",
+                    states);
+    return take_belief(outlook, filter_new(states), corpus, status);
+}
+
+// A stream goes on after an impossible symbol, so that is no error here.
+static void resume(struct outlook *outlook, const struct sequence *sequence)
+{
+    struct filter *filter = sequence_filter(sequence, outlook->model, outlook->skip_unknown);
+    struct corpus held = {0};
+    corpus_add_tokens(&held, outlook->texts.tokens.items, outlook->texts.tokens.count);
+    if (held.ends.count)
+        filter_end(filter, hidden_chain(outlook->model->hidden));
+    struct corpus last = corpus_last(&held);
+    struct status ignored;
+    take_belief(outlook, filter, &last, &ignored);
+    corpus_free(&held);
+}
+
+static const struct vocab *rank(const struct outlook *outlook, struct ranking *ranking)
+{
+    struct hidden *hidden = outlook->model->hidden;
+    hmm_predict(hidden_table(hidden), outlook->belief, 1, hidden_symbols(hidden), outlook->prefix,
+                ranking);
+    return hidden_symbols(hidden);
+}
+
+static void draw(struct outlook *outlook, struct draws *draws, size_t wanted)
+{
+    struct hidden *hidden = outlook->model->hidden;
+    state_array *states = &draws->states;
+    if (states->count) {
+        free(outlook->belief);
+        outlook->belief = mem_new(hidden_state_count(hidden), sizeof(double));
+        outlook->belief[states->items[states->count - 1]] = 1;
+    }
+    wanted = MIN(wanted, DRAWS_PER_SLICE);
+    symbol_id *ids = mem_new(wanted, sizeof *ids);
+    ARRAY_RESERVE(*states, wanted);
+    size_t drawn = hmm_sample(hidden_table(hidden), outlook->belief, draws->temperature,
+                              &draws->rng, wanted, ids, states->items + states->count);
+    states->count += drawn;
+    draws->ended = drawn < wanted;
+    for (size_t i = 0; i < drawn; i++)
+        draws_keep(draws, vocab_text(hidden_symbols(hidden), ids[i]));
+    free(ids);
+}
+
+static struct chain_copy copy_chain(struct model *model)
+{
+    struct matrix *matrix = hmm_matrix(hidden_chain(model->hidden));
+    return (struct chain_copy){matrix, vocab_copy(hidden_states(model->hidden)), matrix->size};
+}
+
+static void forecast_begin(struct forecast *forecast, const struct outlook *outlook)
+{
+    uint32_t states = hidden_state_count(outlook->model->hidden);
+    forecast->hmm = hidden_copy(outlook->model->hidden);
+    forecast->states = forecast->hmm.states;
+    forecast->symbols = forecast->hmm.symbols;
+    forecast->step_work = (double)states * states;
+    if (outlook->belief)
+        forecast->distribution = mem_copy(outlook->belief, states, sizeof(double));
+}
+
+static void advance(struct forecast *forecast, uint64_t steps, struct ranking *ranking)
+{
+    hmm_predict(forecast->hmm.table, forecast->distribution, steps, forecast->symbols,
+                bytes_span(&forecast->prefix), ranking);
+}
+
+const struct predictor hmm_predictor = {
+    .stage = SCORED_WHILE_FOLLOWING,
+    .hidden_states = true,
+    .check = check,
+    .find_unknown = find_unknown,
+    .score_cost = score_cost,
+    .score_begin = score_begin,
+    .score_step = score_step,
+    .seek = seek,
+    .resume = resume,
+    .rank = rank,
+    .draw = draw,
+    .check_chain = check,
+    .copy_chain = copy_chain,
+    .forecast_begin = forecast_begin,
+    .forecast = advance,
+};

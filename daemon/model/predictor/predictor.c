@@ -1,0 +1,126 @@
+#include "daemon/model/predictor/predictor.h"
+
+#include <math.h>
+
+void outlook_free(struct outlook *outlook)
+{
+    free(outlook->belief);
+    token_list_free(&outlook->texts);
+}
+
+static void push_symbol(struct outlook *outlook, struct span symbol)
+{
+    symbol_id id = symbol.data ? vocab_find(outlook->model->vocab, symbol) : SYMBOL_END;
+    context_push(&outlook->context, &id, 1);
+}
+
+void outlook_after_texts(struct outlook *outlook)
+{
+    ARRAY_EACH (token, outlook->texts.tokens)
+        push_symbol(outlook, token_text(*token));
+}
+
+bool outlook_after_corpus(struct outlook *outlook, const struct corpus *corpus,
+                          struct status *status)
+{
+    struct corpus last = corpus_last(corpus);
+    for (size_t i = last.ids.count - MIN(last.ids.count, MAX_ORDER); i < last.ids.count; i++)
+        push_symbol(outlook, vocab_text(last.symbols, last.ids.items[i]));
+    return !outlook->predictor->seek || outlook->predictor->seek(outlook, &last, status);
+}
+
+void outlook_after_stream(struct outlook *outlook, const struct stream *stream)
+{
+    const struct source_ops *source = outlook->model->source.ops;
+    const struct sequence *sequence = stream_sequence(stream);
+    outlook->context = sequence->context;
+    outlook->recency = stream->recency;
+    if (source->peek)
+        outlook->prefix = source->peek(stream->input, &outlook->texts);
+    outlook_after_texts(outlook);
+    if (outlook->predictor->resume)
+        outlook->predictor->resume(outlook, sequence);
+}
+
+static size_t count_unknown(const struct predictor *predictor, const struct scoring *scoring,
+                            const struct model *model)
+{
+    const struct corpus *corpus = scoring->corpus;
+    uint32_t distinct = corpus_distinct(corpus);
+    struct token *tokens = mem_new(distinct, sizeof *tokens);
+    bool *unknown = mem_new(distinct, sizeof *unknown);
+    for (symbol_id id = 0; id < distinct; id++) {
+        struct span symbol = vocab_text(corpus->symbols, id);
+        tokens[id] = (struct token){symbol.data, (uint32_t)symbol.size, 0};
+    }
+    predictor->find_unknown(model, &(struct batch){tokens, scoring->ids, .count = distinct},
+                            unknown);
+    bool any = memchr(unknown, true, distinct);
+    size_t count = 0;
+    for (size_t i = 0; any && i < corpus->ids.count; i++)
+        count += unknown[corpus->ids.items[i]];
+    free(tokens);
+    free(unknown);
+    return count;
+}
+
+size_t scoring_begin(const struct predictor *predictor, struct scoring *scoring,
+                     struct model *model, bool copy)
+{
+    scoring->ids = corpus_find_in(scoring->corpus, model->vocab);
+    if (predictor->score_begin)
+        predictor->score_begin(scoring, model, copy);
+    return count_unknown(predictor, scoring, model);
+}
+
+void scoring_free(struct scoring *scoring)
+{
+    free(scoring->ids);
+    hmm_input_free(&scoring->input);
+}
+
+double log_product(const double *probs, size_t count)
+{
+    const double small = 1e-150; // the product of two such is still a normal number
+    double sum = 0, product = 1;
+    for (size_t i = 0; i < count; i++) {
+        if (probs[i] < small)
+            sum += log(probs[i]);
+        else
+            product *= probs[i];
+        if (product < small) {
+            sum += log(product);
+            product = 1;
+        }
+    }
+    return sum + log(product);
+}
+
+void draws_keep(struct draws *draws, struct span symbol)
+{
+    if (draws->text.count > MAX_GENERATED_BYTES)
+        return;
+    bytes_append(&draws->text, symbol);
+    ARRAY_PUSH(draws->sizes, (uint32_t)symbol.size);
+}
+
+void draws_free(struct draws *draws)
+{
+    ARRAY_FREE(draws->text);
+    ARRAY_FREE(draws->sizes);
+    ARRAY_FREE(draws->states);
+}
+
+void chain_copy_free(struct chain_copy *chain)
+{
+    matrix_free(chain->matrix);
+    vocab_free(chain->names);
+}
+
+void forecast_free(struct forecast *forecast)
+{
+    named_hmm_free(&forecast->hmm);
+    chain_copy_free(&forecast->chain);
+    free(forecast->distribution);
+    ARRAY_FREE(forecast->prefix);
+}

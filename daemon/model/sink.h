@@ -1,0 +1,57 @@
+// Where a model writes what it makes of its input.
+#pragma once
+
+#include "daemon/math/hmm/decoder.h"
+#include "daemon/model/batch.h"
+
+enum { MOST_EXPECTED = 3 };
+
+// `template` is empty unless the source has templates.
+struct symbol_name {
+    struct span symbol, template;
+};
+
+struct expected {
+    struct symbol_name name;
+    double p;
+    bool counted; // the alert is about how often it came in the sequence
+    uint32_t usual, found;
+};
+
+struct alert {
+    uint64_t number;
+    const char *reason;
+    uint32_t line;
+    struct span text, sequence; // the sequence's name may be empty
+    struct symbol_name name;    // empty if the alert is about no one symbol
+    double bits;
+    uint64_t repeats; // how many like it were not shown since the last one
+    struct expected expected[MOST_EXPECTED];
+    size_t expected_count;
+};
+
+// The score of a sequence that has ended.
+struct total {
+    uint32_t line;
+    uint64_t symbols, unknown;
+    double log_prob;
+};
+
+// What a function is given is valid during the call only. Zeroed, a sink has no functions.
+struct sink {
+    // `probs` has the probability of each token, or is NULL if none was asked for.
+    void (*batch)(struct sink *sink, const struct batch *batch, const double *probs);
+    void (*total)(struct sink *sink, struct total total);
+    void (*alert)(struct sink *sink, const struct alert *alert);
+
+    size_t accepted, collapsed; // symbols, and alerts held back as repeats
+    struct decoded decoded;     // `impossible` counts as the stream's position does
+    double_array belief;        // in each state; empty at the start of a sequence
+};
+
+static inline void sink_free(struct sink *sink)
+{
+    ARRAY_FREE(sink->decoded.states);
+    ARRAY_FREE(sink->decoded.impossible);
+    ARRAY_FREE(sink->belief);
+}

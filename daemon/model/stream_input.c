@@ -1,0 +1,148 @@
+#include "daemon/model/stream_input.h"
+
+#include "daemon/model/follow.h"
+#include "daemon/model/keyed.h"
+#include "daemon/model/pipeline.h"
+#include "daemon/model/routing.h"
+
+// A timer that is this late means that we were not listening, not that the log was silent.
+enum { LATE_MILLISECONDS = 60 * 1000 };
+
+bool stream_check_text(const struct model *model, const struct stream *stream, size_t erase,
+                       struct span text, bool last, struct status *status)
+{
+    const struct source_ops *source = model->source.ops;
+    void *input = stream ? stream->input : source->open(model->source.state);
+    bool valid = source->check(input, erase, text, last, status);
+    if (!stream)
+        source->close(input);
+    return valid;
+}
+
+// Returns how many tokens are left once the ends of empty sequences are gone.
+static size_t number_tokens(const struct ingest *ingest, struct token *tokens, size_t count,
+                            symbol_id *ids)
+{
+    struct span texts[BATCH_SYMBOLS];
+    bool open = ingest->stream->sequence.length > 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct token token = tokens[i];
+        texts[kept] = token_text(token);
+        tokens[kept] = token;
+        kept += open || token.text;
+        open = token.text;
+    }
+    vocab_number(ingest->model->vocab, texts, kept, ingest->learn, ids);
+    return kept;
+}
+
+void stream_feed_tokens(struct ingest *ingest, struct token *tokens, size_t count,
+                        const struct token *labels)
+{
+    symbol_id ids[BATCH_SYMBOLS];
+    for (size_t at = 0, taken; at < count; at += taken) {
+        taken = MIN(count - at, pipeline_batch_limit(ingest));
+        struct batch batch = {.tokens = tokens + at,
+                              .ids = ids,
+                              .count = number_tokens(ingest, tokens + at, taken, ids),
+                              .labels = labels ? labels + at : NULL};
+        if (batch.count)
+            pipeline_batch(ingest, &ingest->stream->sequence, &batch);
+    }
+}
+
+static void read_input(struct ingest *ingest, enum scan_mode mode, struct span text)
+{
+    struct stream *stream = ingest->stream;
+    struct scan scan = {mode, text, .learn = ingest->learn, .continues = stream->sequence.length};
+    while (ingest->model->source.ops->next(stream->input, &scan)) {
+        struct token *tokens = scan.list.tokens.items;
+        if (!stream->keyed) {
+            stream_feed_tokens(ingest, tokens, scan.list.tokens.count, NULL);
+            continue;
+        }
+        route_event(ingest, tokens[0], &scan.event);
+        if (mode == SCAN_TEXT)
+            stream->keyed->options = ingest->options.watch;
+    }
+    token_list_free(&scan.list);
+}
+
+void stream_feed_text(struct ingest *ingest, struct span text)
+{
+    struct keyed *keyed = text.size ? ingest->stream->keyed : NULL;
+    // An event that waits for more lines keeps the options with which it came.
+    if (keyed && !ingest->model->source.ops->waits(ingest->stream->input))
+        keyed->options = ingest->options.watch;
+    read_input(ingest, SCAN_TEXT, text);
+    if (keyed) {
+        keyed->options = ingest->options.watch;
+        keyed->fed = ingest->now;
+    }
+}
+
+void stream_flush(struct ingest *ingest)
+{
+    read_input(ingest, SCAN_FLUSH, span_of(""));
+}
+
+void stream_close(struct ingest *ingest, bool ended)
+{
+    struct stream *stream = ingest->stream;
+    if (stream->keyed) {
+        route_close_until(ingest, INT64_MAX, ended ? CLOSE_BY_CLIENT : CLOSE_CUT);
+        stream->keyed->clock = (struct log_clock){0};
+    }
+    if (ended)
+        stream_feed_tokens(ingest, &(struct token){0}, 1, NULL);
+    else
+        pipeline_cut(ingest, &stream->sequence);
+}
+
+void stream_tick(struct ingest *ingest)
+{
+    const struct keyed *keyed = ingest->stream->keyed;
+    if (!keyed)
+        return;
+    int64_t idle_since = log_clock_read(&keyed->clock, ingest->now) -
+                         keyed_idle_milliseconds(&ingest->model->settings);
+    route_close_until(ingest, idle_since - LATE_MILLISECONDS, CLOSE_CUT);
+    if (keyed_release_time(keyed) <= ingest->now)
+        read_input(ingest, SCAN_RELEASE, span_of(""));
+    route_close_until(ingest, idle_since, CLOSE_BY_LOG);
+}
+
+void stream_begin(struct ingest *ingest)
+{
+    if (ingest->options.decode && !ingest->stream->keyed)
+        follow_begin(ingest, &ingest->stream->sequence);
+}
+
+// What the stream held is learned, and learning stops there. Its context goes on in memory.
+static void pause_learning(struct ingest *ingest)
+{
+    struct sequence *sequence = &ingest->stream->sequence;
+    stream_flush(ingest);
+    if (ingest->stream->keyed || sequence->window)
+        stream_close(ingest, false);
+    model_cut(ingest->model, &sequence->cursor);
+    sequence->label_plus_one = 0;
+}
+
+// Nothing that came during the pause may stay, since the stream is stored again from here on.
+static void resume_learning(struct ingest *ingest)
+{
+    stream_flush(ingest);
+    stream_close(ingest, false);
+}
+
+void stream_set_learning(struct ingest *ingest, bool learn)
+{
+    struct stream *stream = ingest->stream;
+    if (stream->begun && ingest->learn != learn)
+        (learn ? resume_learning : pause_learning)(ingest);
+    ingest->learn = learn;
+    stream->paused = !learn;
+    stream->begun = true;
+}
