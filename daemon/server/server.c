@@ -167,6 +167,9 @@ static bool server_start(struct server *server, struct status *status)
     server->store = store_open(server->config->state, server->engine, status);
     if (!server->store)
         return false;
+    struct status unloaded;
+    for (size_t at = 0; engine_next_unloaded(server->engine, &at, &unloaded);)
+        diagnostic_print(LOG_ERR, "%s", unloaded.message);
     ARRAY_EACH (pull, server->pulls)
         if (!pull_start(pull, status))
             return false;

@@ -50,7 +50,8 @@ const struct op_spec op_specs[OP_COUNT] = {
 
     [OP_drop] = {"drop", "Delete a model, from the disk too.", "Nothing more.", PARAMS(MODEL)},
 
-    [OP_list] = {"list", "Name the models.", "`models`.", NO_PARAMS},
+    [OP_list] = {"list", "Name the models.",
+        "`models`; and `unloaded`, if this version cannot load some that are stored.", NO_PARAMS},
 
     [OP_info] = {"info", "Describe a model.",
         "Its settings (`hmm` is `learned`, `labelled`, `given` or `none`); the figures that "

@@ -179,7 +179,8 @@ def test_a_damaged_export_is_refused(client):
     data = client.export(model="m")["data"]
     for size in (0, 14, 20, len(data) - 1):
         assert refusal(client.merge, model="m", data=data[:size]).code == "bad_request"
-    assert "newer" in refusal(client.merge, model="m", data=data[:14] + b"\x02" + data[15:]).message
+    newer = data[:14] + bytes([data[14] + 1]) + data[15:]
+    assert "newer" in refusal(client.merge, model="m", data=newer).message
 
 
 def test_the_learned_hmm_with_more_evidence_stays(client):
