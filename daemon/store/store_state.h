@@ -35,6 +35,7 @@ struct store {
     struct snapshot_job snapshot;
 };
 
+struct journal store_journal(struct store *store);
 // From now until a snapshot is installed, changes are refused and records are dropped.
 void store_fail(struct store *store, const struct status *status);
 // The processor time that a restart would spend on the log, at most.

@@ -1,4 +1,5 @@
 #include "client/cli/cli_model.h"
+#include "common/base/quote.h"
 
 static bool run(struct cli *cli)
 {
@@ -8,6 +9,11 @@ static bool run(struct cli *cli)
     {
         row_value(cli->out, "model", name);
         row_end(cli->out);
+    }
+    VALUE_EACH(name, nextsym_get(reply, "unloaded"))
+    {
+        output_note(cli->out, "the stored model %s cannot be loaded: `nextsym info` says why",
+                    quote(value_span(name)).text);
     }
     return reply;
 }

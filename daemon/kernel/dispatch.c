@@ -1,3 +1,4 @@
+// Chooses among the variants of the kernels.
 #include "daemon/kernel/kernel.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+// Opening and closing a store, and its steps run one after another for a caller that may block.
 #include <unistd.h>
 
 #include "daemon/store/store_state.h"
@@ -5,53 +6,6 @@
 // On closing, a snapshot must save the next start about as much time as it takes.
 static const double closing_seconds = 0.02, closing_seconds_per_byte = 20e-9;
 enum { CLOSING_LOG_BYTES = 256 << 10 };
-
-void store_fail(struct store *store, const struct status *status)
-{
-    store->failure = *status;
-    store->wal.buffer.count = 0;
-    engine_counters(store->engine)->io_errors++;
-}
-
-const struct status *store_failure(const struct store *store)
-{
-    return store->failure.code ? &store->failure : NULL;
-}
-
-static void fail_write(struct store *store)
-{
-    struct status status;
-    folder_fail(&store->folder, "write", (struct file){FILE_LOG, store->wal.generation}, &status);
-    store_fail(store, &status);
-}
-
-static bool journal_ready(void *context, struct status *status)
-{
-    const struct status *failure = store_failure(context);
-    return !failure || FAIL(status, IO_ERROR, "%.400s; changes are refused until the disk is well",
-                            failure->message);
-}
-
-static void journal_append(void *context, struct span head, struct span body)
-{
-    struct store *store = context;
-    // A dropped record still moves the position, so that no earlier snapshot passes for current.
-    if (store_failure(store))
-        store->wal.appended++;
-    else if (!wal_append(&store->wal, head, body))
-        fail_write(store);
-}
-
-void store_flush(struct store *store)
-{
-    if (store_failure(store) || store->flushed == store->wal.appended)
-        return;
-    if (wal_flush(&store->wal))
-        store->flushed = store->wal.appended;
-    else
-        fail_write(store);
-    engine_counters(store->engine)->log_bytes = store->flushed - store->baseline.position;
-}
 
 static void store_free(struct store *store)
 {
@@ -78,7 +32,7 @@ struct store *store_open(const char *folder, struct engine *engine, struct statu
     }
     store->opened = store->flushed = store->synced = store->wal.appended;
     engine_counters(engine)->log_bytes = store->flushed - store->baseline.position;
-    engine_set_journal(engine, (struct journal){journal_ready, journal_append, store});
+    engine_set_journal(engine, store_journal(store));
     return store;
 }
 
