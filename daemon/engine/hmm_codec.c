@@ -72,15 +72,43 @@ static bool parse_row(const msgpack_object *array, const struct row *row, double
     return true;
 }
 
-static bool parse_distribution(const msgpack_object *array, const struct row *row, double end,
+static bool has_decimals(double value, double scale)
+{
+    return fabs(value * scale - round(value * scale)) < 1e-6;
+}
+
+// By how much rounding can have moved the sum: half of the last decimal, for each number but the
+// zeros. A lone decimal is taken as exact, since 0.5 and 0.4 are far more likely a slip.
+static double rounding_error(const struct row *row, double end)
+{
+    const double most = 0.05;
+    double scale = 100, numbers = 0;
+    for (size_t i = 0; i <= row->count; i++) {
+        double value = i < row->count ? row->values[i * row->step] : end;
+        numbers += value > 0;
+        while (scale < 1e9 && !has_decimals(value, scale))
+            scale *= 10;
+    }
+    return fmin(numbers / 2 / scale, most);
+}
+
+// `end` is NULL, or the row's last member.
+static bool parse_distribution(const msgpack_object *array, const struct row *row, double *end,
                                struct status *status)
 {
-    double sum = end;
+    double ending = end ? *end : 0, sum = ending;
     if (!parse_row(array, row, &sum, status))
         return false;
-    return fabs(sum - 1) <= SUM_TOLERANCE ||
-           FAIL(status, BAD_REQUEST, "the HMM's %s%s sums to %.9g; make it sum to 1", row->name,
-                end > 0 ? ", with its `end`," : "", sum);
+    if (fabs(sum - 1) <= SUM_TOLERANCE)
+        return true;
+    if (fabs(sum - 1) > rounding_error(row, ending) + SUM_TOLERANCE)
+        return FAIL(status, BAD_REQUEST, "the HMM's %s%s sums to %.9g; make it sum to 1", row->name,
+                    ending > 0 ? ", with its `end`," : "", sum);
+    for (size_t i = 0; i < row->count; i++)
+        row->values[i * row->step] /= sum;
+    if (end)
+        *end /= sum;
+    return true;
 }
 
 static bool parse_state(const msgpack_object *map, const struct named_hmm *hmm, uint32_t state,
@@ -93,8 +121,8 @@ static bool parse_state(const msgpack_object *map, const struct named_hmm *hmm, 
     snprintf(to.name, sizeof to.name, "`transition` row for state %s", name.text);
     snprintf(emits.name, sizeof emits.name, "`emission` row for state %s", name.text);
     return parse_distribution(&object_get(map, "transition")->via.array.ptr[state], &to,
-                              chain->end ? chain->end[state] : 0, status) &&
-           parse_distribution(&object_get(map, "emission")->via.array.ptr[state], &emits, 0,
+                              chain->end ? chain->end + state : NULL, status) &&
+           parse_distribution(&object_get(map, "emission")->via.array.ptr[state], &emits, NULL,
                               status);
 }
 
@@ -123,10 +151,11 @@ static bool parse_table(const msgpack_object *map, struct named_hmm *hmm, struct
     hmm->table = hmm_table_new(states, symbols, end && end->type != MSGPACK_OBJECT_NIL);
     struct hmm *chain = hmm->table->chain;
     double ignored = 0;
-    bool valid = parse_distribution(object_get(map, "start"),
-                                    &(struct row){"`start`", states, 1, chain->start}, 0, status) &&
-                 (!chain->end ||
-                  parse_row(end, &(struct row){"`end`", states, 1, chain->end}, &ignored, status));
+    bool valid =
+        parse_distribution(object_get(map, "start"),
+                           &(struct row){"`start`", states, 1, chain->start}, NULL, status) &&
+        (!chain->end ||
+         parse_row(end, &(struct row){"`end`", states, 1, chain->end}, &ignored, status));
     for (uint32_t state = 0; valid && state < states; state++)
         valid = parse_state(map, hmm, state, status);
     return valid;
