@@ -1,2 +1,14 @@
 nextsym_part(logs HEADERS clean.h miner.h parser.h pattern.h splitter.h stamp.h
                   USES ns_text PkgConfig::PCRE2 PkgConfig::JANSSON)
+
+# A fingerprint of the rules that make a template. Stored templates that have another are matched by
+# their words, so nobody has to remember to raise a version.
+file(GLOB rules CONFIGURE_DEPENDS *.c *.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${rules})
+set(fingerprint "")
+foreach(file ${rules})
+  file(SHA256 ${file} hash)
+  string(SHA256 fingerprint "${fingerprint}${hash}")
+endforeach()
+string(SUBSTRING ${fingerprint} 0 16 fingerprint)
+set_source_files_properties(miner.c PROPERTIES COMPILE_DEFINITIONS RULES_FINGERPRINT=0x${fingerprint}u)

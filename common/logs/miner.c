@@ -2,17 +2,31 @@
 
 #include "common/base/vocab.h"
 #include "common/logs/mask.h"
+#include "common/logs/older.h"
 #include "common/logs/phrase.h"
 
 // A place that has had this many different words holds a value, whatever they look like.
 enum { SIBLINGS = 8, LONGEST_NAME = 2 * MOST_SHAPE_BYTES };
+// Names and aliases together.
+enum { MOST_ENTRIES = 2 * MOST_TEMPLATES };
 
 #define CATCH_ALL "<other>"
 
+// A template's name, or an alias.
 struct entry {
-    uint64_t count, varied; // `varied` has a bit for each word
+    uint32_t template;
     uint32_t first_word, word_count;
-    uint32_t next; // the next younger in its family
+    uint32_t next;      // the next younger in its family
+    uint64_t varied;    // a bit for each word
+    uint64_t word_bits; // of its text
+};
+
+struct template
+{
+    uint32_t entry; // its name
+    uint64_t count;
+    uint64_t older_for; // how many more events it is older for
+    bool current;       // a shape has joined its name under today's rules
     bool trouble;
 };
 
@@ -21,15 +35,24 @@ struct family {
 };
 
 struct miner {
+    uint64_t rules;
     struct vocab *names, *family_keys;
-    ARRAY(struct entry) entries;
+    ARRAY(struct entry) entries; // numbered as in `names`
+    ARRAY(struct template) templates;
     ARRAY(struct family) families;
     ARRAY(struct word) words;
+    uint32_t older; // how many templates are
 };
 
 struct miner *miner_new(void)
 {
+    return miner_new_under(RULES_FINGERPRINT);
+}
+
+struct miner *miner_new_under(uint64_t rules)
+{
     struct miner *miner = NEW(struct miner);
+    miner->rules = rules;
     miner->names = vocab_new();
     miner->family_keys = vocab_new();
     return miner;
@@ -42,6 +65,7 @@ void miner_free(struct miner *miner)
     vocab_free(miner->names);
     vocab_free(miner->family_keys);
     ARRAY_FREE(miner->entries);
+    ARRAY_FREE(miner->templates);
     ARRAY_FREE(miner->families);
     ARRAY_FREE(miner->words);
     free(miner);
@@ -66,21 +90,31 @@ static void join_family(struct miner *miner, const struct phrase *phrase, uint32
     family->youngest = number;
 }
 
-// Finds or adds exactly this name.
-static uint32_t add_name(struct miner *miner, struct span name)
+// Finds or adds exactly this name: as an alias of `template`, or else as a new template's.
+static uint32_t add_entry(struct miner *miner, struct span name, uint32_t template)
 {
     uint32_t number = vocab_add(miner->names, name);
     if (number < miner->entries.count)
         return number;
     struct phrase phrase;
     phrase_parse(&phrase, name);
-    ARRAY_PUSH(miner->entries, (struct entry){.first_word = (uint32_t)miner->words.count,
+    if (template == TEMPLATE_NONE) {
+        template = miner_size(miner);
+        ARRAY_PUSH(miner->templates, (struct template){.entry = number, .trouble = phrase.trouble});
+    }
+    ARRAY_PUSH(miner->entries, (struct entry){.template = template,
+                                              .first_word = (uint32_t)miner->words.count,
                                               .word_count = phrase.count,
                                               .next = TEMPLATE_NONE,
-                                              .trouble = phrase.trouble});
+                                              .word_bits = older_word_bits(name)});
     ARRAY_APPEND(miner->words, phrase.words, phrase.count);
     join_family(miner, &phrase, number);
     return number;
+}
+
+static struct template *template_of(const struct miner *miner, uint32_t entry)
+{
+    return &miner->templates.items[miner->entries.items[entry].template];
 }
 
 // Punctuation stays, so that brackets still match.
@@ -101,8 +135,28 @@ static void append_masked(struct span shape, const struct word *words, uint64_t 
     bytes_append(text, span_slice(shape, copied, shape.size));
 }
 
+static void entry_text(const struct miner *miner, uint32_t number, byte_array *text)
+{
+    const struct entry *entry = &miner->entries.items[number];
+    append_masked(vocab_text(miner->names, number), miner->words.items + entry->first_word,
+                  entry->varied, text);
+}
+
+static void entry_vary(struct miner *miner, uint32_t number, uint64_t places)
+{
+    struct entry *entry = &miner->entries.items[number];
+    places &= entry->word_count ? UINT64_MAX >> (PHRASE_WORDS - entry->word_count) : 0;
+    if (!(places & ~entry->varied))
+        return;
+    entry->varied |= places;
+    byte_array text = {0};
+    entry_text(miner, number, &text);
+    entry->word_bits = older_word_bits(bytes_span(&text));
+    ARRAY_FREE(text);
+}
+
 struct match {
-    uint32_t found;
+    uint32_t found; // an entry
     // The words in which the shape differs from what was found; or else those to mask in a new
     // template, so that it takes in the many shapes like this one.
     uint64_t places;
@@ -159,80 +213,145 @@ static struct match match_shape(const struct miner *miner, struct span shape, by
         *name = wider;
     }
     if (name->count > LONGEST_NAME ||
-        miner->entries.count >= (phrase.trouble ? MOST_TEMPLATES - 1 : MOST_TEMPLATES / 4 * 3)) {
+        miner_size(miner) >= (phrase.trouble ? MOST_TEMPLATES - 1 : MOST_TEMPLATES / 4 * 3)) {
         name->count = 0;
         bytes_append(name, span_of(CATCH_ALL));
     }
     return (struct match){vocab_find(miner->names, bytes_span(name)), 0};
 }
 
+// The older template that fits with the most literal words, or TEMPLATE_NONE.
+static uint32_t match_older(const struct miner *miner, const struct miner_query *query)
+{
+    if (!miner->older || miner->entries.count - miner_size(miner) >= MOST_ENTRIES - MOST_TEMPLATES)
+        return TEMPLATE_NONE;
+    struct word_set event = {0};
+    word_set_add(&event, query->shape);
+    word_set_add(&event, query->text);
+    word_set_add(&event, query->head);
+    byte_array text = {0};
+    uint32_t best = TEMPLATE_NONE;
+    for (uint32_t at = 0, most = 0; at < miner->entries.count; at++) {
+        if (miner->entries.items[at].word_bits & ~event.bits || !template_of(miner, at)->older_for)
+            continue;
+        text.count = 0;
+        entry_text(miner, at, &text);
+        // An alias has the shape of the rules that made it, which are most likely today's.
+        bool current = template_of(miner, at)->current || template_of(miner, at)->entry != at;
+        unsigned fit = older_fit(bytes_span(&text), current, query->shape, &event);
+        best = fit > most ? miner->entries.items[at].template : best;
+        most = MAX(most, fit);
+    }
+    ARRAY_FREE(text);
+    word_set_free(&event);
+    return best;
+}
+
+static uint32_t template_found(const struct miner *miner, struct match match)
+{
+    return match.found == TEMPLATE_NONE ? TEMPLATE_NONE
+                                        : miner->entries.items[match.found].template;
+}
+
+struct miner_answer miner_match(struct miner *miner, const struct miner_query *query)
+{
+    byte_array name = {0};
+    struct match match = match_shape(miner, query->shape, &name);
+    bool catch_all = span_equal(bytes_span(&name), span_of(CATCH_ALL));
+    uint32_t template = template_found(miner, match);
+    if (template == TEMPLATE_NONE && !catch_all && query->text.size)
+        template = match_older(miner, query);
+    if (query->learn) {
+        if (match.found == TEMPLATE_NONE)
+            match.found = add_entry(miner, bytes_span(&name), template);
+        entry_vary(miner, match.found, match.places);
+        template_of(miner, match.found)->current |=
+            template_of(miner, match.found)->entry == match.found;
+        template = template_found(miner, match);
+    }
+    ARRAY_FREE(name);
+    return (struct miner_answer){template, match.found != TEMPLATE_NONE && !catch_all};
+}
+
 uint32_t miner_find(const struct miner *miner, struct span shape)
 {
     byte_array name = {0};
-    uint32_t number = match_shape(miner, shape, &name).found;
+    uint32_t number = template_found(miner, match_shape(miner, shape, &name));
     ARRAY_FREE(name);
     return number;
 }
 
 uint32_t miner_learn(struct miner *miner, struct span shape)
 {
-    byte_array name = {0};
-    struct match match = match_shape(miner, shape, &name);
-    if (match.found == TEMPLATE_NONE)
-        match.found = add_name(miner, bytes_span(&name));
-    miner->entries.items[match.found].varied |= match.places;
-    ARRAY_FREE(name);
-    return match.found;
+    return miner_match(miner, &(struct miner_query){.shape = shape, .learn = true}).template;
 }
 
 uint32_t miner_size(const struct miner *miner)
 {
-    return (uint32_t)miner->entries.count;
+    return (uint32_t)miner->templates.count;
 }
 
 struct span template_name(const struct miner *miner, uint32_t number)
 {
-    return vocab_text(miner->names, number);
+    return vocab_text(miner->names, miner->templates.items[number].entry);
 }
 
 void template_text(const struct miner *miner, uint32_t number, byte_array *text)
 {
-    const struct entry *entry = &miner->entries.items[number];
-    append_masked(template_name(miner, number), miner->words.items + entry->first_word,
-                  entry->varied, text);
+    entry_text(miner, miner->templates.items[number].entry, text);
 }
 
 bool template_tells_of_trouble(const struct miner *miner, uint32_t number)
 {
-    return miner->entries.items[number].trouble;
+    return miner->templates.items[number].trouble;
 }
 
 uint64_t template_count(const struct miner *miner, uint32_t number)
 {
-    return miner->entries.items[number].count;
+    return miner->templates.items[number].count;
+}
+
+static void set_older_for(struct miner *miner, struct template *template, uint64_t events)
+{
+    miner->older += (uint32_t)((events > 0) - (template->older_for > 0));
+    template->older_for = events;
 }
 
 void template_add_count(struct miner *miner, uint32_t number, uint64_t count)
 {
-    miner->entries.items[number].count += count;
+    struct template *template = &miner->templates.items[number];
+    template->count += count;
+    if (template->older_for)
+        set_older_for(miner, template, template->older_for - MIN(template->older_for, count));
 }
 
-static void add_history(struct miner *miner, uint32_t number, uint64_t count, uint64_t varied)
+// Adds what `from` knows of an entry, and of its template if it names one, to entry `number`.
+static void add_history(struct miner *miner, uint32_t number, const struct miner *from,
+                        uint32_t source)
 {
-    struct entry *entry = &miner->entries.items[number];
-    entry->count += count;
-    if (entry->word_count)
-        entry->varied |= varied & UINT64_MAX >> (PHRASE_WORDS - entry->word_count);
+    entry_vary(miner, number, from->entries.items[source].varied);
+    const struct template *theirs = template_of(from, source);
+    struct template *ours = template_of(miner, number);
+    if (theirs->entry != source)
+        return;
+    ours->count += theirs->count;
+    ours->current |= theirs->current;
+    set_older_for(miner, ours, MAX(ours->older_for, theirs->older_for));
 }
 
-void miner_keep(struct miner *miner, const bool *wanted)
+// Makes the miner again, of the `wanted` templates (all if NULL), less the aliases with `secret`.
+static void rebuild(struct miner *miner, const bool *wanted, struct span secret)
 {
-    struct miner *kept = miner_new();
-    for (uint32_t number = 0; number < miner_size(miner); number++) {
-        const struct entry *entry = &miner->entries.items[number];
-        struct span name = template_name(miner, number);
-        if (wanted[number])
-            add_history(kept, add_name(kept, name), entry->count, entry->varied);
+    struct miner *kept = miner_new_under(miner->rules);
+    for (uint32_t at = 0; at < miner->entries.count; at++) {
+        uint32_t template = miner->entries.items[at].template;
+        struct span name = vocab_text(miner->names, at);
+        bool alias = template_of(miner, at)->entry != at;
+        if ((wanted && !wanted[template]) ||
+            (alias && secret.size && memmem(name.data, name.size, secret.data, secret.size)))
+            continue;
+        uint32_t target = alias ? miner_find(kept, template_name(miner, template)) : TEMPLATE_NONE;
+        add_history(kept, add_entry(kept, name, target), miner, at);
     }
     struct miner old = *miner;
     *miner = *kept;
@@ -240,38 +359,85 @@ void miner_keep(struct miner *miner, const bool *wanted)
     miner_free(kept);
 }
 
+void miner_keep(struct miner *miner, const bool *wanted)
+{
+    rebuild(miner, wanted, span_of(""));
+}
+
+void miner_forget(struct miner *miner, struct span secret)
+{
+    if (miner->entries.count > miner_size(miner))
+        rebuild(miner, NULL, secret);
+}
+
 void miner_merge(struct miner *into, const struct miner *from)
 {
-    for (uint32_t number = 0; number < miner_size(from); number++) {
-        const struct entry *entry = &from->entries.items[number];
-        add_history(into, miner_learn(into, template_name(from, number)), entry->count,
-                    entry->varied);
+    byte_array name = {0};
+    for (uint32_t at = 0; at < from->entries.count; at++) {
+        name.count = 0;
+        struct match match = match_shape(into, vocab_text(from->names, at), &name);
+        bool alias = template_of(from, at)->entry != at;
+        if (alias && (match.found != TEMPLATE_NONE ||
+                      into->entries.count - miner_size(into) >= MOST_ENTRIES - MOST_TEMPLATES))
+            continue;
+        struct span target = template_name(from, from->entries.items[at].template);
+        if (match.found == TEMPLATE_NONE)
+            match.found = add_entry(into, bytes_span(&name),
+                                    alias ? miner_find(into, target) : TEMPLATE_NONE);
+        entry_vary(into, match.found, match.places);
+        add_history(into, match.found, from, at);
     }
+    ARRAY_FREE(name);
 }
 
 size_t miner_bytes(const struct miner *miner)
 {
     return sizeof *miner + vocab_bytes(miner->names) + vocab_bytes(miner->family_keys) +
-           ARRAY_BYTES(miner->entries) + ARRAY_BYTES(miner->families) + ARRAY_BYTES(miner->words);
+           ARRAY_BYTES(miner->entries) + ARRAY_BYTES(miner->templates) +
+           ARRAY_BYTES(miner->families) + ARRAY_BYTES(miner->words);
 }
 
 void miner_save(const struct miner *miner, struct writer *writer)
 {
-    write_uint(writer, miner_size(miner));
-    for (uint32_t number = 0; number < miner_size(miner); number++) {
-        write_span(writer, template_name(miner, number));
-        write_uint(writer, miner->entries.items[number].count);
-        write_uint(writer, miner->entries.items[number].varied);
+    write_section(writer, "miner", 2);
+    write_uint(writer, miner->rules);
+    write_uint(writer, miner->entries.count);
+    for (uint32_t at = 0; at < miner->entries.count; at++) {
+        const struct template *template = template_of(miner, at);
+        bool alias = template->entry != at;
+        write_span(writer, vocab_text(miner->names, at));
+        write_uint(writer, alias ? 0 : template->count);
+        write_uint(writer, miner->entries.items[at].varied);
+        write_uint(writer, alias ? miner->entries.items[at].template + 1 : 0);
+        write_uint(writer, alias ? 0 : template->older_for);
+        write_uint(writer, !alias && template->current);
     }
+}
+
+static void load_entry(struct miner *miner, struct reader *reader, unsigned version, bool older)
+{
+    struct span name = read_span(reader);
+    uint64_t count = read_uint(reader), varied = read_uint(reader);
+    uint32_t target_plus_one = version > 1 ? read_below(reader, miner_size(miner) + 1) : 0;
+    uint64_t older_for = version > 1 ? read_uint(reader) : 0;
+    bool current = version > 1 && read_bool(reader);
+    if (!reader_require(reader, name.size && name.size <= LONGEST_NAME &&
+                                    (target_plus_one || miner_size(miner) < MOST_TEMPLATES)))
+        return;
+    uint32_t number = add_entry(miner, name, target_plus_one ? target_plus_one - 1 : TEMPLATE_NONE);
+    entry_vary(miner, number, varied);
+    if (target_plus_one)
+        return;
+    struct template *template = template_of(miner, number);
+    template->count += count;
+    template->current = current && !older;
+    set_older_for(miner, template, older ? MAX(count, 1) : older_for);
 }
 
 void miner_load(struct miner *miner, struct reader *reader)
 {
-    for (uint32_t left = read_below(reader, MOST_TEMPLATES + 1); left; left--) {
-        struct span name = read_span(reader);
-        uint64_t count = read_uint(reader), varied = read_uint(reader);
-        if (!reader_require(reader, name.size && name.size <= LONGEST_NAME))
-            break;
-        add_history(miner, add_name(miner, name), count, varied);
-    }
+    unsigned version = read_section(reader, "miner", 2);
+    bool older = version == 1 || read_uint(reader) != miner->rules;
+    for (uint32_t left = read_below(reader, MOST_ENTRIES + 1); left && !reader->failed; left--)
+        load_entry(miner, reader, version, older);
 }

@@ -1,5 +1,9 @@
 // The kinds of event in a log. A template is named for good by the first shape that made it, and a
 // shape belongs to the oldest template that it joins, so no later line can ever move it.
+//
+// Templates that were stored under other rules are *older*. A shape that joins no template is
+// compared with those by its event's words, and becomes an alias of the one that fits. A template
+// is older until it has had as many events again as it had before the change.
 #pragma once
 
 #include "common/base/archive.h"
@@ -12,12 +16,26 @@ enum { MOST_TEMPLATES = 1 << 15, MOST_IN_FAMILY = 256 };
 
 struct miner;
 
+// Its rules are today's.
 struct miner *miner_new(void);
+// `rules` is a fingerprint of the rules that make its shapes.
+struct miner *miner_new_under(uint64_t rules);
 void miner_free(struct miner *miner);
 
-// These give a template's number, which holds until `miner_keep`.
+// An event, as the miner needs it. Only older templates look at `text` and `head`.
+struct miner_query {
+    struct span shape, text, head;
+    bool learn; // add a template if none fits, and widen the one that does to cover the shape
+};
+
+struct miner_answer {
+    uint32_t template; // its number, which holds until `miner_keep`; or TEMPLATE_NONE
+    bool final;        // every later event of this shape gets the same template
+};
+
+struct miner_answer miner_match(struct miner *miner, const struct miner_query *query);
+// The same for a shape or name alone, which is not compared with older templates.
 uint32_t miner_find(const struct miner *miner, struct span shape);
-// Finds or adds, and widens the template's text to cover the shape.
 uint32_t miner_learn(struct miner *miner, struct span shape);
 // Numbers run from 0 to under this.
 uint32_t miner_size(const struct miner *miner);
@@ -34,6 +52,8 @@ void template_add_count(struct miner *miner, uint32_t number, uint64_t count);
 // Drops the templates that are not `wanted`, which has an entry for each. The rest keep their
 // order.
 void miner_keep(struct miner *miner, const bool *wanted);
+// Drops the aliases that hold the secret.
+void miner_forget(struct miner *miner, struct span secret);
 // Afterwards `miner_find` gives the template that took in each name of `from`.
 void miner_merge(struct miner *into, const struct miner *from);
 

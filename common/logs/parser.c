@@ -96,8 +96,9 @@ static struct codes make_shape(struct log_parser *parser, struct header header,
 
 // `given` is the header of a structured line, whose skeleton is all message; otherwise NULL.
 static struct header find_template(struct log_parser *parser, const struct header *given,
-                                   struct span exception, bool learn, uint32_t *template)
+                                   const struct log_event *event, bool learn, uint32_t *template)
 {
+    struct span exception = event->exception;
     parser->key_size = parser->skeleton.size;
     if (given || exception.size) {
         extend_key(parser, (struct span){&"0123"[given ? given->level : 0], given != NULL});
@@ -124,10 +125,12 @@ static struct header find_template(struct log_parser *parser, const struct heade
         return header;
     if (!shaped)
         make_shape(parser, header, exception);
-    struct span shape = bytes_span(&parser->shape);
-    *template = learn ? miner_learn(parser->miner, shape) : miner_find(parser->miner, shape);
-    layout->template = *template;
-    layout->learned = learn;
+    struct miner_answer answer =
+        miner_match(parser->miner, &(struct miner_query){bytes_span(&parser->shape), event->text,
+                                                         event->head, learn});
+    *template = answer.template;
+    layout->template = answer.final ? answer.template : TEMPLATE_NONE;
+    layout->learned = answer.final && learn;
     return header;
 }
 
@@ -137,7 +140,7 @@ static void read_structured(struct log_parser *parser, const struct log_event *e
     const struct structured *fields = &parser->structured;
     skeleton_make(&parser->skeleton, bytes_span(&fields->parts[PART_MESSAGE]));
     struct header header = {.level = fields->journal ? LEVEL_NONE : fields->level};
-    find_template(parser, &header, event->exception, learn, &record->template);
+    find_template(parser, &header, event, learn, &record->template);
     record->host = bytes_span(&fields->parts[PART_HOST]);
     record->program = bytes_span(&fields->parts[PART_PROGRAM]);
     record->key = bytes_span(&fields->parts[PART_KEY]);
@@ -150,7 +153,7 @@ static void read_plain(struct log_parser *parser, const struct log_event *event,
 {
     record->stamp = stamp_find(event->head);
     skeleton_make(&parser->skeleton, span_slice(event->head, record->stamp.columns_size, SIZE_MAX));
-    struct header header = find_template(parser, NULL, event->exception, learn, &record->template);
+    struct header header = find_template(parser, NULL, event, learn, &record->template);
     record->host = skeleton_source(&parser->skeleton, header.host);
     record->program = skeleton_source(&parser->skeleton, header.program);
     record->key = span_of("");
