@@ -1,6 +1,8 @@
 #include "common/base/mem.h"
 
+#include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 
 static void *or_abort(void *memory)
 {
@@ -45,4 +47,17 @@ void *mem_grow(void *items, size_t *capacity, size_t needed, size_t size)
 {
     *capacity = MAX(needed, *capacity + *capacity / 2 + 4);
     return mem_resize(items, *capacity, size);
+}
+
+void bytes_printf(byte_array *bytes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (size < 0)
+        abort();
+    ARRAY_APPEND(*bytes, text, (size_t)size);
+    free(text);
 }

@@ -82,3 +82,5 @@ static inline void bytes_append(byte_array *bytes, struct span more)
 {
     ARRAY_APPEND(*bytes, more.data, more.size);
 }
+
+void bytes_printf(byte_array *bytes, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -18,9 +18,20 @@ struct expected {
     uint32_t usual, found;
 };
 
+enum severity {
+    SEVERITY_LOW,  // worth a look
+    SEVERITY_HIGH, // worth waking someone
+};
+
 struct alert {
     uint64_t number;
+    uint64_t resolves;  // on a `resolved` alert, the number of the one that it ends; otherwise 0
+    uint64_t signature; // what `policy_accept` takes; 0 if there is nothing to accept
     const char *reason;
+    enum severity severity;
+    int64_t time;        // in milliseconds since 1970, by the log's clock if it has one
+    int16_t offset;      // of that clock, in minutes east of UTC
+    struct span summary; // one sentence
     uint32_t line;
     struct span text, sequence; // the sequence's name may be empty
     struct symbol_name name;    // empty if the alert is about no one symbol

@@ -137,6 +137,12 @@ void recurrences_accept(struct recurrences *recurrences, uint64_t signature)
         entry->weight = 2 * LASTING_WEIGHT;
 }
 
+void recurrences_make_lasting(struct recurrences *recurrences, uint64_t signature)
+{
+    entry_claim(recurrences, (struct oddity){.signature = signature});
+    recurrences_accept(recurrences, signature);
+}
+
 bool recurrences_lasting(const struct recurrences *recurrences, uint64_t signature)
 {
     const struct entry *entry = entry_find(recurrences, signature);

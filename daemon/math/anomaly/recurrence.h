@@ -30,6 +30,8 @@ enum standing { STANDING_NEW, STANDING_REPEAT, STANDING_LASTING };
 enum standing recurrences_note(struct recurrences *recurrences, struct oddity oddity);
 // Makes an oddity lasting at once, if it has been noted.
 void recurrences_accept(struct recurrences *recurrences, uint64_t signature);
+// The same, whether or not it has been.
+void recurrences_make_lasting(struct recurrences *recurrences, uint64_t signature);
 bool recurrences_lasting(const struct recurrences *recurrences, uint64_t signature);
 // Whether to report the oddity just noted: not if it has been since it was last absent for an hour,
 // nor in a flood of reports, unless `forced`. What is `urgent` has a flood limit of its own. If so,

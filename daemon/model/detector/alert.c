@@ -1,5 +1,7 @@
 #include "daemon/model/detector/alert.h"
 
+#include "daemon/model/detector/outlet.h"
+
 // `text` gets the template.
 static struct symbol_name name_of(const struct model *model, struct span symbol, byte_array *text)
 {
@@ -46,7 +48,9 @@ void alert_raise(struct ingest *ingest, const struct subject *subject,
 {
     struct model *model = ingest->model;
     byte_array texts[MOST_EXPECTED + 1] = {0};
-    alert.number = ++model->alerts;
+    alert.signature = finding->signature;
+    alert.severity = subject->event && subject->event->trouble ? SEVERITY_HIGH : SEVERITY_LOW;
+    alert.time = subject->event ? subject->event->time : ingest->now;
     alert.reason = finding->reason;
     alert.bits = finding->bits;
     alert.sequence = subject->event ? subject->event->sequence : span_of("");
@@ -55,8 +59,11 @@ void alert_raise(struct ingest *ingest, const struct subject *subject,
         expect_usual_count(model, finding, &alert, texts);
     else
         expect_likeliest(model, subject->context, &alert, texts);
-    if (ingest->sink->alert)
-        ingest->sink->alert(ingest->sink, &alert);
+    byte_array summary = {0};
+    bytes_printf(&summary, "%s: %.*s", alert.reason, SPAN_ARGS(span_slice(alert.text, 0, 200)));
+    alert.summary = bytes_span(&summary);
+    outlet_send(ingest, alert);
+    ARRAY_FREE(summary);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         ARRAY_FREE(texts[i]);
 }

@@ -54,7 +54,7 @@ enum ruling {
 // A function that would do nothing is NULL.
 struct detector_kind {
     struct part_ops part;
-    // Returns its state. `vocab` is the model's.
+    // Returns its state. `settings` and `vocab` are the model's, and last as long.
     void *(*create)(const struct settings *settings, const struct vocab *vocab);
     struct {
         void (*judge)(const void *state, const struct subject *subject, struct finding *finding);

@@ -9,7 +9,7 @@ enum { SIGNATURE = 2 };
 #define EARLY_ENDING 0.05
 
 struct mix_detector {
-    double budget;
+    const struct settings *settings;
     const struct vocab *vocab;
     struct mixes *mixes;
 };
@@ -22,7 +22,7 @@ static struct mixes *mixes_of(const void *state)
 static void *create(const struct settings *settings, const struct vocab *vocab)
 {
     struct mix_detector *detector = NEW(struct mix_detector);
-    *detector = (struct mix_detector){settings->budget, vocab, mixes_new()};
+    *detector = (struct mix_detector){settings, vocab, mixes_new()};
     return detector;
 }
 
@@ -31,7 +31,8 @@ static void judge(const void *state, const struct subject *subject, struct findi
     const struct mix_detector *detector = state;
     if (subject->trusted || subject->unfamiliar)
         return;
-    struct mix_verdict verdict = mixes_judge(detector->mixes, subject->mix, detector->budget);
+    struct mix_verdict verdict =
+        mixes_judge(detector->mixes, subject->mix, detector->settings->budget);
     if (!verdict.unusual)
         return;
     bool early = verdict.stunted && subject->ending < EARLY_ENDING;

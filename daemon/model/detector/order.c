@@ -12,7 +12,7 @@ enum { SIGNATURE = 1 };
 #define SHARE_OF_JOB 0.1
 
 struct order {
-    double budget;
+    const struct settings *settings;
     struct surprise surprise;
 };
 
@@ -20,7 +20,7 @@ static void *create(const struct settings *settings, const struct vocab *vocab)
 {
     (void)vocab;
     struct order *order = NEW(struct order);
-    order->budget = settings->budget;
+    order->settings = settings;
     return order;
 }
 
@@ -29,7 +29,7 @@ static void judge(const void *state, const struct subject *subject, struct findi
     const struct order *order = state;
     const struct context *context = subject->context;
     bool ends = subject->id == SYMBOL_END;
-    double likely = 2 * order->budget;
+    double likely = 2 * order->settings->budget;
     if (subject->unfamiliar ||
         (!ends && counts_surely_above(subject->counts, context, subject->id, likely)))
         return;
@@ -37,7 +37,7 @@ static void judge(const void *state, const struct subject *subject, struct findi
     if (p >= likely)
         return;
     finding->bits = -log2(p);
-    if (finding->bits <= surprise_threshold(&order->surprise, order->budget))
+    if (finding->bits <= surprise_threshold(&order->surprise, order->settings->budget))
         return;
     finding->reason = ends ? "early_end" : "transition";
     finding->signature = signature_of(
@@ -49,12 +49,12 @@ static void learn(void *state, const struct subject *subject, const struct findi
 {
     struct order *order = state;
     if (finding->reason && ruling == RULING_FIRST)
-        surprise_record_alert(&order->surprise, order->budget);
+        surprise_record_alert(&order->surprise, order->settings->budget);
     else if (finding->reason ? subject->trusted : finding->bits > 0)
-        surprise_record(&order->surprise, finding->bits, order->budget);
+        surprise_record(&order->surprise, finding->bits, order->settings->budget);
     if (subject->job == (subject->id == SYMBOL_END))
         surprise_allow(&order->surprise,
-                       (subject->job ? SHARE_OF_JOB : SHARE_OF_SYMBOL) * order->budget);
+                       (subject->job ? SHARE_OF_JOB : SHARE_OF_SYMBOL) * order->settings->budget);
 }
 
 static void merge(void *state, const void *other, struct symbol_map map)

@@ -4,6 +4,7 @@
 #include "daemon/model/detector/policy.h"
 
 #include "daemon/model/detector/alert.h"
+#include "daemon/model/detector/outlet.h"
 #include "daemon/model/detector/policy_part.h"
 #include "daemon/model/detector/policy_state.h"
 #include "daemon/model/detector/window.h"
@@ -105,6 +106,8 @@ static enum ruling rule(const struct review *review, const struct subject *subje
             recurrences_accept(review->recurrences, finding->signature);
         return RULING_NORMAL;
     }
+    if (outlet_mutes(review->ingest, bytes_span(&window->text)))
+        return RULING_NORMAL;
     struct oddity oddity = {finding->signature, event ? event->time : review->ingest->now,
                             window->job};
     enum standing standing = note_anomaly(review, oddity);

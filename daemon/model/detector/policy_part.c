@@ -12,6 +12,11 @@ void policy_add_lines(struct policy *policy, uint64_t lines)
     policy->lines = MIN(policy->lines + lines, WARM_UP_LINES);
 }
 
+void policy_accept(struct policy *policy, uint64_t signature)
+{
+    recurrences_make_lasting(policy->recurrences, signature);
+}
+
 static void free_state(void *state)
 {
     struct policy *policy = state;
@@ -45,14 +50,17 @@ static void save(const void *state, struct writer *writer)
 {
     const struct policy *policy = state;
     write_uint(writer, policy->lines);
+    write_uint(writer, policy->last_number);
     recurrences_save(policy->recurrences, writer);
 }
 
 static void load(void *state, struct reader *reader)
 {
     struct policy *policy = state;
-    if (reader->version > 1) // format 1 has the lines elsewhere
+    if (reader->version > 1) { // format 1 has the lines elsewhere
         policy->lines = read_below(reader, WARM_UP_LINES + 1);
+        policy->last_number = (uint64_t)read_number(reader);
+    }
     recurrences_free(policy->recurrences);
     policy->recurrences = recurrences_load(reader);
 }

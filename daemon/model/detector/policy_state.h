@@ -7,8 +7,9 @@
 enum { WARM_UP_LINES = 1000 };
 
 struct policy {
-    void *detectors[DETECTOR_COUNT]; // the state of each of `detector_kinds`
-    uint64_t lines;                  // seen so far, up to WARM_UP_LINES
+    void *detectors[DETECTOR_COUNT];           // the state of each of `detector_kinds`
+    uint64_t lines;                            // seen so far, up to WARM_UP_LINES
+    uint64_t last_number, last_unsaved_number; // of an alert
     struct recurrences *recurrences;
     struct recurrences *unsaved; // for input that is not learned
 };
