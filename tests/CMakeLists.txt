@@ -3,6 +3,13 @@ if(NOT BUILD_TESTING)
 endif()
 add_subdirectory(fuzz)
 
+# The daemon as a later version might be, for e2e/test_upgrade.py.
+add_executable(nextsymd-changed e2e/changed_rules.c ${PROJECT_SOURCE_DIR}/daemon/server/main.c)
+nextsym_link_own(nextsymd-changed server)
+target_link_options(nextsymd-changed PRIVATE
+                    LINKER:--wrap=request_parse,--wrap=tokenizer_feed,--wrap=symbol_check,--wrap=pattern_new)
+set_target_properties(nextsymd-changed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 pkg_search_module(CMOCKA IMPORTED_TARGET cmocka)
 if(NOT CMOCKA_FOUND)
   message(STATUS "cmocka is missing: the unit tests will not be built")

@@ -86,12 +86,12 @@ bool engine_save_model(const struct engine *engine, size_t *at, struct writer *w
 
 // ---- Recovery
 
+// A record says which storage format it has, so a file's damaged header cannot mislead its reader.
 struct stored {
     enum stored_kind {
         STORED_MODEL,
         STORED_CHANGE
     } kind; // a record of a snapshot, or of the journal
-    unsigned format;
     struct span bytes;
 };
 

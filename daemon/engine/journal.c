@@ -80,7 +80,7 @@ static void append(const struct task *task, enum record_kind kind, struct span r
         return;
     struct writer head = {0};
     ARRAY_RESERVE(head.bytes, 48 + resolved.size);
-    write_uint(&head, kind);
+    write_uint(&head, kind + RECORD_KINDS * (STORAGE_FORMAT - 1));
     write_uint(&head, task->ticket);
     write_uint(&head, (uint64_t)task->now);
     write_span(&head, resolved);
@@ -88,13 +88,15 @@ static void append(const struct task *task, enum record_kind kind, struct span r
     ARRAY_FREE(head.bytes);
 }
 
-bool record_parse(struct stored stored, struct record *record)
+bool record_parse(struct span bytes, struct record *record)
 {
-    struct reader reader = {.rest = stored.bytes};
-    record->kind = read_below(&reader, RECORD_KINDS);
+    struct reader reader = {.rest = bytes};
+    uint32_t head = read_below(&reader, (uint64_t)RECORD_KINDS * STORAGE_FORMAT);
+    record->kind = head % RECORD_KINDS;
+    record->format = head / RECORD_KINDS + 1;
     record->ticket = read_uint(&reader);
     record->time = read_number(&reader);
-    record->resolved = stored.format > 1 ? read_span(&reader) : span_of("");
+    record->resolved = record->format > 1 ? read_span(&reader) : span_of("");
     record->frame = reader.rest;
     return !reader.failed;
 }

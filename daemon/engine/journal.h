@@ -25,11 +25,12 @@ void journal_await(struct task *task);
 
 struct record {
     enum record_kind { RECORD_REQUEST, RECORD_SLICE, RECORD_KINDS } kind;
+    unsigned format;
     uint64_t ticket;
     int64_t time;
     struct span resolved, frame;
 };
 
-bool record_parse(struct stored stored, struct record *record);
+bool record_parse(struct span bytes, struct record *record);
 // Starts the frame of a request that the engine writes itself.
 struct map frame_begin(struct packer *packer, enum op op, struct span model);

@@ -44,7 +44,7 @@ static void replay_slice(struct engine *engine, uint64_t ticket)
     }
 }
 
-static bool replay_request(struct engine *engine, const struct record *record, unsigned format)
+static bool replay_request(struct engine *engine, const struct record *record)
 {
     // The task may outlive the record, so it gets a copy, with the frame first.
     size_t size = record->frame.size;
@@ -55,7 +55,7 @@ static bool replay_request(struct engine *engine, const struct record *record, u
     task->own_frame = copy;
     task->resolved.rest = (struct span){copy + size, record->resolved.size};
     task->internal = task->replayed = true;
-    task->format1 = format == 1;
+    task->format1 = record->format == 1;
     task->ticket = record->ticket;
     enum task_state state = run_slice(task);
     if (state == TASK_BLOCKED) { // the log is from a version that cut its slices elsewhere
@@ -95,8 +95,7 @@ static void set_aside(struct engine *engine, struct span name, struct stored cha
         finish_replaying(engine, entry);
         entry_save(engine, entry, &writer);
         catalog_remove(engine, entry);
-        unloaded_add(engine, name, cause,
-                     (struct stored){STORED_MODEL, STORAGE_FORMAT, bytes_span(&writer.bytes)});
+        unloaded_add(engine, name, cause, (struct stored){STORED_MODEL, bytes_span(&writer.bytes)});
         ARRAY_FREE(writer.bytes);
     }
     unloaded_add(engine, name, cause, change);
@@ -107,13 +106,13 @@ static void set_aside(struct engine *engine, struct span name, struct stored cha
 static bool restore_change(struct engine *engine, struct stored change, struct salvaged *salvaged)
 {
     struct record record;
-    if (!record_parse(change, &record))
+    if (!record_parse(change.bytes, &record))
         return false;
     if (record.kind == RECORD_SLICE) {
         replay_slice(engine, record.ticket);
         return true;
     }
-    bool applied = replay_request(engine, &record, change.format);
+    bool applied = replay_request(engine, &record);
     if (salvaged)
         ++*(applied ? &salvaged->requests : &salvaged->lost_requests);
     if (applied || salvaged)
@@ -128,7 +127,7 @@ static bool restore_model(struct engine *engine, struct stored record, struct sa
 {
     struct span name;
     bool unloaded;
-    struct reader reader = snapshot_record_open(record, &name, &unloaded);
+    struct reader reader = snapshot_record_open(record.bytes, &name, &unloaded);
     if (reader.failed || unloaded || registry_find(&engine->entries, name) ||
         registry_find(&engine->unloaded, name))
         return false;
@@ -151,7 +150,7 @@ static bool restore(struct engine *engine, struct stored record, struct salvaged
     bool unloaded = false;
     struct reader reader = {0};
     if (record.kind == STORED_MODEL)
-        reader = snapshot_record_open(record, &name, &unloaded);
+        reader = snapshot_record_open(record.bytes, &name, &unloaded);
     if (!unloaded)
         return restore_one(engine, record, salvaged);
     // A model that was set aside is tried again. The marks of its slices were not kept.

@@ -6,11 +6,19 @@
 #include "daemon/model/storage.h"
 #include "daemon/model/stream.h"
 
+// A record of format 1 starts with its name, which is never empty. Later ones start with a zero.
+static void write_head(struct span name, bool unloaded, struct writer *writer)
+{
+    write_uint(writer, 0);
+    write_uint(writer, STORAGE_FORMAT);
+    write_span(writer, name);
+    write_uint(writer, unloaded);
+}
+
 void entry_save(const struct engine *engine, const struct entry *entry, struct writer *writer)
 {
     const struct model *model = entry->model;
-    write_span(writer, catalog_name(engine, entry));
-    write_uint(writer, false);
+    write_head(catalog_name(engine, entry), false, writer);
     model_save(model, model->settings.persist, writer);
     if (!model->settings.persist)
         return;
@@ -31,15 +39,18 @@ bool engine_save_model(const struct engine *engine, size_t *at, struct writer *w
     *at = skipped + next;
     if (!unloaded)
         return false;
-    write_span(writer, registry_name(&engine->unloaded, unloaded->number));
-    write_uint(writer, true);
+    write_head(registry_name(&engine->unloaded, unloaded->number), true, writer);
     unloaded_save(unloaded, writer);
     return true;
 }
 
-struct reader snapshot_record_open(struct stored record, struct span *name, bool *unloaded)
+struct reader snapshot_record_open(struct span record, struct span *name, bool *unloaded)
 {
-    struct reader reader = {.rest = record.bytes, .untagged = record.format == 1};
+    struct reader reader = {.rest = record, .untagged = record.size && record.data[0]};
+    if (!reader.untagged) {
+        read_uint(&reader);
+        read_below(&reader, STORAGE_FORMAT + 1);
+    }
     *name = read_span(&reader);
     *unloaded = !reader.untagged && read_bool(&reader);
     if (!reader_require(&reader, name->size && name->size <= MAX_NAME_BYTES))

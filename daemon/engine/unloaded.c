@@ -14,7 +14,6 @@ void unloaded_add(struct engine *engine, struct span name, const char *cause, st
     engine->counters.memory_bytes -= unloaded->records.bytes.count;
     unloaded->count++;
     write_uint(&unloaded->records, record.kind);
-    write_uint(&unloaded->records, record.format);
     write_span(&unloaded->records, record.bytes);
     engine->counters.memory_bytes += unloaded->records.bytes.count;
 }
@@ -22,7 +21,6 @@ void unloaded_add(struct engine *engine, struct span name, const char *cause, st
 struct stored stored_read(struct reader *reader)
 {
     struct stored record = {.kind = read_bool(reader) ? STORED_CHANGE : STORED_MODEL};
-    record.format = read_below(reader, STORAGE_FORMAT + 1);
     record.bytes = read_span(reader);
     return record;
 }

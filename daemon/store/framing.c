@@ -50,20 +50,18 @@ bool file_header_write(int file, enum file_kind kind, struct file_header header)
 enum header_state file_header_parse(struct span file, enum file_kind kind,
                                     struct file_header *header)
 {
-    *header = (struct file_header){.format = STORAGE_FORMAT};
+    *header = (struct file_header){0};
     if (file.size < HEADER_BYTES || memcmp(file.data, magic[kind], WORD) != 0)
         return HEADER_DAMAGED;
-    uint64_t format = get_word(file.data + AT_FORMAT);
     // A later format may have its checksum elsewhere, but a huge number is damage.
+    uint64_t format = get_word(file.data + AT_FORMAT);
     if (format > STORAGE_FORMAT && format <= UINT8_MAX)
         return HEADER_NEWER;
-    if (!format || format > STORAGE_FORMAT)
+    if (format > STORAGE_FORMAT ||
+        get_word(file.data + AT_CHECKSUM) != XXH3_64bits(file.data, AT_CHECKSUM))
         return HEADER_DAMAGED;
-    header->format = (unsigned)format;
-    if (get_word(file.data + AT_CHECKSUM) != XXH3_64bits(file.data, AT_CHECKSUM))
-        return HEADER_DAMAGED;
-    header->start = get_word(file.data + AT_START);
-    header->end = get_word(file.data + AT_END);
+    *header = (struct file_header){get_word(file.data + AT_START), get_word(file.data + AT_END),
+                                   (unsigned)format};
     return HEADER_SOUND;
 }
 

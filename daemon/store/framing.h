@@ -21,7 +21,6 @@ enum header_state { HEADER_SOUND, HEADER_DAMAGED, HEADER_NEWER };
 // These two write at an offset, and set errno when they fail.
 bool file_write(int file, struct span bytes, uint64_t offset);
 bool file_header_write(int file, enum file_kind kind, struct file_header header);
-// A damaged header gives zeros, but keeps its `format` if that is one that this version knows.
 enum header_state file_header_parse(struct span file, enum file_kind kind,
                                     struct file_header *header);
 

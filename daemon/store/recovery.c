@@ -68,7 +68,7 @@ static bool load_models(struct recovery *recovery, struct file file, struct span
         return false;
     struct records records = {span_slice(bytes, HEADER_BYTES, SIZE_MAX), 0};
     for (struct span record; records_next(&records, &record);)
-        if (!engine_restore(recovery->engine, (struct stored){STORED_MODEL, header.format, record}))
+        if (!engine_restore(recovery->engine, (struct stored){STORED_MODEL, record}))
             return refuse(recovery, file, "holds a record that is no model");
     recovery->position = header.start;
     return records.position == header.end || refuse(recovery, file, "is damaged");
@@ -93,9 +93,8 @@ static bool replay_log(struct recovery *recovery, struct file file)
         !check_header(recovery, file, segment->bytes, &segment->header))
         return false;
     struct records records = {span_slice(segment->bytes, HEADER_BYTES, SIZE_MAX), segment->start};
-    unsigned format = segment->header.format;
     for (struct span record; records_next(&records, &record);)
-        if (!engine_restore(recovery->engine, (struct stored){STORED_CHANGE, format, record}))
+        if (!engine_restore(recovery->engine, (struct stored){STORED_CHANGE, record}))
             return refuse(recovery, file, "holds a record that is no request");
     segment->end = recovery->position = records.position;
     return true;

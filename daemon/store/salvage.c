@@ -20,7 +20,7 @@ static void read_file(struct engine *engine, enum file_kind kind, struct span by
     enum stored_kind stored = kind == FILE_SNAPSHOT ? STORED_MODEL : STORED_CHANGE;
     struct records records = {span_slice(bytes, HEADER_BYTES, SIZE_MAX), start};
     for (struct span record; records_seek(&records, &record);)
-        if (engine_salvage(engine, (struct stored){stored, header.format, record}, &salvage->read))
+        if (engine_salvage(engine, (struct stored){stored, record}, &salvage->read))
             kept += FRAME_BYTES + record.size;
     salvage->lost_bytes += MAX(records.position, header.end) - start - kept;
     if (kind == FILE_LOG)

@@ -63,10 +63,11 @@ class Service:
     def __init__(self, folder):
         self.folder, self.state = folder, folder / "state"
         self.endpoint = f"ipc://{folder}/socket"
+        self.program = NEXTSYMD
         self.process, self.connections = None, []
 
     def arguments(self, *options):
-        return [NEXTSYMD, "--listen", self.endpoint, "--state", self.state, *options]
+        return [self.program, "--listen", self.endpoint, "--state", self.state, *options]
 
     def connect(self, kind=zmq.DEALER):
         connection = Connection(self.endpoint, kind)

@@ -1,11 +1,11 @@
-// A list of log records, as if their checksums had passed. The first byte chooses their format.
+// A list of log records, as if their checksums had passed.
 #include "tests/fuzz/fuzzing.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct subject *subject = subject_new();
     struct span input = {(const char *)data, size};
-    struct stored record = {STORED_CHANGE, .format = format_next(&input)};
+    struct stored record = {.kind = STORED_CHANGE};
     while (piece_next(&input, &record.bytes))
         engine_restore(subject->engine, record);
     subject_start(subject);

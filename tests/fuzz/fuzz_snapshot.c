@@ -1,12 +1,11 @@
-// One model of a snapshot, as if its checksum had passed. The first byte chooses its format.
+// One model of a snapshot, as if its checksum had passed.
 #include "tests/fuzz/fuzzing.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct subject *subject = subject_new();
     struct span input = {(const char *)data, size};
-    unsigned format = format_next(&input);
-    if (engine_restore(subject->engine, (struct stored){STORED_MODEL, format, input})) {
+    if (engine_restore(subject->engine, (struct stored){STORED_MODEL, input})) {
         subject_start(subject);
         subject_exercise(subject);
         subject_check_snapshot(subject);

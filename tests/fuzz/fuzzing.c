@@ -21,13 +21,6 @@ bool piece_next(struct span *input, struct span *piece)
     return true;
 }
 
-unsigned format_next(struct span *input)
-{
-    unsigned byte = input->size ? (uint8_t)input->data[0] : 0;
-    *input = span_slice(*input, 1, SIZE_MAX);
-    return 1 + byte % STORAGE_FORMAT;
-}
-
 struct subject *subject_new(void)
 {
     struct subject *subject = NEW(struct subject);
@@ -176,8 +169,7 @@ void subject_exercise(struct subject *subject)
 static void restore_all(struct subject *subject, enum stored_kind kind, const struct writer *list)
 {
     for (struct reader rest = {.rest = bytes_span(&list->bytes)}; rest.rest.size;)
-        REQUIRE(engine_restore(subject->engine,
-                               (struct stored){kind, STORAGE_FORMAT, read_span(&rest)}));
+        REQUIRE(engine_restore(subject->engine, (struct stored){kind, read_span(&rest)}));
 }
 
 static int compare_spans(const void *left, const void *right)

@@ -13,9 +13,6 @@ _Noreturn void fuzz_fail(const char *condition, const char *file, int line);
 // Takes the next piece of an input that is a list of them, each after a two-byte length.
 bool piece_next(struct span *input, struct span *piece);
 
-// Takes one byte, which chooses a storage format.
-unsigned format_next(struct span *input);
-
 // An engine that keeps its last snapshot and its later records in memory.
 struct subject {
     struct engine *engine;

@@ -49,10 +49,6 @@ def records(file):
         rest = rest[16 + size:]
 
 
-def format_byte(file):
-    return bytes([file.read_bytes()[8] - 1])
-
-
 def model_seeds(model, service):
     """Gives (fuzzer, input) for one kind of model."""
     chance = random.Random(1)
@@ -68,15 +64,13 @@ def model_seeds(model, service):
     client = service.start()
     for lesson in lessons:
         client.call(**lesson)
-    log = service.state / "log-000001"
-    yield "log", format_byte(log) + pieces(*records(log))
+    yield "log", pieces(*records(service.state / "log-000001"))
     yield "import", client.export(model=model)["data"][:-8]
     client.forget(model=model, symbols=["h"])
     client.observe(model=model, **sample(model, chance))
     service.kill()
     files = sorted(service.state.glob("*-*"), reverse=True)
-    yield from (("snapshot", format_byte(file) + part) for file in files[:-1]
-                for part in records(file))
+    yield from (("snapshot", part) for file in files[:-1] for part in records(file))
     yield "folder", pieces(*(file.read_bytes() for file in files))
     shutil.rmtree(service.state)
 
@@ -85,7 +79,7 @@ def all_seeds():
     for kind in range(6):
         yield from (("tokenizers", bytes([kind, 6]) + text.encode()) for text in TEXTS)
     for file in (ROOT / "tests/formats").glob("*/snapshot-*"):
-        yield from (("snapshot", format_byte(file) + part) for part in records(file))
+        yield from (("snapshot", part) for part in records(file))
     with tempfile.TemporaryDirectory(prefix="nextsym-") as scratch:
         for model in MODELS:
             yield from model_seeds(model, Service(Path(scratch)))

@@ -23,11 +23,10 @@ void rig_crash(struct rig *rig)
     engine_free(rig->engine);
     rig->engine = engine_new((size_t)1 << 34, rig->now);
     ARRAY_EACH (part, rig->snapshot)
-        assert_true(engine_restore(
-            rig->engine, (struct stored){STORED_MODEL, STORAGE_FORMAT, bytes_span(part)}));
+        assert_true(engine_restore(rig->engine, (struct stored){STORED_MODEL, bytes_span(part)}));
     ARRAY_EACH (record, rig->records)
-        assert_true(engine_restore(
-            rig->engine, (struct stored){STORED_CHANGE, STORAGE_FORMAT, bytes_span(record)}));
+        assert_true(
+            engine_restore(rig->engine, (struct stored){STORED_CHANGE, bytes_span(record)}));
     engine_set_journal(rig->engine, (struct journal){journal_is_ready, journal_append, rig});
 }
 

@@ -1,9 +1,11 @@
 // A snapshot and the journal after it give the same engine again, whatever was interleaved.
+#include <stdio.h>
+
 #include "common/base/rng.h"
 #include "tests/unit/check.h"
 #include "tests/unit/engine/engine_rig.h"
 
-enum { CLIENTS = 3, TURNS = 150 };
+enum { CLIENTS = 3, TURNS = 80, ROUNDS = 4, SEEDS = 2 };
 
 // Words over a small alphabet, with a line end now and then, as the inside of a JSON string.
 static char *random_text(struct rng *rng, size_t size)
@@ -20,95 +22,158 @@ static char *random_text(struct rng *rng, size_t size)
     return text.items;
 }
 
-static struct task *random_request(struct rig *rig, struct rng *rng)
+// Lines of a few jobs and programs, some with a stack trace.
+static char *random_log(struct rng *rng, size_t size)
+{
+    static const char *const messages[] = {"started", "read 12 blocks",
+                                           "ERROR failed with status 3", "finished",
+                                           "crashed\\n\\tat a.B.c(B.java:1)"};
+    byte_array text = {0};
+    while (text.count < size) {
+        char line[128];
+        snprintf(line, sizeof line, "Jan  5 10:%02u:%02u host app%u[7]: job %u %s\\n",
+                 rng_below(rng, 20), rng_below(rng, 60), rng_below(rng, 2), rng_below(rng, 5),
+                 messages[rng_below(rng, COUNT_OF(messages))]);
+        bytes_append(&text, span_of(line));
+    }
+    ARRAY_PUSH(text, '\0');
+    return text.items;
+}
+
+struct kind {
+    const char *settings;
+    char *(*text)(struct rng *rng, size_t size);
+};
+
+static struct task *random_observe(struct rig *rig, const struct kind *kind, struct rng *rng)
 {
     static const char *const extras[] = {"",
                                          "",
                                          "",
                                          ",'end':true",
+                                         ",'flush':true",
                                          ",'decode':true",
+                                         ",'learn':false",
                                          ",'learn':false",
                                          ",'erase':2",
                                          ",'predict':3",
                                          ",'predict':2,'using':'hmm'",
-                                         ",'score':true"};
-    uint32_t stream = rng_below(rng, 4), kind = rng_below(rng, 20);
-    if (kind == 0)
-        return rig_start(rig, "{'op':'release','model':'m','stream':'s%u'}", stream);
-    if (kind == 1)
-        return rig_start(rig, "{'op':'generate','model':'m','length':2000,'using':'bigram'}");
-    char *text = random_text(rng, kind < 4 ? 30000 : rng_below(rng, 40));
-    struct task *task = rig_start(rig, "{'op':'observe','model':'m','stream':'s%u','text':'%s'%s}",
-                                  stream, text, extras[rng_below(rng, COUNT_OF(extras))]);
+                                         ",'score':true",
+                                         ",'totals':true",
+                                         ",'accept':true",
+                                         ",'all':true"};
+    char *text = kind->text(rng, rng_below(rng, 12) ? rng_below(rng, 60) : 30000);
+    struct task *task =
+        rig_start(rig, "{'op':'observe','model':'m','stream':'s%u','text':'%s'%s}",
+                  rng_below(rng, 4), text, extras[rng_below(rng, COUNT_OF(extras))]);
     free(text);
     return task;
 }
 
+// Some are refused, by some kinds of model or at some times, and must then change nothing.
+static struct task *random_request(struct rig *rig, const struct kind *kind, struct rng *rng)
+{
+    static const char *const others[] = {
+        "'op':'release','stream':'s0'",
+        "'op':'release','stream':'s1','producer':'p'",
+        "'op':'observe','stream':'s0'",
+        "'op':'observe','stream':'s1','symbols':['a','b','a']",
+        "'op':'observe','stream':'s2','text':'a b','labels':['x','y']",
+        "'op':'observe','symbols':['a','c'],'labels':['x','z']",
+        "'op':'observe','text':'a b','producer':'p','seq':1,'checkpoint':'c'",
+        "'op':'observe','stream':'s3','text':'c','learn':false,'producer':'p','seq':2",
+        "'op':'generate','length':2000,'using':'bigram'",
+        "'op':'predict','stream':'s2','using':'hmm'",
+        "'op':'score','text':'a b c'",
+        "'op':'fit','sequences':[['a','b','b','a']],'iterations':2",
+        "'op':'export'",
+    };
+    if (rng_below(rng, 3))
+        return random_observe(rig, kind, rng);
+    return rig_start(rig, "{'model':'m',%s}", others[rng_below(rng, COUNT_OF(others))]);
+}
+
 // Steps the task once, and returns it unless it is done.
-static struct task *take_turn(struct task *task)
+static struct task *take_turn(struct task *task, int *succeeded)
 {
     enum task_state state = task_step(task);
     if (state == TASK_OFFLOAD)
         task_work(task);
     if (state != TASK_DONE)
         return task;
-    assert_string_equal(task_status(task)->message, "");
+    *succeeded += task_status(task)->code == STATUS_OK;
     task_free(task);
     return NULL;
 }
 
-static void run_clients(struct rig *rig, struct rng *rng)
+static void run_clients(struct rig *rig, const struct kind *kind, struct rng *rng)
 {
     struct task *tasks[CLIENTS] = {0};
+    int started = 0, succeeded = 0;
     for (int turn = 0; turn < TURNS || tasks[0] || tasks[1] || tasks[2]; turn++) {
         struct task **task = &tasks[rng_below(rng, CLIENTS)];
-        if (!*task && turn < TURNS)
-            *task = random_request(rig, rng);
+        if (!*task && turn < TURNS) {
+            *task = random_request(rig, kind, rng);
+            started++;
+        }
         if (*task)
-            *task = take_turn(*task);
+            *task = take_turn(*task, &succeeded);
     }
+    assert_true(succeeded > started / 2);
 }
 
-// Brings out what the streams hold, and then the whole model.
-static json_t *final_model(struct rig *rig)
+// All that a snapshot would hold.
+static byte_array state_of(const struct rig *rig)
 {
-    for (int stream = 0; stream < 4; stream++)
-        ASK(rig, "{'op':'observe','model':'m','stream':'s%d','text':'a b','end':true}", stream);
-    return ASK(rig, "{'op':'export','model':'m'}");
+    struct writer writer = {0};
+    for (size_t at = 0; engine_save_model(rig->engine, &at, &writer);)
+        continue;
+    return writer.bytes;
 }
 
-static void check_recovery(struct rig *rig, const char *settings, uint64_t seed)
+static void check_recovery(struct rig *rig, const struct kind *kind, uint64_t seed)
 {
+    static const int64_t pauses[] = {1, 300, 400000, 100000000};
     struct rng rng = {seed};
-    ASK(rig, "{'op':'create','model':'m','states':3,%s}", settings);
-    run_clients(rig, &rng);
-    if (seed % 2)
-        rig_snapshot(rig);
-    run_clients(rig, &rng);
-    size_t records = rig->records.count;
-    json_t *expected = final_model(rig);
-    while (rig->records.count > records) {
-        rig->records.count--;
-        ARRAY_FREE(rig->records.items[rig->records.count]);
+    ASK(rig, "{'op':'create','model':'m',%s}", kind->settings);
+    for (int round = 0; round < ROUNDS; round++) {
+        run_clients(rig, kind, &rng);
+        rig_wait(rig, pauses[rng_below(&rng, COUNT_OF(pauses))]);
+        if (round < ROUNDS - 1 && rng_below(&rng, 3) == 0)
+            rig_snapshot(rig);
     }
+    byte_array live = state_of(rig);
     rig_crash(rig);
-    if (!json_equal(final_model(rig), expected))
-        fail_msg("another model came back, with %s and seed %d", settings, (int)seed);
+    byte_array recovered = state_of(rig);
+    if (!span_equal(bytes_span(&live), bytes_span(&recovered)))
+        fail_msg("another state came back, with %s and seed %d", kind->settings, (int)seed);
+    ARRAY_FREE(live);
+    ARRAY_FREE(recovered);
     ASK(rig, "{'op':'drop','model':'m'}");
     assert_int_equal(engine_counters(rig->engine)->memory_bytes, 0);
     rig_snapshot(rig);
 }
 
-static void interleaved_requests_replay_to_the_same_model(void **state)
+static void recovery_gives_the_live_state_byte_for_byte(void **state)
 {
-    static const char *const settings[] = {"'tokens':'symbols'",
-                                           "'tokens':'words','half_life':3000",
-                                           "'tokens':'chars','order':3",
-                                           "'tokens':'lines','half_life':200",
-                                           "'tokens':'log'",
-                                           "'watch':true"};
-    for (size_t i = 0; i < 2 * COUNT_OF(settings); i++)
-        check_recovery(*state, settings[i / 2], i);
+    static const struct kind kinds[] = {
+        {"'states':3", random_text},
+        {"'tokens':'words','states':2,'half_life':3000", random_text},
+        {"'tokens':'chars','states':2,'order':3", random_text},
+        {"'tokens':'bytes','states':0,'order':2", random_text},
+        {"'tokens':'lines','states':2,'half_life':200", random_text},
+        {"'states':2,'watch':true", random_text},
+        {"'labelled':true,'half_life':5000", random_text},
+        {"'skip_unknown':true,'hmm':{'states':['x','y'],'symbols':['a','b'],'start':[0.5,0.5],"
+         "'transition':[[0.9,0.1],[0.2,0.8]],'emission':[[0.7,0.3],[0.4,0.6]]}",
+         random_text},
+        {"'states':2,'persist':false", random_text},
+        {"'tokens':'log','states':2", random_text},
+        {"'tokens':'log','states':2", random_log},
+        {"'tokens':'log','states':0,'key':'job (.)','end_pattern':'finished'", random_log},
+    };
+    for (size_t i = 0; i < SEEDS * COUNT_OF(kinds); i++)
+        check_recovery(*state, &kinds[i / SEEDS], i);
 }
 
 static void a_request_cut_short_by_a_crash_is_finished_once(void **state)
@@ -161,7 +226,21 @@ static void input_that_is_not_learned_is_never_stored(void **state)
     assert_int_equal(int_at(ASK(rig, "{'op':'info','model':'m'}"), "vocabulary"), 4);
 }
 
-static void a_passing_model_keeps_only_its_settings(void **state)
+static void resuming_a_stream_stores_none_of_its_unlearned_input(void **state)
+{
+    struct rig *rig = *state;
+    static const char *const kinds[] = {"words", "chars", "lines", "log"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        ASK(rig, "{'op':'create','model':'%s','tokens':'%s'}", kinds[i], kinds[i]);
+        ASK(rig, "{'op':'observe','model':'%s','stream':'s','text':'magic\\n zebra','learn':false}",
+            kinds[i]);
+        ASK(rig, "{'op':'observe','model':'%s','stream':'s','text':'go on'}", kinds[i]);
+    }
+    for (int round = 0; round < 2; round++, rig_snapshot(rig))
+        assert_false(rig_stores(rig, "magic") || rig_stores(rig, "zebr"));
+}
+
+static void a_model_that_does_not_persist_keeps_only_its_settings(void **state)
 {
     struct rig *rig = *state;
     ASK(rig, "{'op':'create','model':'m','order':5,'persist':false}");
@@ -192,11 +271,12 @@ static void a_full_disk_refuses_writes_and_answers_reads(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        rig_test(interleaved_requests_replay_to_the_same_model),
+        rig_test(recovery_gives_the_live_state_byte_for_byte),
         rig_test(a_request_cut_short_by_a_crash_is_finished_once),
         rig_test(a_fit_is_recovered_as_it_came_out),
         rig_test(input_that_is_not_learned_is_never_stored),
-        rig_test(a_passing_model_keeps_only_its_settings),
+        rig_test(resuming_a_stream_stores_none_of_its_unlearned_input),
+        rig_test(a_model_that_does_not_persist_keeps_only_its_settings),
         rig_test(a_full_disk_refuses_writes_and_answers_reads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

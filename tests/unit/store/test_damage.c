@@ -63,7 +63,8 @@ static void assert_refused(const char *name, const char *words)
     assert_null(rig.store);
     assert_non_null(strstr(rig.status.message, name));
     assert_non_null(strstr(rig.status.message, words));
-    assert_non_null(strstr(rig.status.message, "nextsym salvage --state /"));
+    bool newer = strstr(rig.status.message, "newer format");
+    assert_int_equal(strstr(rig.status.message, "nextsym salvage --state /") == NULL, newer);
     rig_close(&rig);
 }
 
@@ -127,13 +128,23 @@ static void a_missing_file_is_named(void **state)
     }
 }
 
-static void a_newer_format_is_refused(void **state)
+static void a_newer_format_is_refused_by_salvage_too(void **state)
 {
     (void)state;
     byte_array bytes = load(snapshot);
     bytes.items[8] = STORAGE_FORMAT + 1;
     save(snapshot, bytes_span(&bytes));
     assert_refused(snapshot, "newer format");
+
+    struct engine *engine = engine_new(1 << 30, 0);
+    struct salvage salvage;
+    struct status status;
+    assert_false(folder_salvage(folder.text, engine, &salvage, &status));
+    assert_non_null(strstr(status.message, "newer format"));
+    engine_free(engine);
+    bytes.items[8] = STORAGE_FORMAT;
+    save(snapshot, bytes_span(&bytes));
+    assert_observed(1, 30);
     ARRAY_FREE(bytes);
 }
 
@@ -205,7 +216,7 @@ int main(void)
         TEST(any_flipped_bit_or_lost_end_stops_the_start),
         TEST(a_tail_torn_anywhere_is_dropped_and_the_log_goes_on),
         TEST(a_missing_file_is_named),
-        TEST(a_newer_format_is_refused),
+        TEST(a_newer_format_is_refused_by_salvage_too),
         TEST(salvage_loses_only_the_damaged_request),
         TEST(salvage_loses_only_the_damaged_model),
         TEST(salvage_outlives_a_damaged_header),
