@@ -8,6 +8,7 @@
 
 void erasure_free(struct erasure *erasure)
 {
+    secret_free(erasure->texts);
     free(erasure->ids);
     ARRAY_FREE(erasure->runs);
 }
@@ -34,6 +35,7 @@ static void find_runs(struct erasure *erasure, const struct source_kind *kind)
 bool erasure_plan(struct erasure *erasure, const struct model *model, struct status *status)
 {
     find_runs(erasure, model->source.kind);
+    erasure->texts = secret_new(&erasure->text, 1, false);
     double long_runs = 0, ngrams = (double)counts_ngrams(model->counts);
     ARRAY_EACH (run, erasure->runs)
         long_runs += run->length > 1;
@@ -106,6 +108,9 @@ void erasure_apply(const struct erasure *erasure, struct model *model)
     uint32_t distinct = corpus_distinct(erasure->secret);
     symbol_id *to = model_identity_map(model);
     struct symbol_map map = {to, vocab_limit(model->vocab)};
+    ARRAY_EACH (part, model->parts)
+        if (part->ops->forget)
+            part->ops->forget(part->state, erasure->texts);
     forget_runs(erasure, model->counts);
     for (uint32_t i = 0; i < distinct; i++)
         if (ids[i] != SYMBOL_UNKNOWN)

@@ -12,6 +12,7 @@ struct run {
 struct erasure {
     const struct corpus *secret; // whose last sequence is ended
     struct span text;            // from which it was read; empty if it came as symbols
+    struct secret *texts;        // to look for in what is not a symbol
     ARRAY(struct run) runs;
     symbol_id *ids; // the model's number for each distinct symbol
 };

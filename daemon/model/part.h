@@ -3,6 +3,7 @@
 
 #include "common/base/archive.h"
 #include "common/base/rng.h"
+#include "common/base/secret.h"
 #include "common/base/symbol.h"
 
 // An upper bound on some input.
@@ -30,6 +31,11 @@ struct part_ops {
     void (*save)(const void *state, struct writer *writer);
     // Into a new state, from any `reader->version` up to its own.
     void (*load)(void *state, struct reader *reader);
+    // Drops each of its own texts for which `secret_in` holds, and what was learned from it. It
+    // runs off the loop, before `prune` takes the secret's symbols. Afterwards all that `save`
+    // gives to `write_span` is searched, and the `forget` fails if the secret is there: so store
+    // users' text that way, each text whole.
+    void (*forget)(void *state, const struct secret *secret);
 };
 
 struct part {
