@@ -60,7 +60,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "init-system-helpers (>= 1.52), procps, systemd | systemd-standalone-sysusers")
+    "init-system-helpers (>= 1.52), libarchive13t64 | libarchive13, procps, systemd | systemd-standalone-sysusers")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, graphviz")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${package}/conffiles ${package}/postinst ${package}/prerm
                                        ${package}/postrm)

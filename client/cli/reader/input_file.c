@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "client/cli/reader/decompressor.h"
 #include "common/text/characters.h"
 #include "common/text/charset.h"
 
@@ -56,6 +57,7 @@ bool input_open(struct input_file *input, const char *path, const char *encoding
 
 void input_close(struct input_file *input)
 {
+    decompressor_close(input->decompressor);
     if (input->fd >= 0)
         close(input->fd);
     if (input->converts)
@@ -66,7 +68,8 @@ void input_close(struct input_file *input)
 
 bool input_would_block(const struct input_file *input)
 {
-    return !input->size && poll(&(struct pollfd){input->fd, POLLIN, 0}, 1, 0) <= 0;
+    return !input->size && !input->decompressor &&
+           poll(&(struct pollfd){input->fd, POLLIN, 0}, 1, 0) <= 0;
 }
 
 static bool convert(struct input_file *input, struct status *status)
@@ -79,17 +82,17 @@ static bool convert(struct input_file *input, struct status *status)
     if (input->ended)
         iconv(input->converter, NULL, NULL, &to, &room);
     input->text.count = (size_t)(to - input->text.items);
+    input->converted += input->raw.count - left;
     ARRAY_DROP(input->raw, input->raw.count - left);
     if (bad || (left && input->ended))
         return FAIL(status, BAD_REQUEST,
                     "%s: byte %" PRIu64 " is not in that encoding; check --encoding", input->name,
-                    input->offset - left + 1);
+                    input->converted + 1);
     return true;
 }
 
-bool input_read(struct input_file *input, struct status *status)
+static bool read_plain(struct input_file *input, byte_array *bytes, struct status *status)
 {
-    byte_array *bytes = input->converts ? &input->raw : &input->text;
     ARRAY_RESERVE(*bytes, READ_BYTES);
     ssize_t size = read(input->fd, bytes->items + bytes->count, READ_BYTES);
     if (size < 0)
@@ -97,7 +100,46 @@ bool input_read(struct input_file *input, struct status *status)
     bytes->count += (size_t)size;
     input->offset += (uint64_t)size;
     input->ended = size == 0;
-    return !input->converts || convert(input, status);
+    return true;
+}
+
+static bool read_compressed(struct input_file *input, byte_array *bytes, struct status *status)
+{
+    struct status cause;
+    if (!input->decompressor) {
+        input->decompressor = decompressor_open(input->fd, bytes_span(&input->raw), &cause);
+        input->raw.count = 0;
+    }
+    if (!input->decompressor ||
+        !decompressor_read(input->decompressor, bytes, &input->ended, &cause))
+        return FAIL(status, BAD_REQUEST, "cannot read %s: %s", input->name, cause.message);
+    input->offset = decompressor_offset(input->decompressor);
+    return true;
+}
+
+// Holds the first bytes in `raw` until they show whether the input is compressed.
+static bool read_start(struct input_file *input, byte_array *bytes, struct status *status)
+{
+    if (!read_plain(input, &input->raw, status))
+        return false;
+    enum compression compression = compression_of(bytes_span(&input->raw));
+    input->recognised = compression != COMPRESSION_UNDECIDED || input->ended;
+    if (compression == COMPRESSION_YES)
+        return read_compressed(input, bytes, status);
+    if (input->recognised && !input->converts) {
+        bytes_append(bytes, bytes_span(&input->raw));
+        ARRAY_FREE(input->raw);
+    }
+    return true;
+}
+
+bool input_read(struct input_file *input, struct status *status)
+{
+    byte_array *bytes = input->converts ? &input->raw : &input->text;
+    bool ok = !input->recognised    ? read_start(input, bytes, status)
+              : input->decompressor ? read_compressed(input, bytes, status)
+                                    : read_plain(input, bytes, status);
+    return ok && (!input->converts || !input->recognised || convert(input, status));
 }
 
 bool input_read_all(const char *path, const char *encoding, byte_array *text, struct status *status)

@@ -1,5 +1,5 @@
-// The one place where input is opened: a file or standard input, converted to UTF-8 if --encoding
-// names another encoding.
+// The one place where input is opened: a file or standard input, decompressed if need be, and
+// converted to UTF-8 if --encoding names another encoding.
 #pragma once
 
 #include <iconv.h>
@@ -13,13 +13,17 @@ struct input_file {
     const char *name; // for messages
     int fd;
     uint64_t size;   // of a regular file; otherwise 0
-    uint64_t offset; // bytes read
+    uint64_t offset; // bytes read, before they are decompressed
     bool ended;
     byte_array text; // read, and not yet dropped
 
+    bool recognised;                   // its first bytes have shown whether it is compressed
+    struct decompressor *decompressor; // NULL unless it is
+
     bool converts;
     iconv_t converter;
-    byte_array raw; // the start of a character that is not all here
+    uint64_t converted; // bytes
+    byte_array raw;     // the start of a character, or of a signature, that is not all here
 };
 
 // Whether it is a regular file or a folder, rather than a stream that can be read only once.

@@ -41,7 +41,9 @@ bool precheck_file(const struct input_format *format, const char *path, const ch
     struct input_reader reader;
     bool ok = reader_open(&reader, format, path, encoding, status);
     off_t start = lseek(reader.file.fd, 0, SEEK_CUR); // standard input shares its offset
-    ok = ok && (!format->parse || parse_all(&reader, status));
+    ok = ok && reader_fill(&reader, status);
+    if (format->parse || reader.file.decompressor)
+        ok = ok && parse_all(&reader, status);
     lseek(reader.file.fd, start, SEEK_SET);
     reader_close(&reader);
     return ok;

@@ -5,6 +5,6 @@
 #include "client/cli/reader/reader.h"
 
 // Parses the file, if the format has records; or else, with `needs_utf8`, checks that it is UTF-8.
-// Input that cannot be read twice passes unchecked.
+// A compressed file is read to its end. Input that cannot be read twice passes unchecked.
 bool precheck_file(const struct input_format *format, const char *path, const char *encoding,
                    bool needs_utf8, struct status *status);
