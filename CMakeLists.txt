@@ -34,7 +34,7 @@ include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 include(scripts/cmake/Parts.cmake)
 
-foreach(folder common/base common/text common/logs proto/table proto/codec
+foreach(folder common/base common/text common/logs common/shell proto/table proto/codec
                daemon/kernel daemon/math daemon/model daemon/engine daemon/store daemon/server
                client/lib client/cli client/bridge client/journal
                examples bench tests)

@@ -5,6 +5,7 @@
 
 #include "client/cli/cli_model.h"
 #include "client/cli/reader/input_file.h"
+#include "common/shell/command_filter.h"
 
 // How long to wait for the previous hook process. Learning is in the background, but the user waits
 // for a suggestion.
@@ -20,18 +21,21 @@ static void await_process(const struct cli *cli, int milliseconds)
     close(process);
 }
 
-static bool learn(struct cli *cli, byte_array *command)
+static bool learn(struct cli *cli, struct command_filter *filter, byte_array *command)
 {
-    if (command->count && command->items[command->count - 1] != '\n')
-        ARRAY_PUSH(*command, '\n');
+    if (command->count && command->items[command->count - 1] == '\n')
+        command->count--;
     await_process(cli, LEARN_WAIT_MS);
+    if (command_judge(filter, bytes_span(command)) != COMMAND_ORDINARY)
+        return true;
+    ARRAY_PUSH(*command, '\n');
     cli_begin(cli, OP_observe);
     nextsym_put_bytes(cli->client, "text", command->items, command->count);
     nextsym_put_bool(cli->client, "sync", false);
     return cli_call(cli);
 }
 
-static bool suggest(struct cli *cli, struct span typed)
+static bool suggest(struct cli *cli, struct command_filter *filter, struct span typed)
 {
     await_process(cli, SUGGEST_WAIT_MS);
     cli_begin(cli, OP_predict);
@@ -42,7 +46,7 @@ static bool suggest(struct cli *cli, struct span typed)
     VALUE_EACH(prediction, nextsym_get(reply, "predictions"))
     {
         struct span command = value_span(nextsym_get(prediction, "symbol"));
-        if (span_equal(command, typed) || memchr(command.data, '\n', command.size))
+        if (span_equal(command, typed) || command_judge(filter, command) != COMMAND_ORDINARY)
             continue;
         output_text(cli->out, command);
         output_raw(cli->out, span_of("\n"));
@@ -59,8 +63,10 @@ static bool run(struct cli *cli)
     option_default(&cli->options, "tokens", "lines");
     option_default(&cli->options, "states", "0");
     byte_array text = {0};
+    struct command_filter *filter = command_filter_new();
     bool ok = input_read_all("-", option_text(&cli->options, "encoding"), &text, &cli->status) &&
-              (learns ? learn(cli, &text) : suggest(cli, bytes_span(&text)));
+              (learns ? learn(cli, filter, &text) : suggest(cli, filter, bytes_span(&text)));
+    command_filter_free(filter);
     ARRAY_FREE(text);
     return ok;
 }
