@@ -31,6 +31,8 @@ static int64_t now_ms(void)
 static void run(struct local *local, struct task *task)
 {
     task_run(task);
+    if (local->store)
+        store_follow(local->store, task, now_ms());
     local->due = MAX(local->due, task_durability(task));
 }
 
@@ -52,7 +54,12 @@ static void drop_tasks(struct local *local)
 
 static enum transport_event idle(struct local *local, int fd, int milliseconds)
 {
-    int64_t to_timer = MIN(MAX(engine_deadline(local->engine) - now_ms(), 0), INT32_MAX);
+    int64_t deadline = engine_deadline(local->engine);
+    if (local->store) {
+        store_follow(local->store, NULL, now_ms());
+        deadline = MIN(deadline, engine_snapshot_deadline(local->engine));
+    }
+    int64_t to_timer = MIN(MAX(deadline - now_ms(), 0), INT32_MAX);
     int ready = poll(&(struct pollfd){fd, POLLIN, 0}, 1,
                      (int)(milliseconds < 0 ? to_timer : MIN(milliseconds, to_timer)));
     if (ready != 0)

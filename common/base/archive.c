@@ -50,15 +50,28 @@ void write_doubles(struct writer *writer, const double *values, size_t count)
         write_double(writer, values[i]);
 }
 
-void write_span(struct writer *writer, struct span bytes)
+void writer_inspect(struct writer *writer, enum written kind, struct span bytes)
+{
+    if (writer->inspect)
+        writer->inspect(writer->inspector, kind, bytes);
+}
+
+void write_opaque(struct writer *writer, struct span bytes)
 {
     write_uint(writer, bytes.size);
     write_raw(writer, bytes);
 }
 
+void write_span(struct writer *writer, struct span bytes)
+{
+    writer_inspect(writer, WRITTEN_TEXT, bytes);
+    write_opaque(writer, bytes);
+}
+
 void write_section(struct writer *writer, const char *tag, unsigned version)
 {
-    write_span(writer, span_of(tag));
+    writer_inspect(writer, WRITTEN_TAG, span_of(tag));
+    write_opaque(writer, span_of(tag));
     write_uint(writer, version);
 }
 

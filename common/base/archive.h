@@ -5,18 +5,32 @@
 
 #include "common/base/mem.h"
 
+// The kinds of counted bytes.
+enum written {
+    WRITTEN_TEXT,   // which may be a user's
+    WRITTEN_TAG,    // of a section
+    WRITTEN_UNREAD, // records that this version cannot read
+};
+
 // A zeroed writer gathers everything in `bytes`, which its user frees. With a `sink`, it hands
 // the bytes over in large pieces instead, and `writer_flush` hands over the last.
 struct writer {
     byte_array bytes;
     void (*sink)(void *context, struct span piece);
     void *context;
+    // If set, it sees all that may hold a user's text. `forget` is checked by it.
+    void (*inspect)(void *inspector, enum written kind, struct span bytes);
+    void *inspector;
 };
 
 void write_uint(struct writer *writer, uint64_t value);
 void write_double(struct writer *writer, double value);
 void write_doubles(struct writer *writer, const double *values, size_t count);
 void write_span(struct writer *writer, struct span bytes);
+// The same for what is no text of a user's, and so is not inspected.
+void write_opaque(struct writer *writer, struct span bytes);
+// Writes nothing: for text that is stored in another form than by `write_span`.
+void writer_inspect(struct writer *writer, enum written kind, struct span bytes);
 // Without a length: for text formats and fixed headers.
 void write_raw(struct writer *writer, struct span bytes);
 // Begins a section: what follows has this version of the layout that the tag names.

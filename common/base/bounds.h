@@ -18,10 +18,12 @@ enum {
     MAX_GENERATED_BYTES = 64 << 20,
     MAX_CELLS = 1 << 24, // in the posterior or the best paths of one reply
     MAX_PATHS = 1000,
+    MAX_FORGET_HOLDERS = 20, // lines or templates that hold a text, unless `all` is given
     MAX_STEPS = 1000000,
     MAX_ITERATIONS = 10000,
     STREAM_IDLE_SECONDS = 24 * 3600,
     PRODUCER_IDLE_SECONDS = 30 * 24 * 3600,
+    ERASED_TEXT_SECONDS = 600, // how long the disk may hold what `erase` took back
     TRANSFER_IDLE_SECONDS = 60,
 };
 

@@ -14,6 +14,8 @@
     X(TOO_LARGE, "too_large", "The request is past a limit.")                                      \
     X(NO_MEMORY, "no_memory", "The request would take the daemon past `--max-memory`.")            \
     X(IO_ERROR, "io_error", "The disk failed. The outcome is unknown: send the same `seq` again.") \
+    X(STILL_STORED, "still_stored",                                                                \
+      "`forget` erased what it could, but a file still holds the text.")                           \
     X(UNAVAILABLE, "unavailable", "From the library only: no reply came before the deadline.")
 
 enum status_code {

@@ -4,6 +4,7 @@
 
 #include "common/base/archive.h"
 #include "common/base/counters.h"
+#include "common/base/secret.h"
 #include "common/base/status.h"
 #include "common/base/storage_format.h"
 
@@ -48,12 +49,16 @@ void task_cancel(struct task *task);
 // Steps and works until it is done. No other task may be unfinished.
 void task_run(struct task *task);
 
-// These three are for a task that is done.
+// These are for a task that is done.
 enum durability task_durability(const struct task *task);
 // Why it was refused; STATUS_OK if it was not.
 const struct status *task_status(const struct task *task);
 // Valid until the task is freed.
 struct span task_reply(const struct task *task);
+// What a `forget` has erased, and no file may hold any longer; otherwise NULL. The caller frees it.
+struct secret *task_take_secret(struct task *task);
+// Ends its wait for the disk. Unless the outcome is STATUS_OK, its reply becomes that refusal.
+void task_settle(struct task *task, const struct status *outcome);
 
 // Accepts NULL. A task that has been stepped must be done, unless the engine is freed next.
 void task_free(struct task *task);
@@ -80,6 +85,13 @@ struct journal {
 // While held, changes that need more than one step do not begin, so the engine soon comes to rest.
 void engine_hold(struct engine *engine, bool held);
 bool engine_at_rest(const struct engine *engine);
+// When a snapshot must begin, because the files hold text that was erased or forgotten; INT64_MAX
+// if they hold none.
+int64_t engine_snapshot_deadline(const struct engine *engine);
+// To be called around each attempt at a snapshot. After a `forget`, changes to its model are
+// TASK_BLOCKED until the next attempt has ended. If that failed, the journal must not be `ready`.
+void engine_snapshot_begin(struct engine *engine);
+void engine_snapshot_end(struct engine *engine);
 // Writes the next record of a snapshot, one model, or is false if none is left. `at` starts at 0.
 // The engine must be at rest. It only reads, and takes no lock, so a forked child may call it.
 bool engine_save_model(const struct engine *engine, size_t *at, struct writer *writer);

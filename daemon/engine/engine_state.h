@@ -13,9 +13,10 @@ struct model_figures {
 // A model, with what the engine keeps about it. It is the model's `holder`.
 struct entry {
     struct model *model;
-    uint32_t number;  // of its name
-    uint64_t serial;  // tells it from an earlier model of the same name
-    uint64_t forgets; // tells whether a copy of its symbols may hold a forgotten one
+    uint32_t number;           // of its name
+    uint64_t serial;           // tells it from an earlier model of the same name
+    uint64_t forgets;          // tells whether a copy of its symbols may hold a forgotten one
+    uint64_t awaited_snapshot; // it takes no change until so many have ended
     struct registry producers;
     size_t producer_bytes;
 
@@ -36,6 +37,8 @@ struct engine {
     struct journal journal;         // zeroed during recovery, and if nothing is stored
     ARRAY(struct task *) replaying; // tasks whose later slices are still to come
     bool held;
+    uint64_t snapshots_begun, snapshots_ended;
+    int64_t snapshot_deadline;
     unsigned snapshot_blockers; // active observes and exclusive locks, over all models
 
     void (*publish)(void *context, struct span model, struct span alert);

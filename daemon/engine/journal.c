@@ -58,6 +58,7 @@ static const struct rule {
     bool on_full_disk; // it goes ahead when other changes are refused
     bool purges;       // its reply waits for a snapshot, and for the older files to go
     bool unrecorded;   // that snapshot alone stores it
+    bool query;        // it never makes a change
 } rules[OP_COUNT] = {
     [OP_create] = {write_new_model, .any_model = true},
     [OP_import] = {write_new_model, .any_model = true},
@@ -67,7 +68,11 @@ static const struct rule {
     [OP_fade] = {write_own_request, .on_full_disk = true},
     // These may be what lets a snapshot fit again. A record of `forget` would hold the secret.
     [OP_drop] = {.any_model = true, .on_full_disk = true, .purges = true},
-    [OP_forget] = {.on_full_disk = true, .purges = true, .unrecorded = true},
+    [OP_forget] = {.any_model = true, .on_full_disk = true, .purges = true, .unrecorded = true},
+    [OP_predict] = {.query = true},
+    [OP_score] = {.query = true},
+    [OP_generate] = {.query = true},
+    [OP_info] = {.query = true},
 };
 
 // ---- Records
@@ -153,4 +158,28 @@ void journal_await(struct task *task)
 {
     if ((!task->model || task->model->settings.persist) && disk_ready(task))
         task->durability = DURABILITY_SYNCED;
+}
+
+void journal_await_snapshot(struct task *task)
+{
+    struct engine *engine = task->engine;
+    if (!engine->journal.append)
+        return;
+    task->entry->awaited_snapshot = engine->snapshots_begun + 1;
+    engine->snapshot_deadline = 0;
+}
+
+bool journal_blocks(const struct task *task)
+{
+    return task->entry->awaited_snapshot > task->engine->snapshots_ended &&
+           !rules[task->request.op].query;
+}
+
+// Half of the time is left for the snapshot, and for attempts on a failing disk.
+void journal_note_erased(struct task *task)
+{
+    struct engine *engine = task->engine;
+    if (task->model->settings.persist)
+        engine->snapshot_deadline =
+            MIN(engine->snapshot_deadline, task->now + ERASED_TEXT_SECONDS * INT64_C(1000) / 2);
 }

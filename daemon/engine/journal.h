@@ -23,6 +23,14 @@ void journal_slice(struct task *task);
 // For a reply that vouches for an earlier change: it waits until that is on disk, or fails.
 void journal_await(struct task *task);
 
+// Ends a change that has no record. A later record would be replayed onto a state that lacks it, so
+// the model takes no other change until a snapshot has stored this one.
+void journal_await_snapshot(struct task *task);
+// Whether the task must wait for that.
+bool journal_blocks(const struct task *task);
+// Notes that the task took back text which the files may hold, so that a snapshot soon drops it.
+void journal_note_erased(struct task *task);
+
 struct record {
     enum record_kind { RECORD_REQUEST, RECORD_SLICE, RECORD_KINDS } kind;
     unsigned format;

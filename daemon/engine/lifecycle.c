@@ -8,6 +8,7 @@ struct engine *engine_new(size_t max_memory, int64_t now)
     struct engine *engine = NEW(struct engine);
     engine->counters.max_memory_bytes = max_memory;
     engine->started = now;
+    engine->snapshot_deadline = INT64_MAX;
     return engine;
 }
 
@@ -58,4 +59,20 @@ void engine_hold(struct engine *engine, bool held)
 bool engine_at_rest(const struct engine *engine)
 {
     return engine->snapshot_blockers == 0;
+}
+
+int64_t engine_snapshot_deadline(const struct engine *engine)
+{
+    return engine->snapshot_deadline;
+}
+
+void engine_snapshot_begin(struct engine *engine)
+{
+    engine->snapshots_begun++;
+    engine->snapshot_deadline = INT64_MAX;
+}
+
+void engine_snapshot_end(struct engine *engine)
+{
+    engine->snapshots_ended = engine->snapshots_begun;
 }

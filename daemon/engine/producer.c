@@ -111,6 +111,17 @@ struct producer *producer_advance(struct task *task)
     return producer;
 }
 
+void producers_forget(struct entry *entry, const struct secret *secret)
+{
+    struct producer *producer;
+    for (size_t at = 0; (producer = registry_next(&entry->producers, &at));) {
+        if (secret_in(secret, bytes_span(&producer->checkpoint))) {
+            producer->checkpoint.count = 0;
+            producer->has_checkpoint = false;
+        }
+    }
+}
+
 static void save_producer(const struct producer *producer, struct writer *writer)
 {
     write_span(writer, registry_name(&producer->entry->producers, producer->number));

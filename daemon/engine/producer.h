@@ -23,5 +23,7 @@ struct producer *producer_advance(struct task *task);
 void producer_free(struct producer *producer);
 int64_t producer_deadline(const struct producer *producer);
 
+// Drops the checkpoints that hold the secret. Numbering goes on.
+void producers_forget(struct entry *entry, const struct secret *secret);
 void producers_save(const struct entry *entry, struct writer *writer);
 void producers_load(struct entry *entry, struct reader *reader);

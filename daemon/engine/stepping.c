@@ -1,6 +1,7 @@
 #include "daemon/engine/stepping.h"
 
 #include "daemon/engine/catalog.h"
+#include "daemon/engine/journal.h"
 
 bool task_lock(struct task *task)
 {
@@ -69,6 +70,8 @@ enum task_state task_then(struct task *task, task_step_fn *next)
     // An observe that has applied a slice goes on, since the holder of the lock waits for it.
     if (!task->detached && task->entry->exclusive && task->entry->exclusive != task &&
         !task->slices)
+        return TASK_BLOCKED;
+    if (!task->detached && journal_blocks(task))
         return TASK_BLOCKED;
     return next(task);
 }
@@ -176,11 +179,28 @@ struct span task_reply(const struct task *task)
     return packer_span(&task->packer);
 }
 
+struct secret *task_take_secret(struct task *task)
+{
+    struct secret *secret = task->secret;
+    task->secret = NULL;
+    return secret;
+}
+
+void task_settle(struct task *task, const struct status *outcome)
+{
+    task->durability = DURABILITY_NONE;
+    if (!outcome->code)
+        return;
+    task->status = *outcome;
+    pack_error(task);
+}
+
 void task_free(struct task *task)
 {
     if (!task)
         return;
     release(task);
+    secret_free(task->secret);
     packer_free(&task->packer);
     free(task);
 }

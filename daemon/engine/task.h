@@ -44,6 +44,7 @@ struct task {
     struct status status;
     int64_t expected; // the `seq` to report with STATUS_OUT_OF_ORDER
     enum durability durability;
+    struct secret *secret; // what a `forget` has erased, until the store takes it
     struct packer packer;
     struct map reply;
     struct map reply_head; // the reply when it held only the `id`

@@ -28,6 +28,7 @@ struct stored stored_read(struct reader *reader)
 void unloaded_save(const struct unloaded *unloaded, struct writer *writer)
 {
     write_uint(writer, unloaded->count);
+    writer_inspect(writer, WRITTEN_UNREAD, bytes_span(&unloaded->records.bytes));
     write_raw(writer, bytes_span(&unloaded->records.bytes));
 }
 

@@ -70,7 +70,7 @@ static void save_value(enum field field, const void *value, struct writer *write
     if (type == TYPE_BOOL)
         write_uint(writer, *(const bool *)value);
     else if (type == TYPE_CHOICE)
-        write_span(writer, span_of(field_choices(field)[*(const int64_t *)value]));
+        write_opaque(writer, span_of(field_choices(field)[*(const int64_t *)value]));
     else if (type == TYPE_REAL)
         write_double(writer, *(const double *)value);
     else if (type == TYPE_TEXT)
@@ -84,10 +84,10 @@ void settings_save(const struct settings *settings, struct writer *writer)
     write_section(writer, "settings", VERSION);
     write_uint(writer, COUNT_OF(table));
     for (const struct setting *setting = table; setting < table + COUNT_OF(table); setting++) {
-        write_span(writer, span_of(field_specs[setting->field].name));
+        write_opaque(writer, span_of(field_specs[setting->field].name));
         save_value(setting->field, setting_value(setting, settings), writer);
     }
-    write_span(writer, settings->given);
+    write_opaque(writer, settings->given); // its part shows the names in it
 }
 
 static int64_t load_choice(const char *const *choices, struct reader *reader)

@@ -20,18 +20,22 @@ void committer_init(struct committer *committer, struct store *store, struct sch
     STAILQ_INIT(&committer->purged);
     uv_timer_init(scheduler->loop, &committer->sync_timer);
     uv_timer_init(scheduler->loop, &committer->retry_timer);
+    uv_timer_init(scheduler->loop, &committer->deadline_timer);
+    committer->deadline_timer.data = committer;
     committer->sync_work.data = committer->snapshot_work.data = committer;
     committer->sync_timer.data = committer->retry_timer.data = committer;
 }
 
 // Replies to queries join those that wait only for a write, which keeps the two in order.
-void committer_await(struct committer *committer, struct waiter *waiter, enum durability durability)
+void committer_await(struct committer *committer, struct waiter *waiter, struct task *task)
 {
+    enum durability durability = task_durability(task);
     struct waiter_list *list = durability == DURABILITY_PURGED   ? &committer->purged
                                : durability == DURABILITY_SYNCED ? &committer->synced
                                                                  : &committer->written;
     waiter->durability = durability;
     waiter->ticket = store_ticket(committer->store, durability);
+    waiter->purge = store_add_purge(committer->store, task);
     STAILQ_INSERT_TAIL(list, waiter, link);
 }
 
@@ -53,7 +57,10 @@ static void release(const struct committer *committer, struct waiter_list *list)
         if (!reached && !must_fail(committer, waiter))
             return;
         STAILQ_REMOVE_HEAD(list, link);
-        waiter->release(waiter, reached ? NULL : store_failure(store));
+        struct purge *purge = waiter->purge;
+        const struct status *outcome = purge && purge->outcome.code ? &purge->outcome : NULL;
+        waiter->release(waiter, reached ? outcome : store_failure(store));
+        purge_free(purge);
     }
 }
 
@@ -123,9 +130,28 @@ static void after_install(uv_work_t *work, int status)
     struct committer *committer = work->data;
     store_snapshot_end(committer->store);
     committer->phase = SNAPSHOT_NONE;
+    scheduler_hold(committer->scheduler, false); // wakes the changes that waited behind a `forget`
     uint64_t took = uv_now(work->loop) - committer->snapshot_began;
     if (store_failure(committer->store))
         uv_timer_start(&committer->retry_timer, on_retry, MAX(RETRY_MS, RETRY_FACTOR * took), 0);
+}
+
+static void on_deadline(uv_timer_t *timer)
+{
+    ((struct committer *)timer->data)->snapshot_due = true;
+}
+
+// The timer is set once, so that a clock that is put back cannot delay it.
+static void watch_deadline(struct committer *committer)
+{
+    uv_timer_t *timer = &committer->deadline_timer;
+    int64_t deadline = engine_snapshot_deadline(committer->scheduler->engine);
+    if (deadline == INT64_MAX || store_failure(committer->store))
+        uv_timer_stop(timer);
+    else if (deadline <= clock_now())
+        committer->snapshot_due |= committer->phase == SNAPSHOT_NONE;
+    else if (!uv_is_active((uv_handle_t *)timer))
+        uv_timer_start(timer, on_deadline, (uint64_t)MAX(deadline - clock_now(), 0), 0);
 }
 
 static void drive_snapshot(struct committer *committer)
@@ -170,6 +196,7 @@ void committer_advance(struct committer *committer)
     release(committer, &committer->written);
     release(committer, &committer->synced);
     release(committer, &committer->purged);
+    watch_deadline(committer);
     drive_snapshot(committer);
     drive_sync(committer);
     report_disk_state(committer);

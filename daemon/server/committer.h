@@ -12,6 +12,7 @@ struct waiter {
     STAILQ_ENTRY(waiter) link;
     enum durability durability;
     uint64_t ticket;
+    struct purge *purge; // NULL unless it is for a `forget`
 };
 
 enum snapshot_phase { SNAPSHOT_NONE, SNAPSHOT_PREPARING, SNAPSHOT_HOLDING, SNAPSHOT_INSTALLING };
@@ -21,16 +22,16 @@ struct committer {
     struct scheduler *scheduler;
     STAILQ_HEAD(waiter_list, waiter) written, synced, purged;
     uv_work_t sync_work, snapshot_work;
-    uv_timer_t sync_timer, retry_timer;
+    uv_timer_t sync_timer, retry_timer, deadline_timer;
     bool syncing, sync_due, snapshot_due, failed;
     enum snapshot_phase phase;
     uint64_t snapshot_began; // by the loop's clock
 };
 
 void committer_init(struct committer *committer, struct store *store, struct scheduler *scheduler);
-// Waits for all that was journalled so far. The waiter is released from `committer_advance`.
-void committer_await(struct committer *committer, struct waiter *waiter,
-                     enum durability durability);
+// Waits until all that was journalled so far is as durable as the finished task asks. The waiter is
+// released from `committer_advance`.
+void committer_await(struct committer *committer, struct waiter *waiter, struct task *task);
 // Writes the write-ahead log, releases the waiters that it can, and starts what the rest wait for.
 // Call it before the loop sleeps.
 void committer_advance(struct committer *committer);

@@ -159,7 +159,7 @@ static void finish(struct job_queue *queue, struct job *job)
     set_reply(call, task_reply(job->task));
     count_bytes(peer, &peer->waiting_bytes, zmq_msg_size(&call->message));
     call->waiter.release = release;
-    committer_await(peer->shared->committer, &call->waiter, task_durability(job->task));
+    committer_await(peer->shared->committer, &call->waiter, job->task);
     task_free(job->task);
     job_queue_pause(queue, has_too_many_replies(peer));
 }

@@ -30,6 +30,16 @@ bool store_snapshot_due(const struct store *store)
                replay_allowance_seconds + (double)size * allowance_seconds_per_byte;
 }
 
+struct purge *store_add_purge(struct store *store, struct task *task)
+{
+    struct secret *secret = task_take_secret(task);
+    if (!secret)
+        return NULL;
+    struct purge *purge = purge_new(secret);
+    ARRAY_PUSH(store->purges, purge);
+    return purge;
+}
+
 void store_snapshot_prepare(struct store *store)
 {
     struct snapshot_job *job = &store->snapshot;
@@ -61,13 +71,17 @@ bool store_snapshot_take(struct store *store, bool forked)
     if (!job->status.code && (store->retired >= 0 || !engine_at_rest(store->engine)))
         return false;
     store->taken++;
+    job->purges = store->purges;
+    store->purges = (purge_list){0};
+    engine_snapshot_begin(store->engine);
     if (job->status.code)
         return true;
     start_log(store);
     job->generation = store->wal.generation;
+    struct snapshot snapshot = {store->engine, store->wal.start, job->purges};
     if (!forked)
-        job->error = snapshot_write(job->draft, store->engine, store->wal.start);
-    else if ((job->child = snapshot_fork(job->draft, store->engine, store->wal.start)) < 0)
+        job->error = snapshot_write(job->draft, &snapshot);
+    else if ((job->child = snapshot_fork(job->draft, &snapshot)) < 0)
         job->error = errno;
     job->baseline = (struct baseline){.position = store->wal.start, .cpu = cpu_seconds()};
     return true;
@@ -87,11 +101,20 @@ void store_snapshot_install(struct store *store)
     job->baseline.bytes = (uint64_t)lseek(job->draft, 0, SEEK_END);
     close(job->draft);
     folder_discard(&store->folder, FILE_SNAPSHOT);
+    // Until the older files are gone, those that `salvage` kept may be links to them.
+    ARRAY_EACH (purge, job->purges)
+        if (!job->status.code)
+            purge_damaged(*purge, &store->folder);
 }
 
 void store_snapshot_end(struct store *store)
 {
-    const struct snapshot_job *job = &store->snapshot;
+    struct snapshot_job *job = &store->snapshot;
+    engine_snapshot_end(store->engine);
+    ARRAY_EACH (purge, job->purges)
+        if (job->status.code)
+            (*purge)->outcome = job->status;
+    ARRAY_FREE(job->purges);
     if (job->status.code) {
         store_fail(store, &job->status);
         return;

@@ -7,6 +7,9 @@
 #include "common/base/status.h"
 #include "daemon/store/framing.h"
 
+// Of the subfolders in which `salvage` keeps the files that it found.
+#define DAMAGED_PREFIX "damaged-"
+
 struct folder {
     char *path;
     int directory, lock;

@@ -13,6 +13,7 @@ static void store_free(struct store *store)
         close(store->retired);
     if (store->snapshot.spare >= 0)
         close(store->snapshot.spare);
+    ARRAY_FREE(store->purges);
     wal_close(&store->wal);
     folder_close(&store->folder);
     free(store);
@@ -72,6 +73,17 @@ bool store_commit(struct store *store, enum durability durability, struct status
     return false;
 }
 
+void store_follow(struct store *store, struct task *task, int64_t now)
+{
+    struct purge *purge = task ? store_add_purge(store, task) : NULL;
+    if (!purge && engine_snapshot_deadline(store->engine) > now)
+        return;
+    snapshot_now(store);
+    if (purge)
+        task_settle(task, &purge->outcome);
+    purge_free(purge);
+}
+
 static bool closing_snapshot_due(const struct store *store)
 {
     uint64_t size = store->baseline.bytes;
@@ -86,7 +98,10 @@ bool store_close(struct store *store, struct status *status)
     if (!store)
         return true;
     bool saved = store_commit(store, DURABILITY_SYNCED, status);
-    if (saved && closing_snapshot_due(store))
+    // No process may come after this one to take erased text off the disk.
+    if (saved && (engine_snapshot_deadline(store->engine) < INT64_MAX || store_failure(store)))
+        saved = store_commit(store, DURABILITY_PURGED, status);
+    else if (saved && closing_snapshot_due(store))
         snapshot_now(store);
     store_free(store);
     return saved;

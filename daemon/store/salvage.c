@@ -62,7 +62,7 @@ static bool read_files(const struct folder *folder, const file_array *files, str
 static bool keep_originals(const struct folder *folder, const file_array *files,
                            struct salvage *salvage, struct status *status)
 {
-    snprintf(salvage->originals, PATH_MAX, "%s/damaged-XXXXXX", folder->path);
+    snprintf(salvage->originals, PATH_MAX, "%s/" DAMAGED_PREFIX "XXXXXX", folder->path);
     int kept = mkdtemp(salvage->originals) ? open(salvage->originals, O_RDONLY | O_CLOEXEC) : -1;
     bool ok = kept >= 0;
     ARRAY_EACH (file, *files) {
@@ -87,7 +87,7 @@ static bool write_state(const struct folder *folder, const struct engine *engine
     int draft = folder_draft(folder, FILE_SNAPSHOT, status);
     if (draft < 0)
         return false;
-    errno = snapshot_write(draft, engine, 0);
+    errno = snapshot_write(draft, &(struct snapshot){.engine = engine});
     bool ok = errno ? folder_fail(folder, "write", file, status)
                     : folder_publish(folder, draft, file, status);
     close(draft);

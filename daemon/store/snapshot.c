@@ -35,17 +35,22 @@ static void output_piece(void *context, struct span piece)
     framer_add(&output->framer, piece);
 }
 
-int snapshot_write(int file, const struct engine *engine, uint64_t position)
+int snapshot_write(int file, const struct snapshot *snapshot)
 {
     struct output output = {.file = file, .framer = framer_new()};
-    struct writer writer = {.sink = output_piece, .context = &output};
-    struct file_header header = {.start = position, .format = STORAGE_FORMAT};
+    struct inspection inspection = {.purges = &snapshot->purges};
+    struct writer writer = {.sink = output_piece,
+                            .context = &output,
+                            .inspect = snapshot->purges.count ? purge_inspect : NULL,
+                            .inspector = &inspection};
+    struct file_header header = {.start = snapshot->position, .format = STORAGE_FORMAT};
     framer_begin(&output.framer, 0);
-    for (size_t at = 0; !output.error && engine_save_model(engine, &at, &writer);) {
+    for (size_t at = 0; !output.error && engine_save_model(snapshot->engine, &at, &writer);) {
         writer_flush(&writer);
         output_write(&output, framer_finish(&output.framer), header.end);
         header.end += FRAME_BYTES + output.framer.size;
         framer_begin(&output.framer, header.end);
+        inspection = (struct inspection){.purges = &snapshot->purges};
     }
     if (!output.error && !file_header_write(file, FILE_SNAPSHOT, header))
         output.error = errno;
@@ -55,17 +60,17 @@ int snapshot_write(int file, const struct engine *engine, uint64_t position)
 }
 
 // The child keeps no socket open and dies with its parent, so a new daemon can start at once.
-static int run_child(pid_t parent, int file, const struct engine *engine, uint64_t position)
+static int run_child(pid_t parent, int file, const struct snapshot *snapshot)
 {
     if (dup2(file, CHILD_FILE) < 0)
         return errno;
     closefrom(CHILD_FILE + 1);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         return ECANCELED;
-    return snapshot_write(CHILD_FILE, engine, position);
+    return snapshot_write(CHILD_FILE, snapshot);
 }
 
-pid_t snapshot_fork(int file, const struct engine *engine, uint64_t position)
+pid_t snapshot_fork(int file, const struct snapshot *snapshot)
 {
     // A signal sent to the whole group must neither stop the child nor run our handlers there.
     sigset_t all, before;
@@ -73,7 +78,7 @@ pid_t snapshot_fork(int file, const struct engine *engine, uint64_t position)
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pid_t parent = getpid(), child = fork();
     if (child == 0)
-        _exit(run_child(parent, file, engine, position));
+        _exit(run_child(parent, file, snapshot));
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return child;
 }

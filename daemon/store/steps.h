@@ -2,6 +2,7 @@
 // any thread, beside the others. One sync and one snapshot may be under way at a time.
 #pragma once
 
+#include "daemon/store/purge.h"
 #include "daemon/store/store.h"
 
 // Why changes are refused; NULL while the disk is well. Only a snapshot makes it well again.
@@ -20,6 +21,9 @@ void store_sync_end(struct store *store);
 
 // Whether the log has grown so long, or so slow to replay, that a snapshot would pay.
 bool store_snapshot_due(const struct store *store);
+// Has the next snapshot check what a finished task has forgotten; NULL if that is nothing. When the
+// snapshot has ended, the caller reads the outcome and frees it.
+struct purge *store_add_purge(struct store *store, struct task *task);
 void store_snapshot_prepare(struct store *store); // slow
 // False if it must be tried again, after a sync or once the engine is at rest. With `forked` the
 // writing goes on in a child process, and the engine is free at once.

@@ -19,6 +19,7 @@ struct snapshot_job {
     int error; // an errno from writing
     uint64_t generation;
     struct baseline baseline;
+    purge_list purges;
     struct status status;
 };
 
@@ -31,6 +32,7 @@ struct store {
     uint64_t opened, flushed, synced; // positions, each at the end of a record
     uint64_t taken, installed;        // snapshots, counted since the start, failed ones too
     struct baseline baseline;
+    purge_list purges; // for the next snapshot
     struct sync_job sync;
     struct snapshot_job snapshot;
 };

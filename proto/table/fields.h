@@ -60,6 +60,7 @@ enum field_type {
     X(predict, INT, 0, MAX_RESULTS)                                                                \
     X(using, CHOICE, 0, 0)                                                                         \
     X(all, BOOL, 0, 0)                                                                             \
+    X(exact, BOOL, 0, 0)                                                                           \
     X(accept, BOOL, 0, 0)                                                                          \
     X(context, CONTEXT, 0, 0)                                                                      \
     X(partial, BOOL, 0, 0)                                                                         \

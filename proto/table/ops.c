@@ -109,9 +109,14 @@ const struct op_spec op_specs[OP_COUNT] = {
         MODEL,
         REQUIRED(producer, "The producer."))},
 
-    [OP_forget] = {"forget", "Remove a symbol, or a run of them, from a model and from the disk.",
-        "`found`: false if a symbol of the input was never learned. It comes once no file holds "
-        "the input. Each sequence of a text, and under `chars` each line, is a run of its own.", PARAMS(MODEL, INPUT)},
+    [OP_forget] = {"forget", "Remove a text, a symbol or a run of symbols from a model and from the disk.",
+        "`found`: false if some of the input was never learned. It comes once no file holds the "
+        "input; if one still does, the error is `still_stored`. Each sequence of a text, and under "
+        "`chars` each line, is a run of its own.", PARAMS(
+        MODEL,
+        INPUT,
+        DEFAULT(all, false, "Remove every symbol that holds the text, however many there are."),
+        DEFAULT(exact, false, "Take whole symbols only, as `symbols` does, and leave longer ones."))},
 
     [OP_predict] = {"predict", "Rank what comes next.",
         "`predictions`: `[{symbol, p}]`, likeliest first; `end` and `unknown`, the probabilities "

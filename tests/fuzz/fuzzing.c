@@ -82,7 +82,9 @@ static const msgpack_object *finish(struct subject *subject, struct task *task)
     REQUIRE(unpack_map(packed, subject->zone, reply, &status));
     if (task_durability(task) == DURABILITY_PURGED) {
         subject->snapshot.bytes.count = subject->records.bytes.count = 0;
+        engine_snapshot_begin(subject->engine);
         take_snapshot(subject, &subject->snapshot);
+        engine_snapshot_end(subject->engine);
     }
     bool refused = task_status(task)->code;
     task_free(task);

@@ -30,12 +30,14 @@ static bool run(struct cli *cli)
 
 const struct command command_forget = {
     .name = "forget",
-    .summary = "Remove symbols from a model, and from the disk.",
-    .details = "Each sequence on standard input is a symbol, or a run of them, to forget. They are "
-               "never arguments, which other users and the shell's history can see. Success means "
-               "that no file holds them.",
+    .summary = "Remove text from a model, and from the disk.",
+    .details = "Each line of standard input is a text to forget. It is never an argument, which "
+               "other users and the shell's history can see. Under `lines` and `log`, the symbols "
+               "that hold it go too, unless they are more than 20. Success means that no file in "
+               "the state folder holds it.",
     .example = "nextsym forget -m shell < secret.txt",
     .reach = REACH_NAMED,
     .reads_text = true,
+    .options = OPTIONS(FIELD_OPTION(forget, all), FIELD_OPTION(forget, exact)),
     .run = run,
 };

@@ -25,8 +25,8 @@ static bool run(struct cli *cli)
     print_figure(cli, "lost_requests", salvage.read.lost_requests);
     print_figure(cli, "lost_bytes", salvage.lost_bytes);
     output_note(cli->out,
-                "the folder can be used again. Its old files are in %s, where `forget` and `drop` "
-                "do not reach: delete that when you are content",
+                "the folder can be used again. Its old files are in %s, where `drop` does "
+                "not reach: delete that when you are content",
                 salvage.originals);
     return true;
 }

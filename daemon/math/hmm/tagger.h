@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/base/rng.h"
+#include "common/base/secret.h"
 #include "common/base/vocab.h"
 #include "daemon/math/hmm/hmm.h"
 
@@ -33,6 +34,8 @@ void tagger_emission(struct tagger *tagger, struct span symbol, double *row);
 const struct hmm_table *tagger_table(struct tagger *tagger);
 
 void tagger_forget(struct tagger *tagger, struct span symbol);
+// Drops the symbols that hold the secret. A state whose name does is renamed `?` and a number.
+void tagger_forget_text(struct tagger *tagger, const struct secret *secret);
 // Halves every count, rounding at random, and drops the symbols left without one.
 void tagger_fade(struct tagger *tagger, struct rng *rng);
 // As if `into` had seen the other's pairs too.

@@ -77,10 +77,18 @@ static size_t bytes(const void *state)
     return named_hmm_bytes(hmm_of(state));
 }
 
+static void inspect_names(const struct vocab *names, struct writer *writer)
+{
+    for (symbol_id id = 0; names && writer->inspect && id < vocab_limit(names); id++)
+        writer_inspect(writer, WRITTEN_TEXT, vocab_text(names, id));
+}
+
 // One that was never fitted is in the settings already.
 static void save(const void *state, struct writer *writer)
 {
     const struct given *given = state;
+    inspect_names(given->hmm.states, writer);
+    inspect_names(given->hmm.symbols, writer);
     if (given->hidden.replacements)
         named_hmm_save(&given->hmm, writer);
 }

@@ -69,6 +69,11 @@ static void forget(struct hidden *hidden, struct span symbol)
     tagger_forget(tagger_of(hidden), symbol);
 }
 
+static void forget_text(void *state, const struct secret *secret)
+{
+    tagger_forget_text(tagger_of(state), secret);
+}
+
 static bool check_merge(const struct hidden *into, const struct hidden *from, struct status *status)
 {
     return states_check(states(into), states(from), status);
@@ -115,7 +120,7 @@ static void load(void *state, struct reader *reader)
 
 const struct hidden_kind labelled_hmm = {
     .part = {"labelled", 1, .free = free_state, .fade = fade, .bytes = bytes, .growth = growth,
-             .save = save, .load = load},
+             .save = save, .load = load, .forget = forget_text},
     .no_states = "the labelled HMM has no states yet: give it `labels`",
     .is_default = true,
     .open_alphabet = true,

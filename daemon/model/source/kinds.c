@@ -1,4 +1,5 @@
 // The table of sources.
+#include "common/base/bounds.h"
 #include "daemon/model/source/source.h"
 
 extern const struct source_ops text_source, log_source;
@@ -11,9 +12,10 @@ static const struct source_kind kinds[] = {
                       .has_line_symbol = true, .fades_when_full = true},
     [TOKENS_BYTES] = {&text_source, .order = 6, .bytes_per_symbol = 1, .characters = true},
     [TOKENS_LINES] = {&text_source, .order = 2, .recency = 0.2, .bytes_per_symbol = 16,
-                      .whole_lines = true, .completed = true},
+                      .whole_lines = true, .forgotten_holders = MAX_FORGET_HOLDERS,
+                      .completed = true},
     [TOKENS_LOG] = {&log_source, .order = 2, .watch = true, .bytes_per_symbol = 16,
-                    .fades_when_full = true},
+                    .forgotten_holders = MAX_FORGET_HOLDERS, .fades_when_full = true},
 };
 
 const struct source_kind *source_kind_for(enum tokens tokens)

@@ -44,6 +44,8 @@ void rig_snapshot(struct rig *rig)
 {
     assert_true(engine_at_rest(rig->engine));
     empty_storage(rig);
+    engine_snapshot_begin(rig->engine);
+    engine_snapshot_end(rig->engine);
     struct writer writer = {0};
     for (size_t at = 0; engine_save_model(rig->engine, &at, &writer); writer = (struct writer){0})
         ARRAY_PUSH(rig->snapshot, writer.bytes);

@@ -75,8 +75,12 @@ static void prepare_stream(struct task *task, struct observation *job)
     struct stream *stream = job->ingest.stream;
     if (GIVEN(request, stream) && !stream->begun)
         pack_bool(REPLY(task, "opened"), true);
-    if (request->erase && source->erase)
-        pack_uint(REPLY(task, "erased"), source->erase(stream->input, (size_t)request->erase));
+    if (request->erase && source->erase) {
+        size_t erased = source->erase(stream->input, (size_t)request->erase);
+        pack_uint(REPLY(task, "erased"), erased);
+        if (erased && !stream->paused)
+            journal_note_erased(task);
+    }
     report_take_unsent(&job->report, stream);
     stream_begin(&job->ingest);
     stream_set_learning(&job->ingest, request->learn);

@@ -1,5 +1,7 @@
 #include "daemon/math/hmm/tagger.h"
 
+#include <stdio.h>
+
 #include "common/base/bounds.h"
 #include "daemon/math/hmm/tagger/lexicon.h"
 
@@ -194,14 +196,14 @@ static uint64_t halve(uint64_t count, struct rng *rng)
 }
 
 // Counts the words again, without `forgotten` and halved by `rng`, either of which may be NULL.
-static void recount_words(struct tagger *tagger, const struct span *forgotten, struct rng *rng)
+static void recount_words(struct tagger *tagger, const struct secret *forgotten, struct rng *rng)
 {
     drop_answers(tagger);
     struct lexicon old = tagger->lexicon;
     lexicon_init(&tagger->lexicon, old.smooth, vocab_count(tagger->states));
     for (symbol_id id = 0; id < old.words.rows.count; id++) {
         struct span word = vocab_text(old.words.keys, id);
-        if (forgotten && span_equal(word, *forgotten))
+        if (forgotten && secret_in(forgotten, word))
             vocab_remove(old.words.keys, id);
         else
             for (const struct crosstab_cell *cell = crosstab_first(&old.words, id); cell;
@@ -214,8 +216,31 @@ static void recount_words(struct tagger *tagger, const struct span *forgotten, s
 
 void tagger_forget(struct tagger *tagger, struct span symbol)
 {
-    if (vocab_find(tagger_symbols(tagger), symbol) != SYMBOL_UNKNOWN)
-        recount_words(tagger, &symbol, NULL);
+    if (vocab_find(tagger_symbols(tagger), symbol) == SYMBOL_UNKNOWN)
+        return;
+    struct secret *secret = secret_new(&symbol, 1, true);
+    recount_words(tagger, secret, NULL);
+    secret_free(secret);
+}
+
+// A vocabulary gives a number out again as soon as it is free.
+static void rename_state(struct vocab *states, uint32_t state)
+{
+    char name[32];
+    unsigned number = state;
+    do
+        snprintf(name, sizeof name, "?%u", number++);
+    while (vocab_find(states, span_of(name)) != SYMBOL_UNKNOWN);
+    vocab_remove(states, state);
+    vocab_add(states, span_of(name));
+}
+
+void tagger_forget_text(struct tagger *tagger, const struct secret *secret)
+{
+    for (uint32_t state = 0; state < vocab_count(tagger->states); state++)
+        if (secret_in(secret, vocab_text(tagger->states, state)))
+            rename_state(tagger->states, state);
+    recount_words(tagger, secret, NULL);
 }
 
 void tagger_fade(struct tagger *tagger, struct rng *rng)
