@@ -172,7 +172,7 @@ static struct producer *usable_producer(nextsym *client, struct span model)
 }
 
 // Checks the request, and finds the producer that is to number it, if any.
-static bool classify(nextsym *client, const msgpack_object *request, struct producer **numbering)
+static bool classify(nextsym *client, const msgpack_object *request, struct exchange *exchange)
 {
     struct span name = {0}, model = {0};
     const msgpack_object *op_name = object_get(request, "op"),
@@ -186,7 +186,9 @@ static bool classify(nextsym *client, const msgpack_object *request, struct prod
                     most >> 20);
     if (object_get(request, "id"))
         return FAIL(&client->status, BAD_REQUEST, "the library sets `id` itself");
-    if ((op != OP_observe && op != OP_merge) || !model_name || !object_span(model_name, &model))
+    exchange->drops = op == OP_drop && !object_get(request, "missing_ok");
+    if ((op != OP_observe && op != OP_merge && op != OP_import) || !model_name ||
+        !object_span(model_name, &model))
         return true;
     bool numbered =
         !object_get(request, "producer") && (!learn || nextsym_bool(object_value(learn)));
@@ -197,7 +199,7 @@ static bool classify(nextsym *client, const msgpack_object *request, struct prod
         return false;
     producer->streaming |= client->own_stream;
     producer->numbered |= numbered;
-    *numbering = numbered ? producer : NULL;
+    exchange->producer = numbered ? producer : NULL;
     return true;
 }
 
@@ -212,7 +214,7 @@ static struct exchange *submit(nextsym *client)
         return NULL;
     }
     bool ok = unpack_map(packer_span(&client->request), &zone, &request, &client->status) &&
-              classify(client, &request, &exchange->producer);
+              classify(client, &request, exchange);
     msgpack_zone_destroy(&zone);
     if (!ok) {
         free(exchange);

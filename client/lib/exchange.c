@@ -94,6 +94,8 @@ static void add_library_fields(struct exchange *exchange)
     struct map map = exchange->fields;
     exchange->request.buffer.size = exchange->fields_size;
     pack_uint(map_key(&map, "id"), exchange->id);
+    if (exchange->drops && exchange->resent)
+        pack_bool(map_key(&map, "missing_ok"), true);
     if (exchange->producer) {
         pack_string(map_key(&map, "producer"), exchange->producer->name);
         pack_int(map_key(&map, "seq"), exchange->seq);

@@ -19,6 +19,7 @@ struct exchange {
     uint64_t id;
     enum exchange_state state;
     bool resent;
+    bool drops; // it is a `drop`, whose first sending may have removed the model
 
     struct packer request; // kept until it is answered
     struct map fields;     // the caller's, before `id`, `producer` and `seq` are added

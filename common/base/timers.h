@@ -1,4 +1,4 @@
-// The deadlines of streams, producers and transfers, in a heap.
+// The deadlines of streams, producers, models and transfers, in a heap.
 //
 // A timer is only ever moved earlier. Putting a deadline off, which every request does, costs
 // nothing: the timer fires early, and its owner sets it again.
@@ -8,7 +8,7 @@
 
 #include "common/base/mem.h"
 
-enum timer_kind { TIMER_STREAM, TIMER_PRODUCER, TIMER_TRANSFER };
+enum timer_kind { TIMER_STREAM, TIMER_PRODUCER, TIMER_MODEL, TIMER_TRANSFER };
 
 // The first member of its owner. Zeroed but for its kind, it is not set.
 struct timer {

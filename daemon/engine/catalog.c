@@ -42,6 +42,11 @@ void catalog_account(struct engine *engine, struct entry *entry)
     engine->counters.memory_bytes -= entry->figures.memory_bytes;
     entry->figures = measure(entry);
     engine->counters.memory_bytes += entry->figures.memory_bytes;
+    const struct timer *first = timer_first(&entry->model->timers);
+    if (first)
+        timer_set(&engine->timers, &entry->timer, first->due);
+    else
+        timer_cancel(&engine->timers, &entry->timer);
 }
 
 struct entry *catalog_add(struct engine *engine, struct span name, struct model *model)
@@ -51,19 +56,30 @@ struct entry *catalog_add(struct engine *engine, struct span name, struct model 
     entry->number = registry_add(&engine->entries, name, entry);
     entry->serial = ++engine->serials;
     model->holder = entry;
-    model->timers = &engine->timers;
+    entry->timer.kind = TIMER_MODEL;
     catalog_account(engine, entry);
     return entry;
 }
 
-void catalog_remove(struct engine *engine, struct entry *entry)
+void catalog_detach(struct engine *engine, struct entry *entry)
 {
     engine->counters.memory_bytes -= entry->figures.memory_bytes;
     registry_remove(&engine->entries, entry->number);
+    timer_cancel(&engine->timers, &entry->timer);
+}
+
+void entry_free(struct entry *entry)
+{
     struct producer *producer;
     for (size_t at = 0; (producer = registry_next(&entry->producers, &at));)
         producer_free(producer);
     registry_free(&entry->producers);
     model_free(entry->model);
     free(entry);
+}
+
+void catalog_remove(struct engine *engine, struct entry *entry)
+{
+    catalog_detach(engine, entry);
+    entry_free(entry);
 }

@@ -3,8 +3,10 @@
 
 enum {
     ZONE_BYTES = 960, // holds a usual request, and is a size that malloc caches
-    PARSE_WORK_PER_BYTE = 16,
-    BYTES_PER_SYMBOL = sizeof(msgpack_object) + sizeof(struct token),
+    COUNT_WORK_PER_BYTE = 4,
+    WORK_PER_VALUE = 32,
+    // Unpacked, a value takes many times its size in the frame.
+    BYTES_PER_VALUE = sizeof(msgpack_object) + sizeof(struct token),
 };
 
 static task_step_fn *const handlers[OP_COUNT] = {
@@ -26,21 +28,17 @@ static void begin_reply(struct task *task)
     task_restart_reply(task);
 }
 
-static void parse_frame(struct task *task)
+// A request that is refused before it is unpacked is read for its `id` alone.
+static void unpack_request(struct task *task)
 {
     task->zone = msgpack_zone_new(ZONE_BYTES);
     if (!task->zone)
         abort();
-    // A frame of its own was put together from parts, or was checked when it first came.
-    bool oversized = task->frame.size > MAX_REQUEST_BYTES && !task->own_frame;
-    // An oversized one is unpacked for its `id`, unless that takes more memory than any other can.
-    if ((!oversized || unpack_count(task->frame) <= MAX_REQUEST_BYTES) &&
-        unpack_map(task->frame, task->zone, &task->root, &task->status))
+    if (task->status.code != STATUS_OK)
+        task->request.id =
+            unpack_field(task->frame, "id", task->zone, &task->root) ? &task->root : NULL;
+    else if (unpack_counted(task->frame, task->values, task->zone, &task->root, &task->status))
         request_parse(&task->root, task->internal, &task->request, &task->status);
-    if (oversized)
-        status_set(&task->status, STATUS_TOO_LARGE,
-                   "the request has %zu bytes and the limit is %d: send the input in parts",
-                   task->frame.size, MAX_REQUEST_BYTES);
     if (!task->reply.packer)
         begin_reply(task);
 }
@@ -50,19 +48,31 @@ static enum task_state dispatch(struct task *task)
     enum op op = task->request.op;
     if (task->own_frame && !task->internal && !op_specs[op].large)
         return REFUSE(task, BAD_REQUEST, "`%s` cannot be sent by `upload`", op_specs[op].name);
-    // Unpacked, an array takes many times its size in the frame.
-    const msgpack_object *symbols = task->request.symbols;
-    if (symbols && !task_reserve_scratch(task, (size_t)symbols->via.array.size * BYTES_PER_SYMBOL))
-        return TASK_DONE;
     task->detached = !GIVEN(&task->request, model) || finds_model[op];
     return task_then(task, handlers[op]);
+}
+
+static enum task_state unpack(struct task *task)
+{
+    // A frame of its own was put together from parts, or was checked when it first came.
+    if (task->frame.size > MAX_REQUEST_BYTES && !task->own_frame)
+        status_set(&task->status, STATUS_TOO_LARGE,
+                   "the request has %zu bytes and the limit is %d: send the input in parts",
+                   task->frame.size, MAX_REQUEST_BYTES);
+    else
+        task_reserve_scratch(task, task->values * BYTES_PER_VALUE);
+    return task_compute(task, (double)task->values * WORK_PER_VALUE, unpack_request, dispatch);
+}
+
+static void count_values(struct task *task)
+{
+    task->values = unpack_count(task->frame);
 }
 
 static enum task_state parse(struct task *task)
 {
     task->detached = true;
-    return task_compute(task, (double)task->frame.size * PARSE_WORK_PER_BYTE, parse_frame,
-                        dispatch);
+    return task_compute(task, (double)task->frame.size * COUNT_WORK_PER_BYTE, count_values, unpack);
 }
 
 struct task *task_new(struct engine *engine, struct span frame, int64_t now)

@@ -16,10 +16,26 @@ void engine_free(struct engine *engine);
 void engine_set_max_memory(struct engine *engine, size_t max_memory);
 // What `stats` reports. The server and the store keep their own entries up to date.
 struct counters *engine_counters(struct engine *engine);
+// Memory that is neither in use nor set aside.
+size_t engine_room(const struct engine *engine);
+// Counts this much of the caller's own memory toward the limit, in place of what it gave before.
+void engine_set_outside_bytes(struct engine *engine, size_t bytes);
 // `alert` is one msgpack map. Nothing is published during replay.
 void engine_on_alert(struct engine *engine,
                      void (*publish)(void *context, struct span model, struct span alert),
                      void *context);
+
+// Temporary files without a name, in which a large export waits to be fetched, so that it takes no
+// memory. `open` returns a descriptor or -1. They may be called on any thread.
+struct spill {
+    int (*open)(void *context);
+    bool (*write)(int file, struct span bytes, uint64_t offset);
+    bool (*read)(int file, char *bytes, size_t size, uint64_t offset);
+    void (*close)(int file);
+    void *context;
+};
+
+void engine_set_spill(struct engine *engine, struct spill spill);
 
 // ---- Requests
 
@@ -46,6 +62,10 @@ enum task_state task_step(struct task *task);
 void task_work(struct task *task);
 // Asks `task_work` to give up soon if it changes nothing, as in a fit. For shutting down.
 void task_cancel(struct task *task);
+// The same for a client that has gone: a query or a fit then ends at its next step.
+void task_abandon(struct task *task);
+// Whether `task_work` may take seconds. No other task waits for such work.
+bool task_work_is_long(const struct task *task);
 // Steps and works until it is done. No other task may be unfinished.
 void task_run(struct task *task);
 
@@ -67,8 +87,8 @@ void task_free(struct task *task);
 
 // When `engine_chore` next has work; INT64_MAX if never. Any step may change it. Constant time.
 int64_t engine_deadline(const struct engine *engine);
-// A task that is due, or NULL. Run it like any other, one at a time; its reply has no reader,
-// except for the `alerts` of a log event.
+// A task that is due, or NULL, which may also mean that it is to be called again. Run it like any
+// other, one at a time; its reply has no reader, except for the `alerts` of a log event.
 struct task *engine_chore(struct engine *engine, int64_t now);
 
 // ---- Storage: a snapshot and the records journalled after it give the same engine again
@@ -82,7 +102,8 @@ struct journal {
     void *context;
 };
 
-// While held, changes that need more than one step do not begin, so the engine soon comes to rest.
+// While held, work on a model that takes more than one step begins only if it is much shorter than
+// some that is under way, so the engine soon comes to rest.
 void engine_hold(struct engine *engine, bool held);
 bool engine_at_rest(const struct engine *engine);
 // When a snapshot must begin, because the files hold text that was erased or forgotten; INT64_MAX

@@ -12,6 +12,7 @@ struct model_figures {
 
 // A model, with what the engine keeps about it. It is the model's `holder`.
 struct entry {
+    struct timer timer; // for the first of the model's own
     struct model *model;
     uint32_t number;           // of its name
     uint64_t serial;           // tells it from an earlier model of the same name
@@ -20,9 +21,14 @@ struct entry {
     struct registry producers;
     size_t producer_bytes;
 
-    // docs/architecture.md describes these two.
+    // Its size when the present period of its growth began: see budget.c.
+    size_t base_bytes;
+    int64_t base_time;
+
+    // docs/architecture.md describes these three.
     unsigned active_observes; // tasks that are between two slices of their input
-    struct task *exclusive;   // the task that has its exclusive lock, or waits for those to finish
+    bool drain_wanted;        // a task waits for those to finish
+    struct task *exclusive;   // the task that has its lock
 
     struct model_figures figures; // as of its last change, and so safe to read while it is locked
 };
@@ -34,12 +40,17 @@ struct engine {
     int64_t started;
     uint64_t serials; // numbers the models, the transfers and the tasks that take several slices
 
+    struct spill spill; // zeroed if there is none
+    uint64_t spilled_bytes;
+
     struct journal journal;         // zeroed during recovery, and if nothing is stored
     ARRAY(struct task *) replaying; // tasks whose later slices are still to come
     bool held;
     uint64_t snapshots_begun, snapshots_ended;
     int64_t snapshot_deadline;
-    unsigned snapshot_blockers; // active observes and exclusive locks, over all models
+    LIST_HEAD(, task) snapshot_blockers; // the active observes and the holders of locks
+    size_t outside_bytes;
+    size_t free_scratch_bytes; // in use beside the limit
 
     void (*publish)(void *context, struct span model, struct span alert);
     void *publish_context;

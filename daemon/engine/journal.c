@@ -64,8 +64,7 @@ static const struct rule {
     [OP_import] = {write_new_model, .any_model = true},
     [OP_observe] = {write_observe},
     [OP_adopt] = {write_own_request},
-    // It is part of an `observe` that has passed its check.
-    [OP_fade] = {write_own_request, .on_full_disk = true},
+    [OP_fade] = {write_own_request},
     // These may be what lets a snapshot fit again. A record of `forget` would hold the secret.
     [OP_drop] = {.any_model = true, .on_full_disk = true, .purges = true},
     [OP_forget] = {.any_model = true, .on_full_disk = true, .purges = true, .unrecorded = true},
@@ -122,7 +121,7 @@ bool journal_check(struct task *task, struct change change)
     return !is_stored(task, change) || rules[change.op].on_full_disk || disk_ready(task);
 }
 
-static void record_change(const struct task *task, struct change change)
+static void append_request(const struct task *task, struct change change)
 {
     struct packer frame = {0};
     if (rules[change.op].write)
@@ -132,19 +131,24 @@ static void record_change(const struct task *task, struct change change)
     packer_free(&frame);
 }
 
-bool journal_commit(struct task *task, struct change change)
+void journal_record(struct task *task, struct change change)
 {
     const struct rule *rule = &rules[change.op];
     if (!is_stored(task, change))
-        return true;
-    if (!journal_check(task, change))
-        return false;
+        return;
     if (!rule->unrecorded && task->engine->journal.append)
-        record_change(task, change);
+        append_request(task, change);
     bool unsynced = GIVEN(&task->request, sync) && !task->request.sync;
     task->durability = rule->purges ? DURABILITY_PURGED
                        : unsynced   ? DURABILITY_WRITTEN
                                     : DURABILITY_SYNCED;
+}
+
+bool journal_commit(struct task *task, struct change change)
+{
+    if (!journal_check(task, change))
+        return false;
+    journal_record(task, change);
     return true;
 }
 

@@ -16,7 +16,10 @@ struct change {
 
 // Whether the change could be committed now. If not, the task has failed.
 bool journal_check(struct task *task, struct change change);
-// Checks and records it. If the task has a `ticket`, its later slices are to be recorded too.
+// Records a change that has passed that check. If the task has a `ticket`, its later slices are to
+// be recorded too.
+void journal_record(struct task *task, struct change change);
+// Does both.
 bool journal_commit(struct task *task, struct change change);
 // Marks one more slice of the task, so that replay interleaves requests as they were.
 void journal_slice(struct task *task);

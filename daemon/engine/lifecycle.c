@@ -58,7 +58,18 @@ void engine_hold(struct engine *engine, bool held)
 
 bool engine_at_rest(const struct engine *engine)
 {
-    return engine->snapshot_blockers == 0;
+    return LIST_EMPTY(&engine->snapshot_blockers);
+}
+
+void engine_set_spill(struct engine *engine, struct spill spill)
+{
+    engine->spill = spill;
+}
+
+void engine_set_outside_bytes(struct engine *engine, size_t bytes)
+{
+    engine->counters.memory_bytes += bytes - engine->outside_bytes;
+    engine->outside_bytes = bytes;
 }
 
 int64_t engine_snapshot_deadline(const struct engine *engine)

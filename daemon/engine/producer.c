@@ -20,7 +20,7 @@ void producer_free(struct producer *producer)
         return;
     struct entry *entry = producer->entry;
     entry->producer_bytes -= sizeof *producer + ARRAY_BYTES(producer->checkpoint);
-    timer_cancel(entry->model->timers, &producer->timer);
+    timer_cancel(&entry->model->timers, &producer->timer);
     registry_remove(&entry->producers, producer->number);
     ARRAY_FREE(producer->checkpoint);
     free(producer);
@@ -44,10 +44,10 @@ static void set_position(struct producer *producer, int64_t seq, int64_t now)
 {
     producer->seq = seq;
     producer->used = now;
-    timer_set(producer->entry->model->timers, &producer->timer, producer_deadline(producer));
+    timer_set(&producer->entry->model->timers, &producer->timer, producer_deadline(producer));
 }
 
-static bool check_numbering(const struct request *request, struct status *status)
+bool producer_check_numbering(const struct request *request, struct status *status)
 {
     if (GIVEN(request, producer) != GIVEN(request, seq))
         return FAIL(status, BAD_REQUEST, "`producer` and `seq` go together");
@@ -74,11 +74,20 @@ static void answer_repeat(struct task *task)
     pack_uint(REPLY(task, "accepted"), 0);
 }
 
+bool producer_answer_repeat(struct task *task, const struct entry *entry)
+{
+    const struct producer *producer = registry_find(&entry->producers, task->request.producer);
+    bool repeat = producer && task->request.seq <= producer->seq;
+    if (repeat)
+        answer_repeat(task);
+    return repeat;
+}
+
 bool producer_admit(struct task *task, enum task_state *verdict)
 {
     const struct request *request = &task->request;
     *verdict = TASK_DONE;
-    if (!check_numbering(request, &task->status))
+    if (!producer_check_numbering(request, &task->status))
         return false;
     if (!GIVEN(request, producer) || task->replayed)
         return true;

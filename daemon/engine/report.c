@@ -61,8 +61,17 @@ static void take_alert(struct sink *sink, const struct alert *alert)
     if (packer->failed)
         abort();
     if (task->engine->publish && !task->replayed)
-        task->engine->publish(task->engine->publish_context, task->request.model,
-                              span_slice(packer_span(packer), start, SIZE_MAX));
+        ARRAY_PUSH(report->unpublished, (struct stretch){start, packer->buffer.size - start});
+}
+
+void report_publish(struct report *report)
+{
+    ARRAY_EACH (alert, report->unpublished) {
+        const struct engine *engine = report->task->engine;
+        engine->publish(engine->publish_context, report->task->request.model,
+                        span_slice(packer_span(&report->alerts.items), alert->start, alert->size));
+    }
+    report->unpublished.count = 0;
 }
 
 struct ingest report_begin(struct report *report, struct task *task, struct stream *stream)
@@ -92,6 +101,7 @@ void report_free(struct report *report)
                             &report->bits,    &report->totals, &report->alerts};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         packer_free(&lists[i]->items);
+    ARRAY_FREE(report->unpublished);
     sink_free(&report->sink);
 }
 

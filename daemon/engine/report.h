@@ -4,16 +4,25 @@
 #include "daemon/engine/task.h"
 #include "daemon/model/ingest.h"
 
+struct stretch {
+    size_t start, size;
+};
+
+// It may be written to on any thread.
 struct report {
     struct sink sink;
     struct task *task;
     struct list symbols, ends, ids, lines, bits, totals, alerts;
+    ARRAY(struct stretch) unpublished; // of `alerts`
 };
 
 // Sets up a zeroed report, and returns the task's work on a stream, which writes to it. The stream
 // goes on learning or not, as it did.
 struct ingest report_begin(struct report *report, struct task *task, struct stream *stream);
 void report_free(struct report *report);
+
+// Hands the new alerts to subscribers. On the loop only.
+void report_publish(struct report *report);
 
 // Alerts that a timer raised have no reader, so they wait in the stream for its next reply.
 void report_keep_unsent(const struct report *report, struct stream *stream);

@@ -75,11 +75,10 @@ static bool replay_request(struct engine *engine, const struct record *record)
 static struct span model_named(struct span frame)
 {
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
-    msgpack_object root;
-    struct status ignored;
+    msgpack_object model;
     struct span name = span_of("");
-    if (zone && unpack_map(frame, zone, &root, &ignored) && object_get(&root, "model"))
-        object_span(object_get(&root, "model"), &name);
+    if (zone && unpack_field(frame, "model", zone, &model))
+        object_span(&model, &name);
     msgpack_zone_free(zone);
     return name.size <= MAX_NAME_BYTES ? name : span_of("");
 }

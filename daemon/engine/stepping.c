@@ -1,29 +1,12 @@
 #include "daemon/engine/stepping.h"
 
+#include "daemon/engine/budget.h"
 #include "daemon/engine/catalog.h"
 #include "daemon/engine/journal.h"
+#include "daemon/engine/locks.h"
 
-bool task_lock(struct task *task)
-{
-    if (!task->locked) {
-        if (task->engine->held)
-            return false;
-        task->locked = task->entry;
-        task->entry->exclusive = task;
-        task->engine->snapshot_blockers++;
-    }
-    return task->entry->active_observes == 0;
-}
-
-void task_unlock(struct task *task)
-{
-    if (!task->locked)
-        return;
-    catalog_account(task->engine, task->locked);
-    task->locked->exclusive = NULL;
-    task->locked = NULL;
-    task->engine->snapshot_blockers--;
-}
+// Detached work past this is long: about a second.
+#define LONG_WORK 4e9
 
 void task_restart_reply(struct task *task)
 {
@@ -67,19 +50,15 @@ enum task_state task_then(struct task *task, task_step_fn *next)
     task->step = next;
     if (!next || task->status.code != STATUS_OK || (!task->detached && !find_model(task)))
         return TASK_DONE;
-    // An observe that has applied a slice goes on, since the holder of the lock waits for it.
-    if (!task->detached && task->entry->exclusive && task->entry->exclusive != task &&
-        !task->slices)
-        return TASK_BLOCKED;
-    if (!task->detached && journal_blocks(task))
-        return TASK_BLOCKED;
-    return next(task);
+    bool waits = !task->detached && (!task_may_step(task) || journal_blocks(task));
+    return waits ? TASK_BLOCKED : next(task);
 }
 
 enum task_state task_compute(struct task *task, double cost, void (*work)(struct task *task),
                              task_step_fn *next)
 {
     task->work = work;
+    task->offloaded = cost;
     task->step = next;
     if (cost > SLICE_WORK)
         return TASK_OFFLOAD;
@@ -95,7 +74,7 @@ static enum task_state unlock_after_work(struct task *task)
 
 static enum task_state lock_for_work(struct task *task)
 {
-    if (!task_lock(task))
+    if (!task_lock(task, task->offloaded))
         return TASK_BLOCKED;
     task->step = unlock_after_work;
     return TASK_OFFLOAD;
@@ -107,6 +86,7 @@ enum task_state task_run_exclusively(struct task *task, double cost,
     if (cost <= SLICE_WORK)
         return task_compute(task, cost, work, next);
     task->work = work;
+    task->offloaded = cost;
     task->step_after_unlock = next;
     return task_then(task, lock_for_work);
 }
@@ -123,7 +103,7 @@ static void release(struct task *task)
     if (task->job_end)
         task->job_end(task);
     task_unlock(task);
-    task->engine->counters.memory_bytes -= task->reserved;
+    task_release_memory(task);
     free(task->job);
     free(task->own_frame);
     if (task->zone)
@@ -131,11 +111,13 @@ static void release(struct task *task)
     task->job_end = NULL;
     task->job = task->own_frame = NULL;
     task->zone = NULL;
-    task->reserved = 0;
 }
 
 enum task_state task_step(struct task *task)
 {
+    // The request is parsed, and no other thread has it, once the task has a model.
+    if (task->abandoned && task->entry && op_specs[task->request.op].cancellable)
+        status_set(&task->status, STATUS_UNAVAILABLE, "the client has gone");
     enum task_state state = task_then(task, task->step);
     if (state != TASK_DONE)
         return state;
@@ -155,6 +137,17 @@ void task_work(struct task *task)
 void task_cancel(struct task *task)
 {
     task->cancelled = true;
+}
+
+void task_abandon(struct task *task)
+{
+    task->abandoned = true;
+    task_cancel(task);
+}
+
+bool task_work_is_long(const struct task *task)
+{
+    return !task->locked && task->offloaded > LONG_WORK;
 }
 
 void task_run(struct task *task)

@@ -1,4 +1,4 @@
-// Running a task's steps, on the loop or off it, and the exclusive lock on a model.
+// Running a task's steps, on the loop or off it.
 #pragma once
 
 #include "daemon/engine/task.h"
@@ -21,7 +21,3 @@ enum task_state task_run_exclusively(struct task *task, double cost,
 enum task_state task_become(struct task *task, char *frame, size_t size);
 // Starts the reply of a request that succeeds again, after its `id`.
 void task_restart_reply(struct task *task);
-
-// Takes the model's exclusive lock, until the task ends at the latest. False means TASK_BLOCKED.
-bool task_lock(struct task *task);
-void task_unlock(struct task *task);

@@ -17,6 +17,7 @@ struct task {
     struct span frame;
     char *own_frame;
     bool internal;
+    size_t values; // in the frame
     msgpack_zone *zone;
     msgpack_object root;
     struct request request;
@@ -30,6 +31,7 @@ struct task {
     void *job; // the handler's own
     void (*job_end)(struct task *task);
     atomic_bool cancelled;
+    bool abandoned;
 
     // Looked up again before each step, since it may be dropped in between. A step that works on
     // copies sets `detached` instead.
@@ -38,7 +40,11 @@ struct task {
     uint64_t model_serial;
     bool detached;
     struct entry *locked;
-    size_t reserved;
+    LIST_ENTRY(task) blocker_link;
+    bool observing;   // it is an active observe
+    double work_left; // while it is that or has a lock
+    double offloaded; // the cost of `work`
+    size_t reserved, free_scratch;
     uint64_t ticket, slices; // a journalled task of several slices has a ticket
 
     struct status status;

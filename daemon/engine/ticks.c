@@ -7,6 +7,8 @@
 
 // A tick can be refused, as when the disk is full.
 enum { RETRY_MILLISECONDS = 1000 };
+// Most timers fire early, and are only set again. This many take about a millisecond.
+enum { TIMERS_PER_CALL = 4096 };
 
 int64_t engine_deadline(const struct engine *engine)
 {
@@ -27,43 +29,53 @@ static struct task *tick_new(struct engine *engine, const struct entry *entry, c
 }
 
 // Sets the timer again, and returns whether its deadline has really come.
-static bool is_due(struct engine *engine, struct timer *timer, int64_t deadline, int64_t now)
+static bool is_due(timer_heap *heap, struct timer *timer, int64_t deadline, int64_t now)
 {
-    timer_set(&engine->timers, timer, deadline > now ? deadline : now + RETRY_MILLISECONDS);
+    timer_cancel(heap, timer);
+    timer_set(heap, timer, deadline > now ? deadline : now + RETRY_MILLISECONDS);
     return deadline <= now;
 }
 
-static struct task *fire_stream(struct engine *engine, struct stream *stream, int64_t now)
+// A tick for a busy stream or producer would wait, and keep all the other timers waiting.
+static struct task *fire(struct engine *engine, struct entry *entry, struct timer *timer,
+                         int64_t now)
 {
-    const struct model *model = stream->model;
-    const struct entry *entry = model->holder;
-    // The holder of the lock may be changing the stream on another thread; the tick will wait and
-    // look.
-    if (!is_due(engine, &stream->timer, entry->exclusive ? now : stream_deadline(stream), now))
-        return NULL;
-    return tick_new(engine, entry, "stream", registry_name(&model->streams, stream->number), now);
-}
-
-static struct task *fire_producer(struct engine *engine, struct producer *producer, int64_t now)
-{
-    const struct entry *entry = producer->entry;
-    if (!is_due(engine, &producer->timer, producer_deadline(producer), now))
+    struct model *model = entry->model;
+    if (timer->kind == TIMER_STREAM) {
+        const struct stream *stream = (struct stream *)timer;
+        if (!is_due(&model->timers, timer, stream_deadline(stream), now) || stream->busy)
+            return NULL;
+        return tick_new(engine, entry, "stream", registry_name(&model->streams, stream->number),
+                        now);
+    }
+    const struct producer *producer = (struct producer *)timer;
+    if (!is_due(&model->timers, timer, producer_deadline(producer), now) || producer->busy)
         return NULL;
     return tick_new(engine, entry, "producer", registry_name(&entry->producers, producer->number),
                     now);
 }
 
+// Fires the model's first timer. If it is locked, giving up the lock sets its timer again.
+static struct task *fire_model(struct engine *engine, struct entry *entry, int64_t now)
+{
+    timer_cancel(&engine->timers, &entry->timer);
+    if (entry->exclusive)
+        return NULL;
+    struct timer *first = timer_first(&entry->model->timers);
+    struct task *task = first && first->due <= now ? fire(engine, entry, first, now) : NULL;
+    if (first)
+        timer_set(&engine->timers, &entry->timer, timer_first(&entry->model->timers)->due);
+    return task;
+}
+
 struct task *engine_chore(struct engine *engine, int64_t now)
 {
     struct task *task = NULL;
-    for (struct timer *timer;
-         !task && (timer = timer_first(&engine->timers)) && timer->due <= now;) {
-        timer_cancel(&engine->timers, timer);
-        if (timer->kind == TIMER_STREAM)
-            task = fire_stream(engine, (struct stream *)timer, now);
-        else if (timer->kind == TIMER_PRODUCER)
-            task = fire_producer(engine, (struct producer *)timer, now);
-        else if (is_due(engine, timer, transfer_deadline((struct transfer *)timer), now))
+    for (int left = TIMERS_PER_CALL; left && !task && engine_deadline(engine) <= now; left--) {
+        struct timer *timer = timer_first(&engine->timers);
+        if (timer->kind == TIMER_MODEL)
+            task = fire_model(engine, (struct entry *)timer, now);
+        else if (is_due(&engine->timers, timer, transfer_deadline((struct transfer *)timer), now))
             transfer_free(engine, (struct transfer *)timer);
     }
     return task;

@@ -53,6 +53,7 @@ void model_free(struct model *model)
         stream_free(stream);
     }
     registry_free(&model->streams);
+    ARRAY_FREE(model->timers);
     ARRAY_EACH (part, model->parts) {
         if (part->ops->free)
             part->ops->free(part->state);

@@ -15,13 +15,34 @@ static XXH64_canonical_t checksum_of(struct span bytes)
     return checksum;
 }
 
+struct hashing {
+    XXH3_state_t *hash;
+    struct writer *out;
+};
+
+static void hash_piece(void *context, struct span piece)
+{
+    const struct hashing *hashing = context;
+    XXH3_64bits_update(hashing->hash, piece.data, piece.size);
+    write_raw(hashing->out, piece);
+}
+
 void export_write(const struct model *model, bool data, struct writer *writer)
 {
-    write_raw(writer, span_of(MAGIC));
-    write_uint(writer, STORAGE_FORMAT);
-    model_save(model, data, writer);
-    XXH64_canonical_t checksum = checksum_of(bytes_span(&writer->bytes));
+    struct hashing hashing = {XXH3_createState(), writer};
+    struct writer hashed = {.sink = hash_piece, .context = &hashing};
+    if (!hashing.hash)
+        abort();
+    XXH3_64bits_reset(hashing.hash);
+    write_raw(&hashed, span_of(MAGIC));
+    write_uint(&hashed, STORAGE_FORMAT);
+    model_save(model, data, &hashed);
+    writer_flush(&hashed);
+    XXH64_canonical_t checksum;
+    XXH64_canonicalFromHash(&checksum, XXH3_64bits_digest(hashing.hash));
     write_raw(writer, (struct span){(const char *)&checksum, sizeof checksum});
+    XXH3_freeState(hashing.hash);
+    ARRAY_FREE(hashed.bytes);
 }
 
 static bool open_model(struct span data, struct reader *reader, struct status *status)

@@ -4,7 +4,7 @@
 
 #include "daemon/model/model.h"
 
-// Into an empty writer without a sink. Without `data`, it holds only the settings.
+// Without `data`, it holds only the settings.
 void export_write(const struct model *model, bool data, struct writer *writer);
 // From any storage format so far. NULL on failure.
 struct model *export_read(struct span bytes, struct status *status);

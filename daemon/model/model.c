@@ -117,3 +117,17 @@ size_t model_growth(const struct model *model, struct amount amount)
         bytes += part->ops->growth ? part->ops->growth(part->state, amount) : 0;
     return bytes;
 }
+
+double model_peak_work(const struct model *model, struct amount amount)
+{
+    enum { PER_FADED_BYTE = 40, PER_EMISSION = 8, ROUND_SYMBOLS = 1 << 14 };
+    // Tables that grow are hashed again.
+    double work = (double)model_growth(model, amount) / 2;
+    uint64_t half_life = (uint64_t)model->settings.half_life;
+    if (half_life && model->since_fade + amount.symbols >= half_life)
+        work += (double)model_bytes(model) * PER_FADED_BYTE;
+    // Now and then a learner copies its statistics, and tries other states on its history.
+    double states = model->hidden->kind->learn ? hidden_state_count(model->hidden) : 0;
+    return work +
+           states * (states * ROUND_SYMBOLS + (double)vocab_limit(model->vocab) * PER_EMISSION);
+}

@@ -34,9 +34,8 @@ struct model {
     uint64_t alerts, next_sample, sampled_symbols;
     double sampled_bits;
 
-    // Whoever holds the model sets these before it opens a stream.
+    timer_heap timers; // of its streams, and any that its holder adds
     void *holder;
-    timer_heap *timers; // for the streams' deadlines
 };
 
 static inline enum tokens model_tokens(const struct model *model)
@@ -61,5 +60,7 @@ bool model_check_merge(const struct model *into, const struct model *from, struc
 const char *model_merge(struct model *into, struct model *from);
 
 size_t model_bytes(const struct model *model);
+// Multiplications that learning this much may take beyond its usual cost for each symbol.
+double model_peak_work(const struct model *model, struct amount amount);
 // The most by which learning this much can raise `model_bytes`.
 size_t model_growth(const struct model *model, struct amount amount);

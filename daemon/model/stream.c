@@ -40,7 +40,7 @@ void stream_free(struct stream *stream)
     LIST_REMOVE(stream, link);
     if (stream->number != STREAM_UNNAMED)
         registry_remove(&model->streams, stream->number);
-    timer_cancel(model->timers, &stream->timer);
+    timer_cancel(&model->timers, &stream->timer);
     model->stream_bytes -= stream->bytes;
     free_progress(stream);
     stream_drop_unsent(stream);
@@ -84,6 +84,15 @@ int64_t stream_deadline(const struct stream *stream)
     return MIN(due, keyed_idle_deadline(stream->keyed, &model->settings));
 }
 
+double stream_peak_work(const struct stream *stream)
+{
+    enum { PER_OPEN_SEQUENCE = 20000, PER_UNDECIDED = 32 };
+    const struct model *model = stream->model;
+    double open = stream->keyed ? (double)registry_count(&stream->keyed->names) : 0;
+    double undecided = stream->sequence.decoder ? (double)model->settings.max_lag : 0;
+    return open * PER_OPEN_SEQUENCE + MIN(undecided, (double)stream->position) * PER_UNDECIDED;
+}
+
 static void count_bytes(struct stream *stream)
 {
     stream->model->stream_bytes -= stream->bytes;
@@ -99,7 +108,7 @@ void stream_account(struct stream *stream)
 {
     count_bytes(stream);
     if (stream->number != STREAM_UNNAMED)
-        timer_set(stream->model->timers, &stream->timer, stream_deadline(stream));
+        timer_set(&stream->model->timers, &stream->timer, stream_deadline(stream));
 }
 
 void stream_prune(struct stream *stream, struct symbol_map map)

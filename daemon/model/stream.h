@@ -44,6 +44,8 @@ const struct sequence *stream_sequence(const struct stream *stream);
 int64_t stream_expiry(const struct stream *stream);
 // When it expires, or `stream_tick` has work.
 int64_t stream_deadline(const struct stream *stream);
+// Multiplications that ending all its sequences may take.
+double stream_peak_work(const struct stream *stream);
 // Brings its timer and its model's memory up to date, after a change.
 void stream_account(struct stream *stream);
 // Drops the symbols that the map drops from all that it holds.

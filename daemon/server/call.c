@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "common/base/bounds.h"
 #include "proto/codec/unpack.h"
 
 // A smaller frame shares one of ZeroMQ's buffers, and would keep all of it alive: it is copied.
@@ -68,11 +67,8 @@ void call_free(struct call *call)
 struct packer refusal_for(struct span message, const struct status *status)
 {
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
-    msgpack_object map;
-    struct status unreadable;
-    bool readable = zone && unpack_count(message) <= MAX_REQUEST_BYTES &&
-                    unpack_map(message, zone, &map, &unreadable);
-    const msgpack_object *id = readable ? object_get(&map, "id") : NULL;
+    msgpack_object value;
+    const msgpack_object *id = zone && unpack_field(message, "id", zone, &value) ? &value : NULL;
     struct packer packer = {0};
     pack_refusal(&packer, id, status);
     msgpack_zone_free(zone);

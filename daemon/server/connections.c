@@ -56,7 +56,7 @@ static void count_event(struct connection_monitor *monitor, uint16_t event)
                          MAX_CONNECTIONS);
 }
 
-// An event is a frame that starts with its number, then a frame with the endpoint.
+// An event is a frame that starts with its number and a descriptor, then a frame with the endpoint.
 static void on_wake(void *owner)
 {
     struct connection_monitor *monitor = owner;
@@ -64,12 +64,31 @@ static void on_wake(void *owner)
     zmq_msg_init(&frame);
     while (loop_socket_receive(&monitor->socket, &frame)) {
         uint16_t event;
+        uint32_t descriptor;
         if (!zmq_msg_more(&frame))
             continue;
         memcpy(&event, zmq_msg_data(&frame), sizeof event);
+        memcpy(&descriptor, (char *)zmq_msg_data(&frame) + sizeof event, sizeof descriptor);
         count_event(monitor, event);
+        if (event == ZMQ_EVENT_ACCEPTED || event == ZMQ_EVENT_DISCONNECTED) {
+            ARRAY_EXTEND(monitor->closed, (size_t)descriptor + 1);
+            monitor->closed.items[descriptor] = event == ZMQ_EVENT_DISCONNECTED;
+        }
     }
     zmq_msg_close(&frame);
+}
+
+static bool was_closed(const struct connection_monitor *monitor, int descriptor)
+{
+    return (size_t)descriptor < monitor->closed.count && monitor->closed.items[descriptor];
+}
+
+// A new connection's first request may have been read before the event that tells of it.
+bool connection_is_closed(struct connection_monitor *monitor, int descriptor)
+{
+    if (was_closed(monitor, descriptor))
+        on_wake(monitor);
+    return was_closed(monitor, descriptor);
 }
 
 void connection_monitor_open(struct connection_monitor *monitor, uv_loop_t *loop, void *context,
@@ -92,4 +111,5 @@ void connection_monitor_close(struct connection_monitor *monitor)
 {
     zmq_socket_monitor(monitor->watched, NULL, 0);
     loop_socket_close(&monitor->socket);
+    ARRAY_FREE(monitor->closed);
 }

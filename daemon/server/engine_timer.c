@@ -30,7 +30,7 @@ static void start_next(struct engine_timer *engine_timer)
     if (engine_timer->job.task)
         job_queue_submit(&engine_timer->queue, &engine_timer->job);
     else
-        retry_later(engine_timer);
+        wait_until(engine_timer, now);
 }
 
 static void on_timer(uv_timer_t *timer)

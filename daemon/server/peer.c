@@ -1,11 +1,15 @@
 #include "daemon/server/peer.h"
 
 enum {
-    QUEUE_BYTES = 64 << 20,   // of one client's requests
+    // One client's requests may take this part of the memory limit, within the two bounds.
+    QUEUE_PARTS = 8,
+    LEAST_QUEUE_BYTES = 24 << 20,
+    MOST_QUEUE_BYTES = 1 << 30,
     BACKLOG_BYTES = 16 << 20, // of its replies
-    TOTAL_BYTES = 256 << 20,  // of both, for all clients
-    REDUCED_BYTES = 1 << 20,  // replaces the first two bounds while TOTAL_BYTES is exceeded
-    OVERHEAD_BYTES = 256,     // counted for each message
+    // Of both, for all clients. What is past it counts toward the limit, and gets half of the room.
+    ALLOWANCE_BYTES = 48 << 20,
+    REDUCED_BYTES = 8 << 10, // replaces a client's bounds while that is used up
+    OVERHEAD_BYTES = 256,    // counted for each message
     LARGE_BYTES = 4096, // ZeroMQ's own queue bounds smaller replies well enough by their number
 };
 
@@ -15,7 +19,8 @@ struct peer {
     STAILQ_HEAD(, call) backlog; // replies that the socket would not take
     size_t queued_bytes, waiting_bytes, backlog_bytes;
     atomic_size_t sending_bytes;
-    bool unthrottled, stopped_reading;
+    bool stopped_reading;
+    int connection; // the descriptor of its last request
     size_t name_size;
     char name[];
 };
@@ -39,11 +44,20 @@ static void uncount_bytes(struct peer *peer, size_t *counter, size_t size)
     peer->shared->held_bytes -= size + OVERHEAD_BYTES;
 }
 
+void peers_account(struct peers_shared *shared)
+{
+    struct engine *engine = shared->committer->scheduler->engine;
+    size_t bytes = shared->held_bytes + shared->sending_bytes;
+    size_t counted = bytes - MIN(bytes, ALLOWANCE_BYTES);
+    engine_set_outside_bytes(engine, counted);
+    shared->most_bytes = ALLOWANCE_BYTES + (counted + engine_room(engine)) / 2;
+}
+
 static bool is_past(const struct peer *peer, size_t bytes, size_t bound)
 {
     const struct peers_shared *shared = peer->shared;
     return bytes >= REDUCED_BYTES &&
-           (bytes >= bound || shared->held_bytes + shared->sending_bytes >= TOTAL_BYTES);
+           (bytes >= bound || shared->held_bytes + shared->sending_bytes >= shared->most_bytes);
 }
 
 static bool is_not_reading(const struct peer *peer)
@@ -51,9 +65,11 @@ static bool is_not_reading(const struct peer *peer)
     return is_past(peer, peer->backlog_bytes + peer->sending_bytes, BACKLOG_BYTES);
 }
 
-static bool is_full(const struct peer *peer)
+static bool has_room_for(const struct peer *peer, size_t size)
 {
-    return is_past(peer, peer->queued_bytes, QUEUE_BYTES);
+    size_t part = peer->shared->counters->max_memory_bytes / QUEUE_PARTS;
+    size_t bound = MIN(MAX(part, LEAST_QUEUE_BYTES), MOST_QUEUE_BYTES);
+    return !is_past(peer, peer->queued_bytes + size, bound + size);
 }
 
 static bool has_too_many_replies(const struct peer *peer)
@@ -155,7 +171,6 @@ static void finish(struct job_queue *queue, struct job *job)
     struct call *call = OWNER(job, struct call, job);
     struct peer *peer = call->peer;
     uncount_bytes(peer, &peer->queued_bytes, job->frame.size);
-    peer->unthrottled = peer->unthrottled && peer->queued_bytes;
     set_reply(call, task_reply(job->task));
     count_bytes(peer, &peer->waiting_bytes, zmq_msg_size(&call->message));
     call->waiter.release = release;
@@ -196,7 +211,7 @@ static void refuse(struct peer *peer, struct incoming *incoming)
         status_set(&status, STATUS_BAD_REQUEST, "a request is one frame, holding one msgpack map");
     else
         status_set(&status, STATUS_NO_MEMORY,
-                   "too many of this client's requests are waiting: read replies before sending "
+                   "too many requests are waiting: read replies before sending "
                    "more, and send this one again");
     struct call *call = call_new(incoming, peer);
     set_refusal(call, call->job.frame, &status);
@@ -205,7 +220,10 @@ static void refuse(struct peer *peer, struct incoming *incoming)
 
 void peer_receive(struct peer *peer, struct incoming *incoming)
 {
-    if (!incoming->malformed && !is_full(peer)) {
+    // A client that names itself can come back on another connection.
+    peer->queue.abandoned = false;
+    peer->connection = zmq_msg_get(&incoming->body, ZMQ_SRCFD);
+    if (!incoming->malformed && has_room_for(peer, zmq_msg_size(&incoming->body))) {
         struct call *call = call_new(incoming, peer);
         count_bytes(peer, &peer->queued_bytes, call->job.frame.size);
         job_queue_submit(&peer->queue, &call->job);
@@ -216,14 +234,14 @@ void peer_receive(struct peer *peer, struct incoming *incoming)
     }
 }
 
-bool peer_needs_throttling(const struct peer *peer)
+int peer_connection(const struct peer *peer)
 {
-    return is_full(peer) && !peer->unthrottled && !is_not_reading(peer);
+    return peer->connection;
 }
 
-void peer_stop_throttling(struct peer *peer)
+void peer_abandon(struct peer *peer)
 {
-    peer->unthrottled = true;
+    job_queue_abandon(&peer->queue);
 }
 
 bool peer_retry(struct peer *peer)

@@ -13,8 +13,12 @@ struct peers_shared {
     struct counters *counters;
     size_t held_bytes;           // in the daemon's own queues
     atomic_size_t sending_bytes; // of large replies, until ZeroMQ has sent them
+    size_t most_bytes;           // of those two
     uv_async_t reply_freed;      // wakes the loop when ZeroMQ frees one
 };
+
+// Counts what is held toward the memory limit, and works out how much more may be.
+void peers_account(struct peers_shared *shared);
 
 struct peer;
 
@@ -27,10 +31,10 @@ bool peer_idle(const struct peer *peer);
 // Queues the request; or, if the client has too much queued, refuses it; or, if the client also
 // reads no replies, drops it.
 void peer_receive(struct peer *peer, struct incoming *incoming);
-// Whether its queue is full, and may drain if the socket is not read for a while.
-bool peer_needs_throttling(const struct peer *peer);
-// Throttling did not help, so it is not tried again until the queue has been empty.
-void peer_stop_throttling(struct peer *peer);
+// The descriptor on which its last request came.
+int peer_connection(const struct peer *peer);
+// It has gone, so its queries are given up.
+void peer_abandon(struct peer *peer);
 // Sends what the socket would not take before. Returns whether some is still left.
 bool peer_retry(struct peer *peer);
 // Drops the requests that have not begun.

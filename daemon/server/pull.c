@@ -7,7 +7,9 @@
 #include "common/text/charset.h"
 #include "daemon/server/diagnostics.h"
 
-enum { BATCH_BYTES = 64 << 10, QUEUED_LINES = 1000, CLOSING_BATCHES = 64 };
+// ZeroMQ's queue is bounded by its number of messages, each of which may be large.
+enum { BATCH_BYTES = 64 << 10, QUEUED_MESSAGES = 8 };
+enum { RETRY_MS = 100, QUIET_MS = 100, STOP_MS = 10000 };
 
 static struct map request_begin(struct pull *pull, const char *op)
 {
@@ -47,10 +49,17 @@ static void submit_lines(struct pull *pull)
     submit(pull, false);
 }
 
+static bool is_out_of_time(const struct pull *pull)
+{
+    return pull->stop_by && uv_now(pull->timer.loop) >= pull->stop_by;
+}
+
 static void receive_lines(struct pull *pull)
 {
     pull->lines.count = pull->done = 0;
-    if (pull->queue.scheduler->stopping && pull->batches_left-- <= 0)
+    if (pull->lines.capacity > 4 * (size_t)BATCH_BYTES)
+        ARRAY_FREE(pull->lines);
+    if (is_out_of_time(pull))
         return;
     zmq_msg_t frame;
     zmq_msg_init(&frame);
@@ -75,9 +84,16 @@ static void submit_next(struct pull *pull)
 static void on_wake(void *owner)
 {
     struct pull *pull = owner;
-    if (!pull->request.buffer.size)
+    if (pull->done == pull->lines.count && !pull->request.buffer.size)
         submit_next(pull);
     loop_socket_readable(&pull->socket);
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    struct pull *pull = OWNER(timer, struct pull, timer);
+    if (!pull->request.buffer.size)
+        submit_next(pull);
 }
 
 static void report_refusals(struct pull *pull)
@@ -85,6 +101,16 @@ static void report_refusals(struct pull *pull)
     diagnostic_print(LOG_WARNING, "refused %" PRIu64 " line(s) pulled for the model %.*s: %s",
                      pull->refused, SPAN_ARGS(pull->model), status_code_name(pull->reason));
     pull->refused = 0;
+}
+
+// The lines wait, and the socket is not read meanwhile, so the senders wait too.
+static void retry_later(struct pull *pull, enum status_code code)
+{
+    if (diagnostic_due(&pull->reported))
+        diagnostic_print(LOG_WARNING, "lines pulled for the model %.*s are waiting: %s",
+                         SPAN_ARGS(pull->model), status_code_name(code));
+    pull->stride = MAX(pull->sent / 2, 1);
+    uv_timer_start(&pull->timer, on_timer, RETRY_MS, 0);
 }
 
 // Lines are halved until the one at fault is found, so that it costs no others.
@@ -116,6 +142,12 @@ static void finish(struct job_queue *queue, struct job *job)
         submit(pull, true);
         return;
     }
+    if ((code == STATUS_NO_MEMORY || code == STATUS_IO_ERROR) && !pull->stop_by) {
+        retry_later(pull, code);
+        return;
+    }
+    if (pull->stop_by)
+        uv_timer_start(&pull->timer, on_timer, QUIET_MS, 0);
     if (code && code != STATUS_EXISTS) {
         handle_refusal(pull, code);
     } else if (!pull->creating) {
@@ -128,11 +160,12 @@ static void finish(struct job_queue *queue, struct job *job)
 void pull_open(struct pull *pull, struct scheduler *scheduler, void *context, struct span model,
                size_t number)
 {
-    *pull = (struct pull){.model = model, .stride = BATCH_BYTES, .batches_left = CLOSING_BATCHES};
+    *pull = (struct pull){.model = model, .stride = BATCH_BYTES};
     snprintf(pull->stream, sizeof pull->stream, "pull-%zu", number);
     job_queue_init(&pull->queue, scheduler, finish);
+    uv_timer_init(scheduler->loop, &pull->timer);
     loop_socket_open(&pull->socket, scheduler->loop, context, ZMQ_PULL, on_wake, pull);
-    loop_socket_limit(&pull->socket, QUEUED_LINES, 1, 2 * (int64_t)MAX_REQUEST_BYTES);
+    loop_socket_limit(&pull->socket, QUEUED_MESSAGES, 1, 2 * (int64_t)MAX_REQUEST_BYTES);
 }
 
 bool pull_start(struct pull *pull, struct status *status)
@@ -148,6 +181,17 @@ bool pull_start(struct pull *pull, struct status *status)
     task_free(task);
     packer_free(&pull->request);
     return ok;
+}
+
+void pull_stop(struct pull *pull)
+{
+    pull->stop_by = uv_now(pull->timer.loop) + STOP_MS;
+    uv_timer_start(&pull->timer, on_timer, QUIET_MS, 0);
+}
+
+bool pull_drained(const struct pull *pull)
+{
+    return !pull->request.buffer.size && !uv_is_active((const uv_handle_t *)&pull->timer);
 }
 
 void pull_close(struct pull *pull)

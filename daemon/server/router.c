@@ -9,9 +9,7 @@ enum {
     // Past this ZeroMQ cuts the peer off without a word; up to it the answer is `too_large`.
     FRAME_BYTES = 8 * MAX_REQUEST_BYTES,
     READS_PER_TURN = 256,
-    // A ROUTER cannot stop reading from one peer alone. So when a peer's queue is full, the whole
-    // socket goes unread, for at most this long.
-    THROTTLE_MS = 200,
+    RETRY_MS = 200,
 };
 
 // These only wake the loop, whose next turn does the work.
@@ -35,6 +33,7 @@ void router_open(struct router *router, uv_loop_t *loop, void *context, struct c
     loop_socket_limit(socket, INCOMING_MESSAGES, OUTGOING_MESSAGES, FRAME_BYTES);
     uv_async_init(loop, &router->shared.reply_freed, on_reply_freed);
     uv_timer_init(loop, &router->timer);
+    connection_monitor_open(&router->monitor, loop, context, socket, counters);
 }
 
 static struct peer *find_peer(struct router *router, struct span name)
@@ -47,33 +46,17 @@ static struct peer *find_peer(struct router *router, struct span name)
     return peer;
 }
 
-static bool may_read(const struct router *router)
-{
-    return !router->throttled && !router->stopping;
-}
-
 // After a sleep there is mostly one request, and asking for a second would only delay its reply.
 void router_read(struct router *router)
 {
     struct incoming incoming;
+    peers_account(&router->shared);
     for (int left = router->readable ? READS_PER_TURN : 1;
-         left && may_read(router) && incoming_receive(&incoming, &router->shared.socket); left--) {
+         left && !router->stopping && incoming_receive(&incoming, &router->shared.socket); left--) {
         struct peer *peer = find_peer(router, message_span(&incoming.sender));
         peer_receive(peer, &incoming);
         incoming_close(&incoming);
-        if (peer_needs_throttling(peer)) {
-            router->throttled = peer;
-            router->throttled_at = uv_now(router->timer.loop);
-        }
     }
-}
-
-static void update_throttling(struct router *router)
-{
-    if (uv_now(router->timer.loop) - router->throttled_at >= THROTTLE_MS)
-        peer_stop_throttling(router->throttled);
-    if (!peer_needs_throttling(router->throttled))
-        router->throttled = NULL;
 }
 
 // Returns whether any has replies that the socket would not take.
@@ -83,9 +66,11 @@ static bool retry_peers(struct router *router)
     struct peer *peer;
     for (size_t at = 0; (peer = registry_next(&router->peers, &at));) {
         stalled = peer_retry(peer) || stalled;
-        if (peer_idle(peer) && peer != router->throttled) {
+        if (peer_idle(peer)) {
             registry_remove(&router->peers, (uint32_t)at - 1);
             peer_free(peer);
+        } else if (connection_is_closed(&router->monitor, peer_connection(peer))) {
+            peer_abandon(peer);
         }
     }
     // After many peers have left, their empty slots would still be scanned on every turn.
@@ -97,13 +82,12 @@ static bool retry_peers(struct router *router)
 // The last call here may consume the edge that says a peer has room again, so a timer retries too.
 bool router_end_turn(struct router *router)
 {
-    if (router->throttled)
-        update_throttling(router);
     bool stalled = retry_peers(router);
-    if ((stalled || router->throttled) && !uv_is_active((uv_handle_t *)&router->timer))
-        uv_timer_start(&router->timer, on_timer, THROTTLE_MS, 0);
+    if (stalled && !uv_is_active((uv_handle_t *)&router->timer))
+        uv_timer_start(&router->timer, on_timer, RETRY_MS, 0);
+    peers_account(&router->shared);
     router->readable = loop_socket_readable(&router->shared.socket);
-    return router->readable && may_read(router);
+    return router->readable && !router->stopping;
 }
 
 void router_stop(struct router *router)

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "common/base/registry.h"
+#include "daemon/server/connections.h"
 #include "daemon/server/peer.h"
 
 struct router {
     struct peers_shared shared;
-    struct registry peers;  // those for which something is held, by their routing id
-    struct peer *throttled; // the socket is not read while this one's queue drains
-    uint64_t throttled_at;  // by the loop's clock
+    struct registry peers; // those for which something is held, by their routing id
+    struct connection_monitor monitor;
     uv_timer_t timer;
     bool readable, stopping;
 };

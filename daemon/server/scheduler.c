@@ -1,8 +1,9 @@
 #include "daemon/server/scheduler.h"
 
 // Tasks get fewer threads than the pool has, so that a sync and a snapshot never wait for one.
-#define POOL_THREADS "8"
-enum { TASK_THREADS = 6, SLICE_NS = 1000000 };
+// Long work gets only some of those, so that short work, and work that has a model, need not wait.
+#define POOL_THREADS "32"
+enum { TASK_THREADS = 30, LONG_THREADS = 16, SLICE_NS = 1000000 };
 
 int64_t clock_now(void)
 {
@@ -65,6 +66,15 @@ struct job *job_queue_withdraw(struct job_queue *queue)
     return found;
 }
 
+void job_queue_abandon(struct job_queue *queue)
+{
+    const struct job *job = STAILQ_FIRST(&queue->jobs);
+    queue->scheduler->progressed |= !queue->abandoned;
+    queue->abandoned = true;
+    if (job && job->task)
+        task_abandon(job->task);
+}
+
 bool job_queue_idle(const struct job_queue *queue)
 {
     return !queue->scheduled && STAILQ_EMPTY(&queue->jobs);
@@ -98,16 +108,27 @@ static void after_work(uv_work_t *request, int status)
     TAILQ_REMOVE(&scheduler->working, queue, link);
     TAILQ_INSERT_TAIL(&scheduler->running, queue, link);
     scheduler->threads--;
+    scheduler->long_threads -= task_work_is_long(request->data);
     start_work(scheduler);
+}
+
+static struct job_queue *next_offload(const struct scheduler *scheduler)
+{
+    struct job_queue *queue;
+    TAILQ_FOREACH (queue, &scheduler->offloads, link)
+        if (scheduler->long_threads < LONG_THREADS || !task_work_is_long(job_queue_task(queue)))
+            return queue;
+    return NULL;
 }
 
 static void start_work(struct scheduler *scheduler)
 {
-    struct job_queue *queue =
-        scheduler->threads < TASK_THREADS ? take_first(&scheduler->offloads) : NULL;
+    struct job_queue *queue = scheduler->threads < TASK_THREADS ? next_offload(scheduler) : NULL;
     if (!queue)
         return;
+    TAILQ_REMOVE(&scheduler->offloads, queue, link);
     scheduler->threads++;
+    scheduler->long_threads += task_work_is_long(job_queue_task(queue));
     TAILQ_INSERT_TAIL(&scheduler->working, queue, link);
     if (scheduler->stopping)
         task_cancel(job_queue_task(queue));
@@ -123,6 +144,8 @@ static enum task_state job_queue_step(struct job_queue *queue)
     bool resumed = job->task;
     if (!resumed)
         job->task = task_new(scheduler->engine, job->frame, clock_now());
+    if (queue->abandoned)
+        task_abandon(job->task);
     enum task_state state = task_step(job->task);
     if (state == TASK_BLOCKED)
         return state;

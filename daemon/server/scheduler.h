@@ -23,7 +23,7 @@ struct job_queue {
     struct scheduler *scheduler;
     STAILQ_HEAD(, job) jobs;
     TAILQ_ENTRY(job_queue) link;
-    bool scheduled, paused;
+    bool scheduled, paused, abandoned;
     uv_work_t work;
 };
 
@@ -37,7 +37,7 @@ struct scheduler {
     struct queue_list blocked;  // by another task
     struct queue_list offloads; // wait for a thread
     struct queue_list working;  // on a thread
-    size_t threads;
+    size_t threads, long_threads;
     bool progressed; // a task has run, so `blocked` is worth trying again
     bool stopping;
 };
@@ -65,5 +65,7 @@ void job_queue_submit(struct job_queue *queue, struct job *job);
 void job_queue_pause(struct job_queue *queue, bool paused);
 // Takes back a job that has not begun; NULL if there is none.
 struct job *job_queue_withdraw(struct job_queue *queue);
+// Its client has gone: changes are still applied, but queries and fits are given up.
+void job_queue_abandon(struct job_queue *queue);
 // Whether it may be freed.
 bool job_queue_idle(const struct job_queue *queue);

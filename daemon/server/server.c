@@ -29,7 +29,6 @@ struct server {
     struct listeners listeners;
     struct authenticator authenticator;
     struct router router;
-    struct connection_monitor monitor;
     struct events events;
     ARRAY(struct pull) pulls;
 
@@ -43,6 +42,14 @@ struct server {
 static void on_stay_awake(uv_idle_t *idle)
 {
     (void)idle;
+}
+
+static bool pulls_drained(const struct server *server)
+{
+    ARRAY_EACH (pull, server->pulls)
+        if (!pull_drained(pull))
+            return false;
+    return true;
 }
 
 // Quick requests are answered before the next slice of a long one.
@@ -60,7 +67,7 @@ static void on_turn(uv_prepare_t *prepare)
     else
         uv_idle_stop(&server->stay_awake);
     if (server->scheduler.stopping && scheduler_drained(&server->scheduler) &&
-        committer_drained(&server->committer))
+        pulls_drained(server) && committer_drained(&server->committer))
         uv_stop(&server->loop);
 }
 
@@ -97,6 +104,8 @@ static void on_signal(uv_signal_t *handle, int number)
     sd_notify(false, "STOPPING=1\nSTATUS=Saving");
     scheduler_stop(&server->scheduler);
     router_stop(&server->router);
+    ARRAY_EACH (pull, server->pulls)
+        pull_stop(pull);
 }
 
 static void on_watchdog(uv_timer_t *timer)
@@ -122,8 +131,6 @@ static void server_init(struct server *server)
     struct counters *counters = engine_counters(server->engine);
     authenticator_open(&server->authenticator, loop, server->context, server->keys);
     router_open(&server->router, loop, server->context, &server->committer, counters);
-    connection_monitor_open(&server->monitor, loop, server->context, &server->router.shared.socket,
-                            counters);
 }
 
 static bool bind_pulls(struct server *server, struct status *status)
@@ -214,7 +221,7 @@ static void close_handle(uv_handle_t *handle, void *unused)
 
 static void server_free(struct server *server)
 {
-    connection_monitor_close(&server->monitor);
+    connection_monitor_close(&server->router.monitor);
     loop_socket_close(&server->router.shared.socket);
     events_close(&server->events);
     ARRAY_EACH (pull, server->pulls)

@@ -1,6 +1,7 @@
 // Opening and closing a store, and its steps run one after another for a caller that may block.
 #include <unistd.h>
 
+#include "daemon/store/spill.h"
 #include "daemon/store/store_state.h"
 
 // On closing, a snapshot must save the next start about as much time as it takes.
@@ -33,6 +34,7 @@ struct store *store_open(const char *folder, struct engine *engine, struct statu
     }
     store->opened = store->flushed = store->synced = store->wal.appended;
     engine_counters(engine)->log_bytes = store->flushed - store->baseline.position;
+    engine_set_spill(engine, folder_spill(&store->folder));
     engine_set_journal(engine, store_journal(store));
     return store;
 }

@@ -107,9 +107,14 @@ void pack_symbol(struct packer *packer, struct span bytes)
         pack_bytes(packer, bytes);
 }
 
+void pack_bytes_head(struct packer *packer, size_t size)
+{
+    msgpack_pack_bin(MSGPACK(packer), size);
+}
+
 void pack_bytes(struct packer *packer, struct span bytes)
 {
-    msgpack_pack_bin(MSGPACK(packer), bytes.size);
+    pack_bytes_head(packer, bytes.size);
     pack_raw(packer, bytes);
 }
 

@@ -27,6 +27,8 @@ void pack_string(struct packer *packer, const char *text);
 // As str, or as bin if it is not UTF-8.
 void pack_symbol(struct packer *packer, struct span bytes);
 void pack_bytes(struct packer *packer, struct span bytes);
+// What precedes that many bytes.
+void pack_bytes_head(struct packer *packer, size_t size);
 void pack_object(struct packer *packer, const msgpack_object *object);
 // Values that are packed already.
 void pack_raw(struct packer *packer, struct span packed);

@@ -19,10 +19,12 @@ static const struct layout {
     // clang-format on
 };
 
-size_t unpack_count(struct span frame)
+// Moves `at` past one value, and returns how many that holds, itself included; 0 if it is cut
+// short.
+static size_t skip_value(struct span frame, size_t *offset)
 {
     const uint8_t *bytes = (const uint8_t *)frame.data;
-    uint64_t at = 0, due = 1, count = 0;
+    uint64_t at = *offset, due = 1, count = 0;
     for (; due && at < frame.size && due <= frame.size; due--, count++) {
         uint8_t first = bytes[at++];
         if (first < 0x80 || first >= 0xe0)
@@ -40,7 +42,34 @@ size_t unpack_count(struct span frame)
             at += layout.values ? 0 : length + layout.fixed;
         }
     }
-    return due == 0 && at == frame.size ? count : 0;
+    *offset = at;
+    return due == 0 && at <= frame.size ? count : 0;
+}
+
+size_t unpack_count(struct span frame)
+{
+    size_t at = 0, count = skip_value(frame, &at);
+    return at == frame.size ? count : 0;
+}
+
+bool unpack_field(struct span frame, const char *key, msgpack_zone *zone, msgpack_object *value)
+{
+    enum { MOST_VALUES = 1 << 16 };
+    uint8_t first = frame.size ? (uint8_t)frame.data[0] : 0;
+    size_t at = first >> 4 == 8 ? 1 : first == 0xde ? 3 : first == 0xdf ? 5 : frame.size;
+    for (bool found = false, is_key = true; at < frame.size; is_key = !is_key) {
+        size_t start = at, count = skip_value(frame, &at);
+        struct span name;
+        if (!count || (found && count > MOST_VALUES))
+            return false;
+        bool unpacked =
+            (found || (is_key && count == 1)) &&
+            msgpack_unpack(frame.data, at, &start, zone, value) == MSGPACK_UNPACK_SUCCESS;
+        if (found)
+            return unpacked;
+        found = unpacked && object_span(value, &name) && span_equal(name, span_of(key));
+    }
+    return false;
 }
 
 // Faulting in the objects of a long array takes longer than unpacking them, unless the pages are
@@ -59,7 +88,13 @@ static void advise_huge_pages(msgpack_zone *zone, size_t count)
 
 bool unpack_map(struct span frame, msgpack_zone *zone, msgpack_object *map, struct status *status)
 {
-    size_t offset = 0, count = unpack_count(frame);
+    return unpack_counted(frame, unpack_count(frame), zone, map, status);
+}
+
+bool unpack_counted(struct span frame, size_t count, msgpack_zone *zone, msgpack_object *map,
+                    struct status *status)
+{
+    size_t offset = 0;
     advise_huge_pages(zone, count);
     // msgpack-c reserves room for whatever an array declares, so five bytes could claim a gigabyte.
     if (!count ||

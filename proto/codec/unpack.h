@@ -10,6 +10,11 @@
 size_t unpack_count(struct span frame);
 // Unpacks a frame that holds exactly one map. The result points into `frame` and `zone`.
 bool unpack_map(struct span frame, msgpack_zone *zone, msgpack_object *map, struct status *status);
+// The same, given its `unpack_count`.
+bool unpack_counted(struct span frame, size_t count, msgpack_zone *zone, msgpack_object *map,
+                    struct status *status);
+// Unpacks only one entry of such a map, in little memory. False if it is absent or large.
+bool unpack_field(struct span frame, const char *key, msgpack_zone *zone, msgpack_object *value);
 
 // NULL if the key is absent, or `map` is NULL or not a map.
 const msgpack_object *object_get(const msgpack_object *map, const char *key);

@@ -40,6 +40,7 @@ enum field_type {
     X(key_field, TEXT, 1, MAX_NAME_BYTES)                                                          \
     X(end_pattern, TEXT, 1, 4096)                                                                  \
     X(idle, REAL, 0.001, 1e9)                                                                      \
+    X(missing_ok, BOOL, 0, 0)                                                                      \
     X(symbols, ARRAY, 0, 0)                                                                        \
     X(text, TEXT, 0, MAX_TRANSFER_BYTES)                                                           \
     X(stream, NAME, 1, MAX_NAME_BYTES)                                                             \

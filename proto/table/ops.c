@@ -48,7 +48,9 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(end_pattern, "A regular expression for log lines that end their sequence."),
         OPTIONAL(idle, "Seconds of silence that end a log's sequence.")), .large = true},
 
-    [OP_drop] = {"drop", "Delete a model, from the disk too.", "Nothing more.", PARAMS(MODEL)},
+    [OP_drop] = {"drop", "Delete a model, from the disk too.", "Nothing more.", PARAMS(
+        MODEL,
+        DEFAULT(missing_ok, false, "Succeed if there is no such model, as when the request is sent again."))},
 
     [OP_list] = {"list", "Name the models.",
         "`models`; and `unloaded`, if this version cannot load some that are stored.", NO_PARAMS},
@@ -132,7 +134,8 @@ const struct op_spec op_specs[OP_COUNT] = {
         DEFAULT(steps, 1, "Predict the symbol this many from now, by `bigram` or `hmm`."),
         OPTIONAL(start, "Instead of a context, a map of the probability of each symbol now, or "
                         "under `hmm` of each state."),
-        SKIP_UNKNOWN)},
+        SKIP_UNKNOWN),
+        .cancellable = true},
 
     [OP_generate] = {"generate", "Draw a sequence.",
         "`symbols`; `states` from an HMM; `ended`, whether it drew the end.", PARAMS(
@@ -142,11 +145,13 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(seed, "Makes the draw repeatable."),
         DEFAULT(temperature, 1, "Under 1 is safer, over 1 wilder; 0 takes the likeliest."),
         DEFAULT(join, false, "Add `text`: the context and the symbols, joined to be read."),
-        USING)},
+        USING),
+        .cancellable = true},
 
     [OP_score] = {"score", "Give the probability of one sequence.",
         "`log_prob`, and `unknown`, a count of symbols.",
-        PARAMS(MODEL, INPUT, WHOLE, USING, SKIP_UNKNOWN), .large = true},
+        PARAMS(MODEL, INPUT, WHOLE, USING, SKIP_UNKNOWN), .large = true,
+        .cancellable = true},
 
     [OP_decode] = {"decode", "Find the hidden states of one sequence.",
         "`states` and `log_prob` of the Viterbi path; `epoch`; and what the options add.", PARAMS(
@@ -156,19 +161,23 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(best, "Add this many best `paths`, as `[{states, log_prob}]`."),
         DEFAULT(posterior, false, "Add `posterior`, a row of state probabilities for each symbol, "
                                   "and `columns`, the states in that order."),
-        SKIP_UNKNOWN), .large = true},
+        SKIP_UNKNOWN), .large = true,
+        .cancellable = true},
 
     [OP_counts] = {"counts", "Give a symbol's raw counts.",
         "`count`, and `next`: `[{symbol, count}]`, commonest first.", PARAMS(
         MODEL,
-        REQUIRED(symbol, "The symbol."))},
+        REQUIRED(symbol, "The symbol.")),
+        .cancellable = true},
 
     [OP_templates] = {"templates", "List the kinds of event that a `log` model has found.",
-        "`templates`: `[{id, symbol, template, count}]`, commonest first.", PARAMS(MODEL)},
+        "`templates`: `[{id, symbol, template, count}]`, commonest first.", PARAMS(MODEL),
+        .cancellable = true},
 
     [OP_parameters] = {"parameters", "Give a model's HMM.",
         "`hmm`, in the form that `create` takes, and `epoch`. A large reply comes by `download`.",
-        PARAMS(MODEL)},
+        PARAMS(MODEL),
+        .cancellable = true},
 
     [OP_fit] = {"fit", "Improve a given or learned HMM by batch Baum-Welch.",
         "`log_probs`: the likelihood before each step.", PARAMS(
@@ -176,7 +185,8 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(sequences, "The input, as arrays of symbols."),
         OPTIONAL(text, "The input, as text for the model's tokenizer."),
         DEFAULT(iterations, 10, "How many steps."),
-        SKIP_UNKNOWN), .large = true},
+        SKIP_UNKNOWN), .large = true,
+        .cancellable = true},
 
     [OP_chain] = {"chain", "Analyse the bigram chain, or the hidden one.",
         "`size`; `stationary`: `[{symbol, p}]`; `unique`; `closed_classes`; `period`; `lambda2`; "
@@ -185,16 +195,19 @@ const struct op_spec op_specs[OP_COUNT] = {
         MODEL,
         DEFAULT(k, 20, "How many of the likeliest symbols."),
         DEFAULT(using, USING_BIGRAM, "`bigram`, or `hmm` for the hidden chain."),
-        DEFAULT(edges, 0, "How many of the most travelled transitions among those symbols."))},
+        DEFAULT(edges, 0, "How many of the most travelled transitions among those symbols.")),
+        .cancellable = true},
 
     [OP_export] = {"export", "Give a whole model, without its streams and producers.",
         "`data`. A large reply comes by `download`.", PARAMS(
         MODEL,
-        DEFAULT(format, FORMAT_MODEL, "`model` for `import` and `merge`; `arpa` for other tools."))},
+        DEFAULT(format, FORMAT_MODEL, "`model` for `import` and `merge`; `arpa` for other tools.")),
+        .cancellable = true},
 
-    [OP_import] = {"import", "Create a model from an exported one.", "Nothing more.", PARAMS(
+    [OP_import] = {"import", "Create a model from an exported one.", "`duplicate: true` for a repeat.", PARAMS(
         MODEL,
-        REQUIRED(data, "What `export` gave.")), .large = true},
+        REQUIRED(data, "What `export` gave."),
+        PRODUCER), .large = true},
 
     [OP_merge] = {"merge", "Add an exported model to this one.",
         "`hmm`: `added`, `kept` or `replaced`, if there is one. Of two learned HMMs, the one with "

@@ -43,6 +43,7 @@ struct op_spec {
     const char *reply;
     const struct param *params; // ends at one whose `help` is NULL
     bool large;                 // may pass MAX_REQUEST_BYTES, by way of `upload`
+    bool cancellable;           // it is given up if its client goes
     bool internal;              // clients cannot send it
 };
 

@@ -8,6 +8,7 @@ import zmq
 from probes import wait_until
 
 PING = msgpack.packb({"op": "ping", "id": 7})
+QUEUE_OF_64_MIB = "--max-memory", "512M"
 
 
 @pytest.mark.parametrize("correlate", [False, True])
@@ -70,7 +71,8 @@ def flood(deaf, client):
     return wait_until(lambda: client.stats()["dropped_requests"])
 
 
-def test_past_the_backlog_requests_are_dropped_and_all_applied_are_answered(service, client):
+def test_past_the_backlog_requests_are_dropped_and_all_applied_are_answered(service):
+    client = service.start(*QUEUE_OF_64_MIB)
     deaf = make_deaf(service)
     flood(deaf, client)
     assert client.info(model="m")["observed"] < 40
@@ -85,7 +87,8 @@ def test_past_the_backlog_requests_are_dropped_and_all_applied_are_answered(serv
     assert client.info(model="m")["observed"] == sum(replies) > 60
 
 
-def test_what_a_deaf_client_leaves_behind_is_cleared(service, client):
+def test_what_a_deaf_client_leaves_behind_is_cleared(service):
+    client = service.start(*QUEUE_OF_64_MIB)
     deaf = make_deaf(service)
     flood(deaf, client)
     deaf.socket.close()
@@ -103,7 +106,8 @@ def test_a_client_may_send_and_leave(service, client):
     wait_until(lambda: client.info(model="m")["observed"] == 40)
 
 
-def test_a_greedy_client_behind_a_long_fit_is_refused_and_a_stop_ends_the_fit(service, client):
+def test_a_greedy_client_behind_a_long_fit_is_refused_and_a_stop_ends_the_fit(service):
+    client = service.start(*QUEUE_OF_64_MIB)
     client.create(model="m", states=64)
     client.observe(model="m", text="a b c d")
     greedy = service.connect()

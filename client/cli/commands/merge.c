@@ -4,6 +4,11 @@
 static bool merge(struct cli *cli, const char *path)
 {
     const nextsym_value *reply = exported_send(cli, cli->model_exists ? OP_merge : OP_import, path);
+    // Another client may have made the model meanwhile. A pipe cannot be read again.
+    if (!reply && client_status(cli->client)->code == STATUS_EXISTS && strcmp(path, "-") != 0) {
+        cli->status.code = STATUS_OK;
+        reply = exported_send(cli, OP_merge, path);
+    }
     const char *hmm = nextsym_text(nextsym_get(reply, "hmm"));
     bool kept = strcmp(hmm, "kept") == 0;
     if (kept || strcmp(hmm, "replaced") == 0)

@@ -73,23 +73,43 @@ enum task_state op_create(struct task *task)
                         add_model);
 }
 
-static enum task_state drop_loaded(struct task *task)
+static void free_dropped(struct task *task)
 {
-    if (!task_lock(task))
-        return TASK_BLOCKED;
-    task_unlock(task);
-    if (journal_commit(task, (struct change){.op = OP_drop}))
-        catalog_remove(task->engine, task->entry);
-    return TASK_DONE;
+    entry_free(task->entry);
+    task->entry = NULL;
 }
 
+// An engine that is freed meanwhile must not lose track of it.
+static void end_drop(struct task *task)
+{
+    if (task->entry)
+        free_dropped(task);
+}
+
+static enum task_state drop_loaded(struct task *task)
+{
+    double work = whole_model_work(task);
+    if (!task_lock_drained(task, 0))
+        return TASK_BLOCKED;
+    task_unlock(task);
+    if (!journal_commit(task, (struct change){.op = OP_drop}))
+        return TASK_DONE;
+    catalog_detach(task->engine, task->entry);
+    task->job_end = end_drop;
+    return task_compute(task, work, free_dropped, NULL);
+}
+
+// Even if the model is missing, the reply waits for a purge: a crash may have cut the last one
+// short.
 enum task_state op_drop(struct task *task)
 {
-    struct unloaded *unloaded = registry_find(&task->engine->unloaded, task->request.model);
-    task->detached = unloaded;
-    if (!unloaded)
+    struct engine *engine = task->engine;
+    struct unloaded *unloaded = registry_find(&engine->unloaded, task->request.model);
+    bool missing = !unloaded && !registry_find(&engine->entries, task->request.model);
+    task->detached = unloaded || (missing && task->request.missing_ok);
+    if (!task->detached)
         return task_then(task, drop_loaded);
-    if (journal_commit(task, (struct change){.op = OP_drop}))
-        unloaded_remove(task->engine, unloaded);
+    if (journal_commit(task, (struct change){.op = OP_drop}) && unloaded)
+        unloaded_remove(engine, unloaded);
     return TASK_DONE;
 }

@@ -1,115 +1,101 @@
-// `export`, `import` and `merge`.
-#include <math.h>
-
+// `export`. One that is larger than a frame goes to a spill file, so that a full daemon can still
+// be backed up, and exports that nobody fetches take no memory.
 #include "daemon/engine/ops/handlers.h"
-#include "daemon/engine/producer.h"
 #include "daemon/engine/transfer.h"
-#include "daemon/engine/unloaded.h"
-#include "daemon/model/assembly.h"
 #include "daemon/model/export_format.h"
 
-// About how much larger a model is in memory than exported.
-enum { EXPANSION = 6 };
+enum { HEAD_BYTES = 4096 }; // more than a reply has before its `data`
 
-static void pack_export(struct task *task)
-{
-    struct model *model = task->model;
-    struct writer writer = {0};
-    if (task->request.format == FORMAT_ARPA)
-        ngram_write_arpa(model->counts, model->vocab, &writer);
-    else
-        export_write(model, true, &writer);
-    if (writer.bytes.count > MAX_TRANSFER_BYTES)
-        status_set(&task->status, STATUS_TOO_LARGE, "the export is past the limit of 4 GiB");
-    else
-        pack_bytes(REPLY(task, "data"), bytes_span(&writer.bytes));
-    ARRAY_FREE(writer.bytes);
-}
-
-// It asks for no memory, so that a model can be moved out of a daemon that is full.
-enum task_state op_export(struct task *task)
-{
-    if (!task_lock(task))
-        return TASK_BLOCKED;
-    return task_compute(task, (double)task->entry->figures.memory_bytes, pack_export,
-                        transfer_large_reply);
-}
-
-struct incoming {
-    struct model *model;
+struct export_job {
+    const struct spill *spill; // NULL if it may not spill
+    int file;                  // -1 until it does
+    byte_array held;           // until then
+    size_t most_held, size;
+    bool lost; // some of it had no place
 };
 
-static void end_incoming(struct task *task)
+static void drop_output(struct export_job *job)
 {
-    model_free(((struct incoming *)task->job)->model);
+    ARRAY_FREE(job->held);
+    if (job->file >= 0)
+        job->spill->close(job->file);
+    job->file = -1;
 }
 
-static void read_model(struct task *task)
+static void end_export(struct task *task)
 {
-    ((struct incoming *)task->job)->model = export_read(task->request.data, &task->status);
+    drop_output(task->job);
 }
 
-static enum task_state read_model_then(struct task *task, task_step_fn *next)
+static bool begin_spill(struct export_job *job)
 {
-    size_t size = task->request.data.size;
-    task_job(task, sizeof(struct incoming), end_incoming);
-    if (size * EXPANSION > engine_room(task->engine) && !task_reserve(task, size * EXPANSION))
+    job->file = job->spill ? job->spill->open(job->spill->context) : -1;
+    bool written = job->file >= 0 && job->spill->write(job->file, bytes_span(&job->held), 0);
+    ARRAY_FREE(job->held);
+    return written;
+}
+
+static void take_piece(void *context, struct span piece)
+{
+    struct export_job *job = context;
+    if (job->size + piece.size <= job->most_held)
+        bytes_append(&job->held, piece);
+    else if (!job->lost)
+        job->lost =
+            (job->file < 0 && !begin_spill(job)) || !job->spill->write(job->file, piece, job->size);
+    job->size += piece.size;
+}
+
+static void write_export(struct task *task)
+{
+    struct export_job *job = task->job;
+    struct writer writer = {.sink = take_piece, .context = job};
+    if (task->request.format == FORMAT_ARPA)
+        ngram_write_arpa(task->model->counts, task->model->vocab, &writer);
+    else
+        export_write(task->model, true, &writer);
+    writer_flush(&writer);
+    ARRAY_FREE(writer.bytes);
+    if (job->size > MAX_TRANSFER_BYTES - HEAD_BYTES)
+        status_set(&task->status, STATUS_TOO_LARGE, "the export is past the limit of 4 GiB");
+    else if (job->size <= job->most_held)
+        pack_bytes(REPLY(task, "data"), bytes_span(&job->held));
+    ARRAY_FREE(job->held);
+}
+
+// Without a disk that takes it, it is written again into memory, where it is held twice for a
+// moment.
+static enum task_state write_to_memory(struct task *task, struct export_job *job)
+{
+    drop_output(job);
+    *job = (struct export_job){.file = -1, .most_held = job->size};
+    if (!task_reserve(task, 2 * job->most_held))
         return TASK_DONE;
-    return task_compute(task, (double)size * 32, read_model, next);
+    return task_compute(task, whole_model_work(task), write_export, transfer_large_reply);
 }
 
-static bool check_name_is_free(struct task *task)
+static enum task_state finish(struct task *task)
 {
-    struct span name = task->request.model;
-    if (registry_find(&task->engine->entries, name))
-        return FAIL(&task->status, EXISTS, "the model %s exists: merge into it, or drop it first",
-                    quote(name).text);
-    return unloaded_check(task->engine, name, &task->status);
+    struct export_job *job = task->job;
+    int file = job->file;
+    if (job->lost)
+        return write_to_memory(task, job);
+    if (file < 0)
+        return transfer_large_reply(task);
+    job->file = -1;
+    pack_bytes_head(REPLY(task, "data"), job->size);
+    return transfer_spilled_reply(task, file, job->size);
 }
 
-static enum task_state import(struct task *task)
+enum task_state op_export(struct task *task)
 {
-    struct incoming *job = task->job;
-    if (!check_name_is_free(task) || !task_reserve_model(task, job->model) ||
-        !journal_commit(task, (struct change){OP_import, .added = job->model}))
-        return TASK_DONE;
-    catalog_add(task->engine, task->request.model, job->model);
-    job->model = NULL;
-    return TASK_DONE;
-}
-
-enum task_state op_import(struct task *task)
-{
-    return check_name_is_free(task) ? read_model_then(task, import) : TASK_DONE;
-}
-
-static void add_model(struct task *task)
-{
-    struct incoming *job = task->job;
-    const char *outcome = model_merge(task->model, job->model);
-    if (outcome)
-        pack_string(REPLY(task, "hmm"), outcome);
-    model_free(job->model);
-    job->model = NULL;
-}
-
-static enum task_state merge(struct task *task)
-{
-    struct incoming *job = task->job;
-    enum task_state verdict;
-    if (!task_lock(task))
+    const struct engine *engine = task->engine;
+    if (!task_lock_drained(task, whole_model_work(task)))
         return TASK_BLOCKED;
-    if (!producer_admit(task, &verdict))
-        return verdict;
-    if (!model_check_merge(task->model, job->model, &task->status) ||
-        !task_reserve(task, 2 * model_bytes(job->model)) ||
-        !journal_commit(task, (struct change){.op = OP_merge}))
-        return TASK_DONE;
-    producer_advance(task);
-    return task_compute(task, INFINITY, add_model, NULL);
-}
-
-enum task_state op_merge(struct task *task)
-{
-    return read_model_then(task, merge);
+    // Exports that wait to be fetched may fill about as much of the disk as a snapshot could.
+    bool spills = engine->spill.open && engine->spilled_bytes < engine->counters.max_memory_bytes;
+    struct export_job *job = task_job(task, sizeof *job, end_export);
+    *job = (struct export_job){spills ? &engine->spill : NULL, -1,
+                               .most_held = MAX_REQUEST_BYTES - HEAD_BYTES};
+    return task_compute(task, whole_model_work(task), write_export, finish);
 }

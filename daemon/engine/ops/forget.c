@@ -54,7 +54,7 @@ static void plan(struct task *task)
 
 static enum task_state lock(struct task *task)
 {
-    if (!task_lock(task))
+    if (!task_lock_drained(task, whole_model_work(task)))
         return TASK_BLOCKED;
     size_t bytes = vocab_bytes(task->model->vocab) + task->frame.size;
     return task_compute(task, (double)bytes * WORK_PER_BYTE, plan, forget);

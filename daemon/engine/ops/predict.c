@@ -159,13 +159,15 @@ static enum task_state predict(struct task *task)
     const struct request *request = &task->request;
     const struct predictor *predictor = ((struct prediction *)task->job)->outlook.predictor;
     const struct model_figures *figures = &task->entry->figures;
+    double work = task_query_work(task, predictor, (size_t)request->k);
     struct status ignored;
+    if (!task_reserve_query(task, predictor, (size_t)request->k))
+        return TASK_DONE;
     // A model that has no chain yet predicts the same for every step.
     if (request->start || (request->steps > 1 && predictor->check_chain(task->model, &ignored)))
-        return task_run_exclusively(task, (double)figures->ngrams * WORK_PER_NGRAM, begin_forecast,
-                                    forecast);
-    double results = (double)MIN((uint64_t)request->k, figures->vocabulary);
-    return task_run_exclusively(task, results * WORK_PER_RESULT, predict_now, NULL);
+        return task_run_exclusively(task, work + (double)figures->ngrams * WORK_PER_NGRAM,
+                                    begin_forecast, forecast);
+    return task_run_exclusively(task, work, predict_now, NULL);
 }
 
 enum task_state op_predict(struct task *task)

@@ -53,8 +53,9 @@ enum task_state reading_then(struct task *task, task_step_fn *next)
         return TASK_DONE; // an upload, which can be of any size
     reading->source = task->model->source.ops;
     reading->input = reading->source->open(task->model->source.state);
-    double cost = reading->source->uses_model ? 0 : (double)reading->text.size * WORK_PER_BYTE;
-    return task_compute(task, cost, read_text, next);
+    double cost = (double)reading->text.size * WORK_PER_BYTE;
+    return (reading->source->uses_model ? task_run_exclusively : task_compute)(task, cost,
+                                                                               read_text, next);
 }
 
 void reading_free(struct reading *reading)
@@ -84,4 +85,21 @@ bool task_skips_unknown(const struct task *task)
 struct outlook task_outlook(const struct task *task, const struct predictor *predictor)
 {
     return (struct outlook){task->model, predictor, .skip_unknown = task_skips_unknown(task)};
+}
+
+double task_query_work(const struct task *task, const struct predictor *predictor, size_t k)
+{
+    enum { WORK_PER_EMISSION = 16 };
+    const struct hidden *hidden = task->model->hidden;
+    double results = (double)MIN(k, task->entry->figures.vocabulary);
+    double states = predictor->hidden_states ? hidden_state_count(hidden) : 0;
+    double symbols = states > 0 ? vocab_limit(hidden_symbols(hidden)) : 0;
+    return results * WORK_PER_RESULT + states * (states + symbols) * WORK_PER_EMISSION;
+}
+
+bool task_reserve_query(struct task *task, const struct predictor *predictor, size_t k)
+{
+    (void)predictor;
+    enum { BYTES_PER_RESULT = 160 };
+    return task_reserve_scratch(task, MIN(k, vocab_count(task->model->vocab)) * BYTES_PER_RESULT);
 }

@@ -32,6 +32,10 @@ void reading_free(struct reading *reading);
 const struct predictor *task_predictor(const struct task *task);
 // Whether the model has what the predictor needs.
 bool check_predictor(struct task *task, const struct predictor *predictor);
+// What ranking `k` symbols may cost, with the tables and indexes that the model builds for it.
+double task_query_work(const struct task *task, const struct predictor *predictor, size_t k);
+// Sets aside the memory for that, and for the reply.
+bool task_reserve_query(struct task *task, const struct predictor *predictor, size_t k);
 // By the request or by the model.
 bool task_skips_unknown(const struct task *task);
 // At the start of a sequence.

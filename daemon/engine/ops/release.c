@@ -4,19 +4,42 @@
 #include "daemon/engine/report.h"
 #include "daemon/model/stream_input.h"
 
-static void close_stream(struct report *report, struct ingest *ingest)
+// About the most that a stream holds back from learning.
+enum { HELD_SYMBOLS = 512 };
+
+struct release {
+    struct report report;
+    struct ingest ingest;
+    bool closes_stream;
+};
+
+static void end_release(struct task *task)
 {
-    report_take_unsent(report, ingest->stream);
-    stream_flush(ingest);
-    stream_close(ingest, false);
-    stream_free(ingest->stream);
+    report_free(&((struct release *)task->job)->report);
 }
 
-static void tick_stream(struct report *report, struct ingest *ingest)
+static void feed_stream(struct task *task)
 {
-    stream_tick(ingest);
-    report_keep_unsent(report, ingest->stream);
-    stream_account(ingest->stream);
+    struct release *job = task->job;
+    struct stream *stream = job->ingest.stream;
+    if (job->closes_stream) {
+        report_take_unsent(&job->report, stream);
+        stream_flush(&job->ingest);
+        stream_close(&job->ingest, false);
+        stream_free(stream);
+    } else if (stream) {
+        stream_tick(&job->ingest);
+        report_keep_unsent(&job->report, stream);
+        stream_account(stream);
+    }
+    report_pack_alerts(&job->report);
+}
+
+static enum task_state finish(struct task *task)
+{
+    report_publish(&((struct release *)task->job)->report);
+    catalog_account(task->engine, task->entry);
+    return TASK_DONE;
 }
 
 // Closes the request's stream and producer: if `only_idle`, only those whose time is up.
@@ -24,23 +47,22 @@ static enum task_state close_clients(struct task *task, bool only_idle)
 {
     struct stream *stream = registry_find(&task->model->streams, task->request.stream);
     struct producer *producer = registry_find(&task->entry->producers, task->request.producer);
-    if ((stream && stream->busy) || (producer && producer->busy))
+    const struct amount held = {HELD_SYMBOLS, 1, 0};
+    double work = stream ? stream_peak_work(stream) + model_peak_work(task->model, held) : 0;
+    if ((stream && stream->busy) || (producer && producer->busy) ||
+        (work > SLICE_WORK && !task_lock(task, work)))
         return TASK_BLOCKED;
     bool closes_stream = stream && (!only_idle || stream_expiry(stream) <= task->now);
     bool closes_producer = producer && (!only_idle || producer_deadline(producer) <= task->now);
     bool changes = closes_stream || closes_producer || (stream && !stream->paused);
     if (!journal_commit(task, (struct change){task->request.op, .transient = !changes}))
         return TASK_DONE;
-    struct report report = {0};
-    struct ingest ingest = report_begin(&report, task, stream);
-    if (stream)
-        (closes_stream ? close_stream : tick_stream)(&report, &ingest);
+    struct release *job = task_job(task, sizeof *job, end_release);
+    job->ingest = report_begin(&job->report, task, stream);
+    job->closes_stream = closes_stream;
     if (closes_producer)
         producer_free(producer);
-    report_pack_alerts(&report);
-    report_free(&report);
-    catalog_account(task->engine, task->entry);
-    return TASK_DONE;
+    return task_compute(task, work, feed_stream, finish);
 }
 
 enum task_state op_release(struct task *task)

@@ -9,10 +9,10 @@ struct log_input {
 };
 
 // Each line may be an event of a new kind that ends its sequence.
-static struct amount estimate(const void *state, struct span text)
+static struct amount estimate(const void *state, struct span text, bool closely)
 {
     (void)state;
-    size_t lines = text_count_lines(text, 0) + 1;
+    size_t lines = (closely ? text_count_lines(text, 0) : text.size / 2) + 1;
     return (struct amount){2 * lines + 2, lines + 1, text.size};
 }
 

@@ -40,8 +40,8 @@ struct source_ops {
 
     // Returns its state, or NULL if a setting is refused. `vocab` is the model's.
     void *(*create)(const struct settings *settings, struct vocab *vocab, struct status *status);
-    // An upper bound on what a text holds, from a quick look at it.
-    struct amount (*estimate)(const void *state, struct span text);
+    // An upper bound on what a text holds. It takes constant time, unless `closely`.
+    struct amount (*estimate)(const void *state, struct span text, bool closely);
 
     // These three are for a source with templates, and otherwise NULL.
     // Appends a symbol as its template now reads.

@@ -18,8 +18,9 @@ static void *create(const struct settings *settings, struct vocab *vocab, struct
 }
 
 // One more symbol may come from held text, and one ending.
-static struct amount estimate(const void *state, struct span text)
+static struct amount estimate(const void *state, struct span text, bool closely)
 {
+    (void)closely;
     size_t size = text.size;
     switch (*(const enum tokens *)state) {
     case TOKENS_BYTES:

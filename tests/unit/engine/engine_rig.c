@@ -191,9 +191,12 @@ json_t *rig_expect(json_t *reply, const char *code)
 void rig_wait(struct rig *rig, int64_t milliseconds)
 {
     rig->now += milliseconds;
-    for (struct task *chore; (chore = engine_chore(rig->engine, rig->now));)
-        rig_finish(rig, chore);
-    assert_true(engine_deadline(rig->engine) > rig->now);
+    for (int calls = 0; engine_deadline(rig->engine) <= rig->now; calls++) {
+        struct task *chore = engine_chore(rig->engine, rig->now);
+        if (chore)
+            rig_finish(rig, chore);
+        assert_true(calls < 100000);
+    }
 }
 
 json_int_t int_at(const json_t *reply, const char *key)

@@ -4,7 +4,7 @@
 #include "daemon/engine/producer.h"
 #include "daemon/model/stream_input.h"
 
-enum { WORK_PER_ITEM = 32, OVERDRAFT_PARTS = 16 };
+enum { WORK_PER_ITEM = 32, CHECK_WORK_PER_BYTE = 4, OVERDRAFT_PARTS = 16 };
 
 // About a millisecond's worth of input. It depends on the request and the model alone, so that
 // replay cuts the same slices.
@@ -65,8 +65,37 @@ static task_step_fn admit;
 
 static enum task_state admit_after_fading(struct task *task)
 {
-    task_unlock(task);
-    return task_then(task, admit);
+    catalog_account(task->engine, task->entry);
+    return admit(task);
+}
+
+static enum task_state reserve_memory(struct task *task, struct stream *stream)
+{
+    size_t growth = observe_growth(task);
+    if (should_measure(task, growth))
+        return measure_then(task, admit);
+    if (should_fade(task, growth))
+        return fade_then(task, admit_after_fading);
+    if (!(needs_room(task, stream) ? task_reserve_growth : task_reserve_scratch)(task, growth))
+        return TASK_DONE;
+    return observation_begin(task, stream);
+}
+
+static void check_request_text(struct task *task)
+{
+    check_text(task, registry_find(&task->model->streams, task->request.stream));
+}
+
+// A request that fits in one step on the loop can begin at any time.
+static bool may_begin(struct task *task, const struct stream *stream)
+{
+    const struct observation *job = task->job;
+    if (stream && stream->busy)
+        return false;
+    double peak = observation_peak_work(task, stream);
+    if (job->size > job->slice)
+        return task_may_observe(task, observation_work(job) + peak);
+    return peak <= SLICE_WORK || task_may_lock(task, peak);
 }
 
 static enum task_state admit(struct task *task)
@@ -80,22 +109,25 @@ static enum task_state admit(struct task *task)
     job->slice = slice_size(task);
     if (!GIVEN(request, learn)) // to close or erase unlearned input is not to resume learning
         task->request.learn = job->size || !stream || learning;
-    if ((stream && stream->busy) || (task->engine->held && job->size > job->slice && !task->locked))
+    if (!task->locked && !may_begin(task, stream))
         return TASK_BLOCKED;
     if (!producer_admit(task, &verdict))
         return verdict;
     job->change = (struct change){OP_observe, .transient = !request->learn &&
                                                            !GIVEN(request, producer) && !learning};
-    if (!check_stream_count(task, stream) || !check_text(task, stream) ||
-        !check_states(task, &job->states) || !journal_check(task, job->change))
+    if (!check_stream_count(task, stream) || !check_states(task, &job->states))
         return TASK_DONE;
-    size_t growth = observe_growth(task, &job->symbols);
-    if (should_fade(task, growth))
-        return task_lock(task) ? fade_then(task, admit_after_fading) : TASK_BLOCKED;
-    task_unlock(task);
-    if (!(needs_room(task, stream) ? task_reserve : task_reserve_scratch)(task, growth))
-        return TASK_DONE;
-    return observation_begin(task, stream);
+    // The text is checked against what the stream holds, so the model stays locked from then on.
+    if (!task->locked) {
+        double work = (double)request->text.size * CHECK_WORK_PER_BYTE;
+        if (work > SLICE_WORK)
+            return task_lock(task, work) ? task_compute(task, work, check_request_text, admit)
+                                         : TASK_BLOCKED;
+        check_request_text(task);
+    }
+    return task->status.code == STATUS_OK && journal_check(task, job->change)
+               ? reserve_memory(task, stream)
+               : TASK_DONE;
 }
 
 static bool read_symbols(struct task *task, struct observation *job)

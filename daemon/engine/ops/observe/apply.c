@@ -5,32 +5,56 @@
 #include "daemon/engine/producer.h"
 #include "daemon/model/stream_input.h"
 
+enum { WORK_PER_REPLY_BYTE = 4 };
+
 void observation_end(struct task *task)
 {
     struct observation *job = task->job;
     struct stream *stream = job->ingest.stream;
     if (stream) {
-        struct entry *entry = stream->model->holder;
         stream->busy = false;
-        entry->active_observes--;
-        task->engine->snapshot_blockers--;
         if (stream->number == STREAM_UNNAMED)
             stream_free(stream);
         else
             stream_account(stream);
-        catalog_account(task->engine, entry);
+        task_end_observing(task);
+        catalog_account(task->engine, task->entry);
     }
     if (job->producer)
         job->producer->busy = false;
     if (job->input)
         job->source->close(job->input);
+    ARRAY_FREE(job->resolved.bytes);
     report_free(&job->report);
     token_list_free(&job->symbols);
     token_list_free(&job->labels);
     corpus_free(&job->states);
 }
 
-static enum task_state finish(struct task *task, struct observation *job)
+double observation_work(const struct observation *job)
+{
+    return (double)((job->size - job->applied) / job->slice + 1) * SLICE_WORK;
+}
+
+double observation_peak_work(const struct task *task, const struct stream *stream)
+{
+    const struct observation *job = task->job;
+    const struct request *request = &task->request;
+    size_t size = MIN(job->slice, job->size - job->applied) + 2;
+    double work = stream ? stream_peak_work(stream) : 0;
+    if (request->learn || (stream && !stream->paused)) {
+        size_t symbols =
+            has_tokens(job) ? size : size / task->model->source.kind->bytes_per_symbol + 2;
+        work += model_peak_work(task->model, (struct amount){size, symbols, size});
+    }
+    if (request->decode || request->score || request->totals || GIVEN(request, predict))
+        work += task_query_work(task, job->predictor, (size_t)request->predict);
+    // The reply is put together at the end.
+    return work +
+           (job->applied + job->slice >= job->size ? (double)job->size * WORK_PER_REPLY_BYTE : 0);
+}
+
+static void finish_input(struct task *task, struct observation *job)
 {
     const struct request *request = &task->request;
     struct stream *stream = job->ingest.stream;
@@ -41,30 +65,11 @@ static enum task_state finish(struct task *task, struct observation *job)
     if (task->replayed && stream->paused)
         stream_reset(stream);
     if (task->replayed)
-        return TASK_DONE;
+        return;
     report_pack(&job->report, stream);
     report_pack_alerts(&job->report);
     if (GIVEN(request, predict))
         predict_stream(task, stream, job->predictor, (size_t)request->predict);
-    return TASK_DONE;
-}
-
-static enum task_state apply_slice(struct task *task)
-{
-    struct observation *job = task->job;
-    size_t count = MIN(job->slice, job->size - job->applied);
-    if (task->slices++) {
-        fade_between_slices(task);
-        journal_slice(task);
-    }
-    if (has_tokens(job))
-        stream_feed_tokens(&job->ingest, job->symbols.tokens.items + job->applied, count,
-                           job->labels.tokens.count ? job->labels.tokens.items + job->applied
-                                                    : NULL);
-    else
-        stream_feed_text(&job->ingest, span_slice(task->request.text, job->applied, count));
-    job->applied += count;
-    return job->applied < job->size ? TASK_AGAIN : finish(task, job);
 }
 
 // Does all that comes before the request's own input.
@@ -73,13 +78,13 @@ static void prepare_stream(struct task *task, struct observation *job)
     const struct request *request = &task->request;
     const struct source_ops *source = task->model->source.ops;
     struct stream *stream = job->ingest.stream;
+    bool resumed = stream->paused && request->learn;
     if (GIVEN(request, stream) && !stream->begun)
         pack_bool(REPLY(task, "opened"), true);
     if (request->erase && source->erase) {
         size_t erased = source->erase(stream->input, (size_t)request->erase);
         pack_uint(REPLY(task, "erased"), erased);
-        if (erased && !stream->paused)
-            journal_note_erased(task);
+        job->erased = erased && !stream->paused;
     }
     report_take_unsent(&job->report, stream);
     stream_begin(&job->ingest);
@@ -90,21 +95,65 @@ static void prepare_stream(struct task *task, struct observation *job)
         stream->stored = true;
         stream->stored_use = task->now;
     }
+    if (request->learn)
+        resolved_write(job->input ? &job->symbols : NULL, resumed ? stream : NULL, &job->resolved);
+    if (has_tokens(job))
+        stream_flush(&job->ingest);
 }
 
-// It cannot fail, since the change was checked in the same step.
-static void commit(struct task *task, struct observation *job, bool resumed)
+static void apply_slice(struct task *task)
 {
-    const struct request *request = &task->request;
-    struct writer resolved = {0};
-    if (request->learn && job->size > job->slice && !task->replayed)
-        task->ticket = ++task->engine->serials;
-    if (request->learn)
-        resolved_write(job->input ? &job->symbols : NULL, resumed ? job->ingest.stream : NULL,
-                       &resolved);
-    job->change.resolved = bytes_span(&resolved.bytes);
-    journal_commit(task, job->change);
-    ARRAY_FREE(resolved.bytes);
+    struct observation *job = task->job;
+    size_t count = MIN(job->slice, job->size - job->applied);
+    if (!task->slices)
+        prepare_stream(task, job);
+    if (has_tokens(job))
+        stream_feed_tokens(&job->ingest, job->symbols.tokens.items + job->applied, count,
+                           job->labels.tokens.count ? job->labels.tokens.items + job->applied
+                                                    : NULL);
+    else
+        stream_feed_text(&job->ingest, span_slice(task->request.text, job->applied, count));
+    job->applied += count;
+    if (job->applied == job->size)
+        finish_input(task, job);
+}
+
+static task_step_fn begin_slice;
+
+// A slice is recorded after it is applied, when what it resolved is known. No other step on the
+// model, and no snapshot, can have come in between.
+static enum task_state end_slice(struct task *task)
+{
+    struct observation *job = task->job;
+    job->change.resolved = bytes_span(&job->resolved.bytes);
+    if (task->slices++)
+        journal_slice(task);
+    else
+        journal_record(task, job->change);
+    if (job->erased)
+        journal_note_erased(task);
+    report_publish(&job->report);
+    if (job->applied == job->size)
+        return TASK_DONE;
+    task_unlock(task);
+    task->work_left = observation_work(job);
+    task->step = begin_slice;
+    return TASK_AGAIN;
+}
+
+static enum task_state run_slice(struct task *task)
+{
+    const struct observation *job = task->job;
+    double work = observation_peak_work(task, job->ingest.stream);
+    task_unlock(task);
+    if (work > SLICE_WORK)
+        task_lock(task, work); // which an active observe is always given
+    return task_compute(task, work, apply_slice, end_slice);
+}
+
+static enum task_state begin_slice(struct task *task)
+{
+    return should_fade_between_slices(task) ? fade_then(task, run_slice) : run_slice(task);
 }
 
 enum task_state observation_begin(struct task *task, struct stream *stream)
@@ -112,19 +161,14 @@ enum task_state observation_begin(struct task *task, struct stream *stream)
     struct observation *job = task->job;
     if (!stream)
         stream = stream_new(task->model, task->request.stream);
-    bool resumed = stream->paused && task->request.learn;
+    if (task->request.learn && job->size > job->slice && !task->replayed)
+        task->ticket = ++task->engine->serials;
     job->ingest = report_begin(&job->report, task, stream);
     job->ingest.options.predictor = job->predictor;
     job->producer = producer_advance(task);
     if (job->producer)
         job->producer->busy = true;
     stream->busy = true;
-    task->entry->active_observes++;
-    task->engine->snapshot_blockers++;
-    prepare_stream(task, job);
-    commit(task, job, resumed);
-    if (has_tokens(job))
-        stream_flush(&job->ingest);
-    task->step = apply_slice;
-    return apply_slice(task);
+    task_begin_observing(task, observation_work(job));
+    return run_slice(task);
 }

@@ -13,7 +13,11 @@ struct observation {
     struct token_list symbols, labels;
     struct corpus states;        // the distinct labels
     size_t size, slice, applied; // in bytes of text, or in symbols
+    struct amount new_amount;    // what the model may not know of the input, at most
+    bool measured;               // that is from the symbols themselves, not from the size
+    bool erased;                 // it took back text that may be on the disk
     struct change change;
+    struct writer resolved;
     struct report report;
     struct ingest ingest; // its `stream` is set once the request is being applied
     struct producer *producer;
@@ -30,6 +34,9 @@ static inline bool closes_sequence(const struct request *request)
     return request->end || !GIVEN(request, stream);
 }
 
+// What the whole request costs, and what its next slice may cost beyond the usual.
+double observation_work(const struct observation *job);
+double observation_peak_work(const struct task *task, const struct stream *stream);
 // Applies a request that was admitted. `stream` is NULL if it has none yet.
 enum task_state observation_begin(struct task *task, struct stream *stream);
 void observation_end(struct task *task);
