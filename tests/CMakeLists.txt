@@ -19,7 +19,7 @@ endif()
 add_library(testing INTERFACE)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS unit/*.h)
 nextsym_expose(testing INTERFACE ${headers})
-target_link_libraries(testing INTERFACE PkgConfig::CMOCKA m)
+target_link_libraries(testing INTERFACE PkgConfig::CMOCKA PkgConfig::JANSSON m)
 
 # unit/PART/test_NAME.c is a cmocka program that tests ns_PART. The folder's other sources are
 # helpers that its tests share.

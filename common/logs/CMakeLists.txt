@@ -1,5 +1,6 @@
-nextsym_part(logs HEADERS clean.h miner.h parser.h pattern.h splitter.h stamp.h
-                  USES ns_text PkgConfig::PCRE2 PkgConfig::JANSSON)
+nextsym_part(logs HEADERS clean.h interleaving.h level.h log_clock.h log_value.h miner.h parser.h
+                          pattern.h splitter.h stamp.h wrapper.h
+                  USES ns_text PkgConfig::PCRE2)
 
 # A fingerprint of the rules that make a template. Stored templates that have another are matched by
 # their words, so nobody has to remember to raise a version.

@@ -80,3 +80,12 @@ struct span line_clean(struct span line, byte_array *storage)
     normalise(storage);
     return bytes_span(storage);
 }
+
+struct span line_take(struct span *text)
+{
+    const char *end = text->size ? memchr(text->data, '\n', text->size) : NULL;
+    struct span line = {text->data, end ? (size_t)(end - text->data) : text->size};
+    *text = span_slice(*text, line.size + 1, text->size);
+    line.size -= span_ends_with(line, "\r");
+    return line;
+}

@@ -8,3 +8,23 @@ struct span line_without_colours(struct span line, byte_array *storage);
 // Also in NFC, without byte-order marks, with a space for each control character, and with a digit
 // for each stray byte, so that the word around it is masked. Mostly binary data gives "<binary>".
 struct span line_clean(struct span line, byte_array *storage);
+
+// What is past this, in a line or an event, is dropped.
+enum { MOST_EVENT_BYTES = 64 << 10 };
+
+static inline void append_bounded(byte_array *bytes, struct span more)
+{
+    more.size = MIN(more.size, MOST_EVENT_BYTES - bytes->count);
+    bytes_append(bytes, more);
+}
+
+static inline bool is_blank(struct span line)
+{
+    size_t at = 0;
+    while (at < line.size && (line.data[at] == ' ' || line.data[at] == '\t'))
+        at++;
+    return at == line.size;
+}
+
+// Takes the first line off `text`, and returns it without its LF or CRLF.
+struct span line_take(struct span *text);

@@ -1,5 +1,7 @@
 #include "common/logs/header.h"
 
+#include "common/logs/calendar.h"
+
 enum { MOST_FIELDS = 16 };
 
 // A line's first fields: what lies between spaces or bars, with brackets kept whole.
@@ -9,18 +11,42 @@ struct fields {
     struct span items[MOST_FIELDS + 4]; // empty past `count`, so that rules can look ahead
 };
 
-static bool is_separator(char c)
+static bool is_stamp(char c)
 {
-    return c == ' ' || c == '\t' || c == '|';
+    return c > HOLE && c <= HOLE_OFFSET_STAMP;
 }
 
-static size_t field_end(struct span text, size_t start)
+// Commas and semicolons part fields too, in a line where one follows the stamp.
+static const char *separators_of(struct span text)
+{
+    for (size_t at = 0; at < text.size; at++)
+        if (is_stamp(text.data[at])) {
+            struct span after = span_slice(text, at + 1 + (char_at(text, at + 1) == '"'), 2);
+            return is_one_of(char_at(after, 0), ",;") && char_at(after, 1) != ' ' ? " \t|,;"
+                                                                                  : " \t|";
+        }
+    return " \t|";
+}
+
+// The quote that closes the one at `at`; or `at` itself, if none does.
+static size_t quote_end(struct span text, size_t at)
+{
+    for (size_t end = at + 1; end < text.size; end += text.data[end] == '\\' ? 2 : 1)
+        if (text.data[end] == '"')
+            return end;
+    return at;
+}
+
+static size_t field_end(struct span text, size_t start, const char *separators)
 {
     size_t at = start, first_gap = 0;
-    for (int depth = 0; at < text.size && (depth > 0 || !is_separator(text.data[at])); at++) {
+    for (int depth = 0; at < text.size && (depth > 0 || !is_one_of(text.data[at], separators));
+         at++) {
         char c = text.data[at];
+        if (c == '"' && (at == start || text.data[at - 1] == '='))
+            at = quote_end(text, at);
         depth += (c == '[' || c == '(') - (c == ']' || c == ')');
-        if (!first_gap && is_separator(c))
+        if (!first_gap && is_one_of(c, separators))
             first_gap = at;
         if (at + 1 == text.size && depth > 0 && first_gap)
             return first_gap;
@@ -28,16 +54,27 @@ static size_t field_end(struct span text, size_t start)
     return at;
 }
 
+static struct range next_field(struct span text, size_t at, const char *separators)
+{
+    while (is_one_of(char_at(text, at), separators))
+        at++;
+    return (struct range){(uint16_t)at, (uint16_t)field_end(text, at, separators)};
+}
+
+struct range header_next_field(struct span text, size_t at)
+{
+    return next_field(text, at, separators_of(text));
+}
+
 static void fields_split(struct fields *fields, struct span text, size_t at)
 {
-    fields->text = text;
+    const char *separators = separators_of(text);
+    *fields = (struct fields){.text = text};
     for (size_t i = 0; i < sizeof fields->items / sizeof *fields->items; i++) {
-        while (is_separator(char_at(text, at)))
-            at++;
-        size_t end = i < MOST_FIELDS ? field_end(text, at) : at;
-        fields->items[i] = (struct span){text.data + at, end - at};
-        fields->count += end > at;
-        at = end;
+        struct range range = next_field(text, at, separators);
+        at = i < MOST_FIELDS ? range.to : range.from;
+        fields->items[i] = (struct span){text.data + range.from, at - range.from};
+        fields->count += at > range.from;
     }
 }
 
@@ -47,11 +84,17 @@ static struct range range_of(const struct fields *fields, struct span part)
     return (struct range){(uint16_t)from, (uint16_t)(from + part.size)};
 }
 
+// Of any script.
+static bool is_alphabetic(char c)
+{
+    return is_letter(c) || c & 0x80;
+}
+
 static struct span letters_within(struct span field)
 {
-    while (field.size && !is_letter(field.data[0]))
+    while (field.size && !is_alphabetic(field.data[0]))
         field = (struct span){field.data + 1, field.size - 1};
-    while (field.size && !is_letter(field.data[field.size - 1]))
+    while (field.size && !is_alphabetic(field.data[field.size - 1]))
         field.size--;
     return field;
 }
@@ -59,6 +102,14 @@ static struct span letters_within(struct span field)
 static bool contains(struct span field, const char *part)
 {
     return memmem(field.data, field.size, part, strlen(part)) != NULL;
+}
+
+bool header_is_time(struct span field)
+{
+    for (size_t i = 0; i < field.size; i++)
+        if (is_stamp(field.data[i]))
+            return true;
+    return contains(field, "0:0:0");
 }
 
 static bool is_bracket(struct span field)
@@ -72,19 +123,21 @@ static bool is_filler(struct span field)
 {
     struct span letters = letters_within(field);
     if (is_bracket(field))
-        return !word_in(letters, " ok fail failed pass passed ");
+        return !word_in(letters, " ok pass passed ") && !text_tells_of_trouble(letters);
     return field.size && (!letters.size || word_is_calendar(letters));
 }
 
-// Android's and glog's one-letter levels count only after a number, where no message starts so.
-static enum level field_level(struct span field, bool after_number)
+// A one-letter level counts only in brackets or beside a stamp, where no message starts so.
+static enum level field_level(struct span field, bool by_stamp)
 {
     struct span letters = letters_within(field);
-    if (after_number && is_one_of(char_at(field, 0), "VDIWEF") &&
-        (field.size == 1 || field.data[1] == '/'))
-        return *field.data == 'W'          ? LEVEL_WARNING
-               : strchr("EF", *field.data) ? LEVEL_ERROR
-                                           : LEVEL_INFO;
+    bool letter = is_bracket(field) ? field.size == 3
+                                    : by_stamp && letters.data == field.data &&
+                                          (field.size == 1 || is_one_of(field.data[1], "/,"));
+    if (letter && is_one_of(char_at(letters, 0), "VDIWEF"))
+        return level_of_field(span_slice(letters, 0, 1));
+    if (span_equal(field, span_of("fail:"))) // .NET's
+        return LEVEL_ERROR;
     if (is_bracket(field) && span_has(letters, ':')) // Apache's [core:error]
         letters = word_tail(letters);
     return word_level(letters);
@@ -121,10 +174,13 @@ static size_t take_tag(const struct fields *fields, size_t at, struct header *he
 static bool ends_syslog_time(const struct fields *fields, size_t at)
 {
     const struct span *field = fields->items + at;
-    if (!span_starts_with(field[0], span_of("0:0:0")) || field_level(field[1], false))
+    char stamp = (char)(field->size == 1 ? *field->data : 0);
+    if ((!is_stamp(stamp) && !span_starts_with(field[0], span_of("0:0:0"))) ||
+        field_level(field[1], true))
         return false;
-    bool zoned = field[0].size > 5 && span_ends_with(field[1 + !!field[2].size], ":");
-    return (at >= 2 && word_is_month(field[-2])) || span_ends_with(field[2], "[0]:") ||
+    bool zoned = stamp == HOLE_OFFSET_STAMP && span_ends_with(field[1 + !!field[2].size], ":");
+    return stamp == HOLE_SYSLOG_STAMP || (at >= 2 && calendar_month(field[-2])) ||
+           span_ends_with(field[2], "[0]:") ||
            (at == 0 && zoned && !word_is_state(letters_within(field[2])));
 }
 
@@ -141,7 +197,10 @@ static size_t parse_syslog(const struct fields *fields, struct header *header)
     struct span host = fields->items[++at];
     if (!span_ends_with(host, ":"))
         header->host = range_of(fields, fields->items[at++]);
-    return take_tag(fields, at, header);
+    size_t first = take_tag(fields, at, header);
+    header->guessed = first == at || (*fields->items->data == HOLE_OFFSET_STAMP &&
+                                      !span_ends_with(fields->items[first - 1], "]:"));
+    return first;
 }
 
 // Version, time, host, program, process, message id, and structured data.
@@ -149,18 +208,20 @@ static size_t parse_rfc5424(const struct fields *fields, struct header *header)
 {
     const struct span *field = fields->items;
     if (fields->count < 7 || !span_equal(field[0], span_of("0")) ||
-        !(contains(field[1], "0:0") || span_equal(field[1], span_of("-"))))
+        !(header_is_time(field[1]) || span_equal(field[1], span_of("-"))))
         return 0;
     header->host = range_of(fields, field[2]);
     header->program = range_of(fields, field[3]);
-    return 7;
+    if (span_equal(field[4], span_of("0")))
+        header->process = range_of(fields, field[4]);
+    return fields->count > 7 ? 7 : 5;
 }
 
 // Web servers: client, identity, user, [time], "request".
 static size_t parse_access(const struct fields *fields)
 {
     for (size_t at = 1; at < 6; at++)
-        if (is_bracket(fields->items[at]) && contains(fields->items[at], "0:0:0") &&
+        if (is_bracket(fields->items[at]) && header_is_time(fields->items[at]) &&
             char_at(fields->items[at + 1], 0) == '"')
             return at + 1;
     return 0;
@@ -204,7 +265,8 @@ static bool is_column(struct span field, struct span next)
 static size_t skip_level(const struct fields *fields, size_t at, struct header *header)
 {
     const struct span *field = fields->items + at;
-    if (field->size > 1 && field->data[1] != '/')
+    bool android = field->size == 1 ? at > 1 : field->data[1] == '/';
+    if (!android)
         return skip_context(fields, at + 1);
     size_t tag = field->size == 1;
     for (size_t last = tag; last <= 3; last++)
@@ -220,18 +282,22 @@ static size_t parse_levelled(const struct fields *fields, struct header *header)
 {
     for (size_t at = 0, words = 0; at + 1 < fields->count; at++) {
         struct span field = fields->items[at], next = fields->items[at + 1];
-        bool stamped = at && is_filler(fields->items[at - 1]);
-        enum level level = field_level(field, stamped && at > 1 && !words);
+        bool by_stamp = !words && (at ? is_filler(fields->items[at - 1]) &&
+                                            (at > 1 || header_is_time(fields->items[0]))
+                                      : header_is_time(next));
+        enum level level = field_level(field, by_stamp);
         if (level && (word_is_capitals(field) || is_bracket(field) || span_ends_with(field, ":") ||
                       is_column(field, next))) {
             if (words && !word_is_capitals(field) && !is_bracket(field))
                 return 0;
             header->level = level;
+            header->level_field = range_of(fields, field);
             return skip_level(fields, at, header);
         }
         if (is_filler(field))
             continue;
-        bool apart = is_column(field, next) || char_at(next, 0) == '-' || is_bracket(next);
+        bool apart = is_column(field, next) || char_at(next, 0) == '-' || is_bracket(next) ||
+                     span_has(field, '@');
         if (!at || !(word_is_capitals(field) || is_logger(field) || apart) ||
             word_is_state(letters_within(field)) || ++words > 6)
             return 0;
@@ -245,7 +311,7 @@ static size_t parse_stamped(const struct fields *fields, struct header *header)
     size_t at = 0;
     bool clock = false;
     for (; at + 1 < fields->count && is_filler(fields->items[at]); at++)
-        clock |= contains(fields->items[at], "0:0");
+        clock |= contains(fields->items[at], "0:0") || header_is_time(fields->items[at]);
     if (!clock)
         return at > 1 ? at : 0;
     const struct span *field = fields->items + at;
@@ -263,21 +329,72 @@ static size_t parse_stamped(const struct fields *fields, struct header *header)
     return at;
 }
 
+// Records that are numbered, with a few names before their time.
+static size_t parse_columns(const struct fields *fields)
+{
+    for (size_t at = 1; at + 2 < fields->count; at++)
+        if (char_at(fields->items[at], 0) == HOLE_COLUMN_STAMP)
+            return at;
+    return 0;
+}
+
+// The first number in square brackets, alone or after a name or "pid".
+static struct range find_process(struct span header)
+{
+    for (size_t at = 1; at + 1 < header.size; at++)
+        if (header.data[at] == HOLE &&
+            ((header.data[at - 1] == '[' && header.data[at + 1] == ']') ||
+             span_ends_with(span_slice(header, 0, at), "[pid ")))
+            return (struct range){(uint16_t)at, (uint16_t)(at + 1)};
+    return (struct range){0, 0};
+}
+
+struct header header_of_message(struct span text, enum level level)
+{
+    size_t size = 0;
+    while (is_letter(char_at(text, size)))
+        size++;
+    struct span word = {text.data, size};
+    bool marked = word_is_capitals(word) || char_at(text, size) == ':';
+    return (struct header){.level = level,
+                           .stated_level = level || !marked ? level : word_level(word)};
+}
+
+// The header that a program writes itself, which may follow that of syslog.
+static void parse_own(struct fields *fields, size_t from, struct header *header)
+{
+    fields_split(fields, fields->text, from);
+    struct header own = {0};
+    size_t first = parse_access(fields);
+    if (!first)
+        first = parse_levelled(fields, &own);
+    if (!first)
+        first = parse_stamped(fields, &own);
+    header->message = range_of(fields, fields->items[first]).from;
+    header->columns = own.level            ? own.level_field.to
+                      : header->program.to ? (uint16_t)from
+                                           : own.program.to;
+    header->level = own.level;
+    header->level_field = own.level_field;
+    if (!header->program.to)
+        header->program = own.program;
+}
+
 struct header header_parse(struct span text)
 {
     bool priority = span_starts_with(text, span_of("<0>"));
-    struct fields fields = {0};
+    struct fields fields;
     fields_split(&fields, text, priority ? 3 : 0);
     struct header header = {0};
     size_t first = priority ? parse_rfc5424(&fields, &header) : 0;
     if (!first)
         first = parse_syslog(&fields, &header);
     if (!first)
-        first = parse_access(&fields);
-    if (!first)
-        first = parse_levelled(&fields, &header);
-    if (!first)
-        first = parse_stamped(&fields, &header);
-    header.message = range_of(&fields, fields.items[first]).from;
+        first = parse_columns(&fields);
+    parse_own(&fields, range_of(&fields, fields.items[first]).from, &header);
+    if (!header.process.to)
+        header.process = find_process(span_slice(text, 0, header.message));
+    header.stated_level =
+        header_of_message(span_slice(text, header.message, text.size), header.level).stated_level;
     return header;
 }

@@ -1,5 +1,7 @@
 #include "common/logs/keywords.h"
 
+#include "common/text/characters.h"
+
 enum { LONGEST_WORD = 24 };
 
 unsigned word_place(struct span word, const char *list)
@@ -42,7 +44,7 @@ struct span word_tail(struct span word)
 enum level word_level(struct span word)
 {
     if (word_in(word, " info information informational debug trace notice verbose fine finer "
-                      "finest inf dbg log "))
+                      "finest inf dbg dbug trce vrb log "))
         return LEVEL_INFO;
     if (word_in(word, " warn warning wrn "))
         return LEVEL_WARNING;
@@ -52,19 +54,45 @@ enum level word_level(struct span word)
     return LEVEL_NONE;
 }
 
-bool word_is_month(struct span word)
+static enum level level_of_severity(int severity)
 {
-    return word_in(word, " jan feb mar apr may jun jul aug sep oct nov dec january february march "
-                         "april june july august september october november december ");
+    return severity < 4 ? LEVEL_ERROR : severity == 4 ? LEVEL_WARNING : LEVEL_INFO;
 }
 
-bool word_is_calendar(struct span word)
+enum level level_of_field(struct span text)
 {
-    return is_upper(char_at(word, 0)) &&
-           (word_is_month(word) ||
-            word_in(word, " mon tue wed thu fri sat sun monday tuesday wednesday thursday friday "
-                          "saturday sunday am pm utc gmt bst cet cest eet eest est edt cst cdt "
-                          "mst mdt pst pdt ist jst msk "));
+    char first = char_at(text, 0);
+    if (is_digit(first) && text.size <= 2)
+        return level_of_severity(text.size == 1 ? first - '0' : '8' - first);
+    if (text.size == 1 || (text.size == 2 && first == 'D' && is_digit(text.data[1])))
+        return is_one_of(first, "EFC")     ? LEVEL_ERROR
+               : first == 'W'              ? LEVEL_WARNING
+               : is_one_of(first, "VTDIN") ? LEVEL_INFO
+                                           : LEVEL_NONE;
+    // Nearly every line of a structured log has this level.
+    return text.size == 4 && (!memcmp(text.data, "info", 4) || !memcmp(text.data, "INFO", 4))
+               ? LEVEL_INFO
+               : word_level(text);
+}
+
+enum level level_of_priority(struct span line)
+{
+    int priority = 0;
+    size_t at = 1;
+    for (; at < 4 && is_digit(char_at(line, at)); at++)
+        priority = 10 * priority + line.data[at] - '0';
+    return at > 1 && char_at(line, at) == '>' ? level_of_severity(priority % 8) : LEVEL_NONE;
+}
+
+// Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean.
+bool word_is_unspaced(struct span word)
+{
+    if ((unsigned char)char_at(word, 0) < 0xe0)
+        return false;
+    uint32_t code = character_at(word.data, word.data + word.size).code;
+    return (code >= 0xe00 && code < 0xf00) || (code >= 0x1000 && code < 0x10a0) ||
+           (code >= 0x1780 && code < 0x1800) || (code >= 0x2e80 && code < 0xfb00) ||
+           (code >= 0xff66 && code < 0xffa0) || code >= 0x20000;
 }
 
 bool word_is_unit(struct span word)
@@ -84,13 +112,43 @@ bool word_is_exception(struct span word)
     return span_ends_with(word, "Exception") || (word.size > 5 && span_ends_with(word, "Error"));
 }
 
+// Stems, since these languages inflect their words or do not part them.
+static bool has_foreign_trouble(struct span word)
+{
+    static const char *const stems[] = {"失败", "失敗",  "错误",   "錯誤", "异常", "異常",
+                                        "超时", "损坏",  "エラー", "실패", "오류", "шибк",
+                                        "ШИБК", "échec", "Échec",  "échou"};
+    bool ascii = true;
+    for (size_t i = 0; i < word.size; i++)
+        ascii &= !(word.data[i] & 0x80);
+    for (size_t i = 0; !ascii && i < sizeof stems / sizeof *stems; i++)
+        if (memmem(word.data, word.size, stems[i], strlen(stems[i])))
+            return true;
+    return false;
+}
+
 bool word_is_trouble(struct span word)
 {
     return word_in(word, " error errors err fail fails failed failure failures failing fatal panic "
                          "critical denied refused rejected timeout abort aborted crash crashed "
                          "killed corrupt corrupted segfault exception unable cannot invalid down "
-                         "unreachable unavailable unhealthy oom ") ||
-           word_is_exception(word);
+                         "unreachable unavailable unhealthy oom fehler fehlgeschlagen erreur "
+                         "errore erro fallo ") ||
+           word_is_exception(word) || has_foreign_trouble(word);
+}
+
+bool text_tells_of_trouble(struct span text)
+{
+    for (size_t at = 0, end; at < text.size; at = end + 1) {
+        for (end = at; is_letter(char_at(text, end)) || char_at(text, end) & 0x80;)
+            end++;
+        // A part of a path or of a dotted name tells of nothing.
+        bool alone =
+            !is_one_of(char_at(text, at - 1), "/._-") && !is_one_of(char_at(text, end), "/_-");
+        if (end - at > 2 && alone && word_is_trouble(span_slice(text, at, end - at)))
+            return true;
+    }
+    return false;
 }
 
 // Participles and gerunds tell of actions: "started", "closing".
@@ -119,6 +177,8 @@ bool word_is_state(struct span word)
 bool word_precedes_code(struct span word)
 {
     struct span tail = word_tail(word);
+    if (word_in(word, " eventid eventcode event_id "))
+        return true;
     if (tail.size < word.size && word_in(tail, " code "))
         return word_in(word_tail(span_slice(word, 0, word.size - tail.size - is_lower(*tail.data))),
                        " exit status error err return response result http ");
@@ -127,9 +187,16 @@ bool word_precedes_code(struct span word)
                          "response ");
 }
 
+bool word_names_event(struct span word)
+{
+    return word_in(word, " type eventname event_name eventtype event_type eventid event_id "
+                         "eventcode methodname operationname operation ");
+}
+
 bool word_precedes_state(struct span word)
 {
-    return word_precedes_code(word) || word_in(word, " enabled connected ready alive up health ") ||
+    return word_precedes_code(word) || word_names_event(word) || word_in(word, " verb ") ||
+           word_in(word, " enabled connected ready alive up health ") ||
            word_in(word_tail(word), " result res outcome state level severity action event method "
                                     "msg message success ok healthy ");
 }

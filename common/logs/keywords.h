@@ -2,8 +2,7 @@
 #pragma once
 
 #include "common/base/span.h"
-
-enum level { LEVEL_NONE, LEVEL_INFO, LEVEL_WARNING, LEVEL_ERROR };
+#include "common/logs/level.h"
 
 // ASCII alone, whatever the locale.
 static inline bool is_digit(char c)
@@ -62,18 +61,25 @@ bool word_is_capitals(struct span word);
 struct span word_tail(struct span word);
 
 enum level word_level(struct span word);
-bool word_is_month(struct span word);
-// A month, weekday, time zone, AM or PM.
-bool word_is_calendar(struct span word);
+// For the value of a field: a word, one letter, syslog's 0 to 7, or pino's 10 to 60.
+enum level level_of_field(struct span text);
+// For a line that starts as syslog's do, with "<13>".
+enum level level_of_priority(struct span line);
+// It starts in a script that has no spaces between words, or none between words and numbers.
+bool word_is_unspaced(struct span word);
 bool word_is_unit(struct span word);
 bool word_is_http_method(struct span word);
 bool word_is_exception(struct span word);
 // It says that something went wrong.
 bool word_is_trouble(struct span word);
+// It has such a word.
+bool text_tells_of_trouble(struct span text);
 // It says what happened or how things stand, so another in its place makes another event.
 bool word_is_state(struct span word);
 // A number after it is a status or exit code.
 bool word_precedes_code(struct span word);
+// The value of a field of this name is the kind of event.
+bool word_names_event(struct span word);
 // The value of a field of this name says what happened.
 bool word_precedes_state(struct span word);
 // The word after it is usually somebody's or something's name.

@@ -1,8 +1,11 @@
 #include "common/logs/mask.h"
 
 #include <ctype.h>
+#include <unictype.h>
 
+#include "common/logs/calendar.h"
 #include "common/logs/keywords.h"
+#include "common/text/characters.h"
 
 enum { LONGEST_WORD = 64, LONGEST_CODE = 5, LONGEST_HEX_CODE = 10 };
 
@@ -21,13 +24,31 @@ static bool is_alphanumeric(char c)
     return is_letter(c) || is_digit(c) || c & 0x80;
 }
 
+// The size of the letter, digit or sign at `at`; 0 for punctuation. Signs such as a tick may be all
+// that tells two lines apart.
+static size_t letter_size(struct span text, size_t at)
+{
+    char c = text.data[at];
+    if (!(c & 0x80))
+        return is_letter(c) || is_digit(c) || c == '/';
+    struct character character = character_at(text.data + at, text.data + text.size);
+    return character.code == CODE_STRAY || uc_is_general_category(character.code, UC_PUNCTUATION)
+               ? 0
+               : character.size;
+}
+
+// A run in a script without spaces is a word of its own, even if a number touches it.
 size_t mask_word_end(struct span text, size_t at)
 {
+    bool unspaced = word_is_unspaced(span_slice(text, at, text.size));
     size_t kept = at;
-    for (size_t end = at; end < text.size; end++) {
+    for (size_t end = at, size; end < text.size; end += MAX(size, 1)) {
         char c = text.data[end];
-        if (is_alphanumeric(c) || c == '/')
-            kept = end + 1;
+        if ((unspaced || c & 0x80) &&
+            word_is_unspaced(span_slice(text, end, text.size)) != unspaced)
+            break;
+        if ((size = letter_size(text, end)))
+            kept = end + size;
         else if (!is_one_of(c, kept > at ? "-._\\@$~+" : "-._\\@$~") ||
                  (c == '.' && char_at(text, end + 1) == '.'))
             break;
@@ -88,10 +109,21 @@ static bool is_address_part(const struct masker *masker, struct span word, struc
 static bool is_date_part(const struct masker *masker, struct span word, struct span after)
 {
     size_t next = 0;
-    while (is_one_of(char_at(after, next), " ,"))
+    while (is_one_of(char_at(after, next), " ,."))
         next++;
-    return word_is_calendar(word) && (masker->mask_end || char_at(after, next) == HOLE ||
-                                      word_is_month(span_slice(after, next, 3)));
+    return word_is_calendar(word) && (masker->mask_end || is_digit(char_at(after, next)) ||
+                                      calendar_month(span_slice(after, next, 3)));
+}
+
+size_t mask_long_value_end(struct span text, size_t at, size_t end)
+{
+    struct span word = span_slice(text, at, end - at), after = span_slice(text, end, text.size);
+    if (span_starts_with(after, span_of("://")) ||
+        (word.size == 1 && span_starts_with(after, span_of(":\\"))))
+        return end_before(text, end, " \t\"'>)],");
+    bool query = is_one_of(char_at(after, 0), "?%") && is_alphanumeric(char_at(after, 1)) &&
+                 !word_is_unspaced(span_slice(after, 1, after.size));
+    return query && (has_hole(word) || is_path(word)) ? end_before(text, end, " \t\"'") : 0;
 }
 
 // Where the value that starts with this word ends; 0 if the word is no value.
@@ -99,15 +131,11 @@ static size_t value_end(const struct masker *masker, size_t at, size_t end)
 {
     struct span text = masker->text, word = span_slice(text, at, end - at);
     struct span after = span_slice(text, end, text.size);
-    if (span_starts_with(after, span_of("://")) ||
-        (word.size == 1 && span_starts_with(after, span_of(":\\"))))
-        return end_before(text, end, " \t\"'>)],");
-    if (span_has(word, HOLE) || is_path(word))
-        return is_one_of(char_at(after, 0), "?%") && is_alphanumeric(char_at(after, 1))
-                   ? end_before(text, end, " \t\"'")
-                   : end;
+    size_t longer = mask_long_value_end(text, at, end);
+    if (longer || has_hole(word) || is_path(word))
+        return MAX(longer, end);
     bool follows = masker->mask_end && char_at(after, 0) != '=';
-    bool value = word.size > LONGEST_WORD ||
+    bool value = (word.size > LONGEST_WORD && !(*word.data & 0x80)) ||
                  (is_hex(word) && word.size >= (follows ? 4 : 8) && !word_is_state(word)) ||
                  is_host(word, after) || is_address_part(masker, word, after) ||
                  is_date_part(masker, word, after) || (follows && word_is_unit(word));

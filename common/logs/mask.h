@@ -18,5 +18,7 @@ struct codes {
 struct codes mask_message(const struct skeleton *skeleton, size_t from, byte_array *shape);
 // What stays of the hole at `at` if it is a code: empty unless it is a short number.
 struct span mask_code(const struct skeleton *skeleton, uint16_t at);
+// Where a URL, or a path with a query, ends if it starts with the word from `at` to `end`; else 0.
+size_t mask_long_value_end(struct span text, size_t at, size_t end);
 // Where the word that starts at `at` ends; `at` itself if none does.
 size_t mask_word_end(struct span text, size_t at);

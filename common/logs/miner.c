@@ -14,7 +14,7 @@ enum { MOST_ENTRIES = 2 * MOST_TEMPLATES };
 
 // A template's name, or an alias.
 struct entry {
-    uint32_t template;
+    uint32_t template, owner;
     uint32_t first_word, word_count;
     uint32_t next;      // the next younger in its family
     uint64_t varied;    // a bit for each word
@@ -36,7 +36,8 @@ struct family {
 
 struct miner {
     uint64_t rules;
-    struct vocab *names, *family_keys;
+    struct vocab *names, *family_keys, *owner_keys;
+    ARRAY(uint32_t) owned;       // how many templates, numbered as in `owner_keys`
     ARRAY(struct entry) entries; // numbered as in `names`
     ARRAY(struct template) templates;
     ARRAY(struct family) families;
@@ -55,6 +56,7 @@ struct miner *miner_new_under(uint64_t rules)
     miner->rules = rules;
     miner->names = vocab_new();
     miner->family_keys = vocab_new();
+    miner->owner_keys = vocab_new();
     return miner;
 }
 
@@ -64,6 +66,8 @@ void miner_free(struct miner *miner)
         return;
     vocab_free(miner->names);
     vocab_free(miner->family_keys);
+    vocab_free(miner->owner_keys);
+    ARRAY_FREE(miner->owned);
     ARRAY_FREE(miner->entries);
     ARRAY_FREE(miner->templates);
     ARRAY_FREE(miner->families);
@@ -71,16 +75,47 @@ void miner_free(struct miner *miner)
     free(miner);
 }
 
-static struct span family_key(const struct phrase *phrase)
+static struct span key_of(const uint64_t *key)
 {
-    return (struct span){(const char *)&phrase->family, sizeof phrase->family};
+    return (struct span){(const char *)key, sizeof *key};
+}
+
+// Once a family is full, each program has one more of its own, so that the free text of one does
+// not have the lines of another masked.
+static uint64_t own_family(const struct phrase *phrase, uint32_t owner)
+{
+    return phrase->family ^ ((uint64_t)owner << 32 | 1u << 31);
+}
+
+static struct family *family_for(struct miner *miner, uint64_t key)
+{
+    size_t index = vocab_add(miner->family_keys, key_of(&key));
+    ARRAY_EXTEND(miner->families, index + 1);
+    return &miner->families.items[index];
+}
+
+static uint64_t owner_key(uint32_t owner, bool trouble)
+{
+    return (uint64_t)owner << 1 | trouble;
+}
+
+static bool has_room(const struct miner *miner, uint32_t owner, bool trouble)
+{
+    symbol_id index = vocab_find(miner->owner_keys, key_of(&(uint64_t){owner_key(owner, trouble)}));
+    uint32_t owned = index == SYMBOL_UNKNOWN ? 0 : miner->owned.items[index];
+    return owned < (MOST_TEMPLATES - miner_size(miner)) / 2;
+}
+
+static bool has_room_for_alias(const struct miner *miner)
+{
+    return miner->entries.count - miner_size(miner) < MOST_ENTRIES - MOST_TEMPLATES;
 }
 
 static void join_family(struct miner *miner, const struct phrase *phrase, uint32_t number)
 {
-    size_t index = vocab_add(miner->family_keys, family_key(phrase));
-    ARRAY_EXTEND(miner->families, index + 1);
-    struct family *family = &miner->families.items[index];
+    struct family *family = family_for(miner, phrase->family);
+    if (family->size == MOST_IN_FAMILY)
+        family = family_for(miner, own_family(phrase, miner->entries.items[number].owner));
     if (family->size == MOST_IN_FAMILY)
         return;
     if (family->size++)
@@ -91,7 +126,7 @@ static void join_family(struct miner *miner, const struct phrase *phrase, uint32
 }
 
 // Finds or adds exactly this name: as an alias of `template`, or else as a new template's.
-static uint32_t add_entry(struct miner *miner, struct span name, uint32_t template)
+static uint32_t add_entry(struct miner *miner, struct span name, uint32_t template, uint32_t owner)
 {
     uint32_t number = vocab_add(miner->names, name);
     if (number < miner->entries.count)
@@ -100,9 +135,14 @@ static uint32_t add_entry(struct miner *miner, struct span name, uint32_t templa
     phrase_parse(&phrase, name);
     if (template == TEMPLATE_NONE) {
         template = miner_size(miner);
+        size_t index =
+            vocab_add(miner->owner_keys, key_of(&(uint64_t){owner_key(owner, phrase.trouble)}));
+        ARRAY_EXTEND(miner->owned, index + 1);
+        miner->owned.items[index]++;
         ARRAY_PUSH(miner->templates, (struct template){.entry = number, .trouble = phrase.trouble});
     }
     ARRAY_PUSH(miner->entries, (struct entry){.template = template,
+                                              .owner = owner,
                                               .first_word = (uint32_t)miner->words.count,
                                               .word_count = phrase.count,
                                               .next = TEMPLATE_NONE,
@@ -160,6 +200,7 @@ struct match {
     // The words in which the shape differs from what was found; or else those to mask in a new
     // template, so that it takes in the many shapes like this one.
     uint64_t places;
+    bool crowded; // it met a full family, or no room, and so depends on the owner
 };
 
 static uint64_t unfixed_places(const struct phrase *phrase)
@@ -170,40 +211,54 @@ static uint64_t unfixed_places(const struct phrase *phrase)
     return places;
 }
 
-static struct match match_family(const struct miner *miner, const struct phrase *phrase)
+static struct match match_in_family(const struct miner *miner, const struct phrase *phrase,
+                                    uint64_t key)
 {
-    struct match match = {TEMPLATE_NONE, 0};
-    uint32_t index = vocab_find(miner->family_keys, family_key(phrase));
+    uint32_t index = vocab_find(miner->family_keys, key_of(&key));
     if (index == SYMBOL_UNKNOWN)
-        return match;
+        return (struct match){.found = TEMPLATE_NONE};
     struct family family = miner->families.items[index];
     uint8_t siblings[PHRASE_WORDS] = {0};
     for (uint32_t at = family.oldest; at != TEMPLATE_NONE; at = miner->entries.items[at].next) {
         struct likeness like =
             phrase_compare(phrase, miner->words.items + miner->entries.items[at].first_word);
         if (like.joins)
-            return (struct match){at, like.differing};
+            return (struct match){at, like.differing, false};
         if (!(like.differing & (like.differing - 1)) &&
             ++siblings[__builtin_ctzll(like.differing)] == SIBLINGS)
-            return (struct match){TEMPLATE_NONE, like.differing};
+            return (struct match){TEMPLATE_NONE, like.differing, false};
     }
-    if (family.size == MOST_IN_FAMILY)
-        match.places = unfixed_places(phrase);
+    bool full = family.size == MOST_IN_FAMILY;
+    return (struct match){TEMPLATE_NONE, full ? unfixed_places(phrase) : 0, full};
+}
+
+static struct match match_phrase(const struct miner *miner, const struct phrase *phrase,
+                                 uint32_t owner)
+{
+    struct match match = match_in_family(miner, phrase, phrase->family);
+    if (!match.crowded)
+        return match;
+    match = match_in_family(miner, phrase, own_family(phrase, owner));
+    match.crowded = true;
     return match;
 }
 
 // Where nothing is found, `name` is that of the template to add. A shape that is masked further is
 // sought again, since that too may have joined a template.
-static struct match match_shape(const struct miner *miner, struct span shape, byte_array *name)
+static struct match match_shape(const struct miner *miner, struct span shape, uint32_t owner,
+                                byte_array *name)
 {
     struct phrase phrase;
+    bool crowded = false;
+    name->count = 0;
     bytes_append(name, shape);
     for (bool masked = true; masked && name->count <= LONGEST_NAME;) {
-        struct match match = {vocab_find(miner->names, bytes_span(name)), 0};
+        struct match match = {vocab_find(miner->names, bytes_span(name)), 0, crowded};
         if (match.found != TEMPLATE_NONE)
             return match;
         phrase_parse(&phrase, bytes_span(name));
-        match = match_family(miner, &phrase);
+        match = match_phrase(miner, &phrase, owner);
+        match.crowded = crowded |= match.crowded;
         if (match.found != TEMPLATE_NONE)
             return match;
         byte_array wider = {0};
@@ -212,18 +267,42 @@ static struct match match_shape(const struct miner *miner, struct span shape, by
         ARRAY_FREE(*name);
         *name = wider;
     }
-    if (name->count > LONGEST_NAME ||
-        miner_size(miner) >= (phrase.trouble ? MOST_TEMPLATES - 1 : MOST_TEMPLATES / 4 * 3)) {
+    if (name->count > LONGEST_NAME || !has_room(miner, owner, phrase.trouble)) {
         name->count = 0;
         bytes_append(name, span_of(CATCH_ALL));
+        crowded = true;
     }
-    return (struct match){vocab_find(miner->names, bytes_span(name)), 0};
+    return (struct match){vocab_find(miner->names, bytes_span(name)), 0, crowded};
+}
+
+// The template that the shape joins if a plain word after a value is taken as part of that value,
+// as in "user kim lee". The template must have had different values there.
+static uint32_t match_longer_value(const struct miner *miner, struct span shape, uint32_t owner)
+{
+    struct phrase phrase, shorter;
+    phrase_parse(&phrase, shape);
+    byte_array text = {0};
+    uint32_t template = TEMPLATE_NONE;
+    for (uint32_t i = 2; i + 1 < phrase.count && template == TEMPLATE_NONE; i++) {
+        const struct word *word = phrase.words + i - 1;
+        if (word->role != ROLE_VALUE || word[1].role != ROLE_PLAIN ||
+            word[1].from != word->to + 1 || shape.data[word->to] != ' ')
+            continue;
+        text.count = 0;
+        append_masked(shape, phrase.words, (uint64_t)1 << i, &text);
+        phrase_parse(&shorter, bytes_span(&text));
+        uint32_t found = match_phrase(miner, &shorter, owner).found;
+        if (found != TEMPLATE_NONE && miner->entries.items[found].varied >> (i - 1) & 1)
+            template = miner->entries.items[found].template;
+    }
+    ARRAY_FREE(text);
+    return template;
 }
 
 // The older template that fits with the most literal words, or TEMPLATE_NONE.
 static uint32_t match_older(const struct miner *miner, const struct miner_query *query)
 {
-    if (!miner->older || miner->entries.count - miner_size(miner) >= MOST_ENTRIES - MOST_TEMPLATES)
+    if (!miner->older || !query->text.size)
         return TEMPLATE_NONE;
     struct word_set event = {0};
     word_set_add(&event, query->shape);
@@ -253,30 +332,51 @@ static uint32_t template_found(const struct miner *miner, struct match match)
                                         : miner->entries.items[match.found].template;
 }
 
+// The template of which a shape that joins none is an alias, or TEMPLATE_NONE.
+static uint32_t match_alias(const struct miner *miner, const struct miner_query *query,
+                            struct span name)
+{
+    if (span_equal(name, span_of(CATCH_ALL)) || !has_room_for_alias(miner))
+        return TEMPLATE_NONE;
+    uint32_t template = match_longer_value(miner, name, query->owner);
+    return template == TEMPLATE_NONE ? match_older(miner, query) : template;
+}
+
 struct miner_answer miner_match(struct miner *miner, const struct miner_query *query)
 {
     byte_array name = {0};
-    struct match match = match_shape(miner, query->shape, &name);
-    bool catch_all = span_equal(bytes_span(&name), span_of(CATCH_ALL));
+    struct match match = match_shape(miner, query->shape, query->owner, &name);
     uint32_t template = template_found(miner, match);
-    if (template == TEMPLATE_NONE && !catch_all && query->text.size)
-        template = match_older(miner, query);
+    if (template == TEMPLATE_NONE)
+        template = match_alias(miner, query, bytes_span(&name));
     if (query->learn) {
         if (match.found == TEMPLATE_NONE)
-            match.found = add_entry(miner, bytes_span(&name), template);
+            match.found = add_entry(miner, bytes_span(&name), template, query->owner);
         entry_vary(miner, match.found, match.places);
         template_of(miner, match.found)->current |=
             template_of(miner, match.found)->entry == match.found;
         template = template_found(miner, match);
     }
     ARRAY_FREE(name);
-    return (struct miner_answer){template, match.found != TEMPLATE_NONE && !catch_all};
+    return (struct miner_answer){template,
+                                 match.found == TEMPLATE_NONE ? HOLDS_ONCE
+                                 : match.crowded              ? HOLDS_FOR_NOW
+                                                              : HOLDS_ALWAYS,
+                                 query->owner, (uint32_t)miner->entries.count};
+}
+
+bool miner_answer_holds(const struct miner *miner, const struct miner_answer *answer,
+                        uint32_t owner)
+{
+    return answer->holds == HOLDS_ALWAYS ||
+           (answer->holds == HOLDS_FOR_NOW && answer->owner == owner &&
+            answer->entries == miner->entries.count);
 }
 
 uint32_t miner_find(const struct miner *miner, struct span shape)
 {
     byte_array name = {0};
-    uint32_t number = template_found(miner, match_shape(miner, shape, &name));
+    uint32_t number = template_found(miner, match_shape(miner, shape, 0, &name));
     ARRAY_FREE(name);
     return number;
 }
@@ -351,7 +451,7 @@ static void rebuild(struct miner *miner, const bool *wanted, struct span secret)
             (alias && secret.size && memmem(name.data, name.size, secret.data, secret.size)))
             continue;
         uint32_t target = alias ? miner_find(kept, template_name(miner, template)) : TEMPLATE_NONE;
-        add_history(kept, add_entry(kept, name, target), miner, at);
+        add_history(kept, add_entry(kept, name, target, miner->entries.items[at].owner), miner, at);
     }
     struct miner old = *miner;
     *miner = *kept;
@@ -370,20 +470,19 @@ void miner_forget(struct miner *miner, struct span secret)
         rebuild(miner, NULL, secret);
 }
 
-void miner_merge(struct miner *into, const struct miner *from)
+void miner_merge(struct miner *into, const struct miner *from, uint32_t *to)
 {
     byte_array name = {0};
     for (uint32_t at = 0; at < from->entries.count; at++) {
-        name.count = 0;
-        struct match match = match_shape(into, vocab_text(from->names, at), &name);
+        const struct entry *entry = &from->entries.items[at];
+        struct match match = match_shape(into, vocab_text(from->names, at), entry->owner, &name);
         bool alias = template_of(from, at)->entry != at;
-        if (alias && (match.found != TEMPLATE_NONE ||
-                      into->entries.count - miner_size(into) >= MOST_ENTRIES - MOST_TEMPLATES))
+        if (alias && (match.found != TEMPLATE_NONE || match.crowded || !has_room_for_alias(into)))
             continue;
-        struct span target = template_name(from, from->entries.items[at].template);
         if (match.found == TEMPLATE_NONE)
             match.found = add_entry(into, bytes_span(&name),
-                                    alias ? miner_find(into, target) : TEMPLATE_NONE);
+                                    alias ? to[entry->template] : TEMPLATE_NONE, entry->owner);
+        to[entry->template] = template_found(into, match);
         entry_vary(into, match.found, match.places);
         add_history(into, match.found, from, at);
     }
@@ -393,6 +492,7 @@ void miner_merge(struct miner *into, const struct miner *from)
 size_t miner_bytes(const struct miner *miner)
 {
     return sizeof *miner + vocab_bytes(miner->names) + vocab_bytes(miner->family_keys) +
+           vocab_bytes(miner->owner_keys) + ARRAY_BYTES(miner->owned) +
            ARRAY_BYTES(miner->entries) + ARRAY_BYTES(miner->templates) +
            ARRAY_BYTES(miner->families) + ARRAY_BYTES(miner->words);
 }
@@ -411,6 +511,7 @@ void miner_save(const struct miner *miner, struct writer *writer)
         write_uint(writer, alias ? miner->entries.items[at].template + 1 : 0);
         write_uint(writer, alias ? 0 : template->older_for);
         write_uint(writer, !alias && template->current);
+        write_uint(writer, miner->entries.items[at].owner);
     }
 }
 
@@ -421,10 +522,12 @@ static void load_entry(struct miner *miner, struct reader *reader, unsigned vers
     uint32_t target_plus_one = version > 1 ? read_below(reader, miner_size(miner) + 1) : 0;
     uint64_t older_for = version > 1 ? read_uint(reader) : 0;
     bool current = version > 1 && read_bool(reader);
+    uint32_t owner = version > 1 ? read_below(reader, 1ull << 32) : 0;
     if (!reader_require(reader, name.size && name.size <= LONGEST_NAME &&
                                     (target_plus_one || miner_size(miner) < MOST_TEMPLATES)))
         return;
-    uint32_t number = add_entry(miner, name, target_plus_one ? target_plus_one - 1 : TEMPLATE_NONE);
+    uint32_t number =
+        add_entry(miner, name, target_plus_one ? target_plus_one - 1 : TEMPLATE_NONE, owner);
     entry_vary(miner, number, varied);
     if (target_plus_one)
         return;

@@ -8,8 +8,9 @@
 
 #include "common/base/archive.h"
 
-// Past these, new shapes share a catch-all. The last quarter is kept for lines that tell of
-// trouble.
+// A program may add a template while it has fewer than half as many as there is still room for, so
+// none can use up the room of the others. Past that, its new shapes share a catch-all. Its lines
+// that tell of trouble count apart.
 enum { MOST_TEMPLATES = 1 << 15, MOST_IN_FAMILY = 256 };
 
 #define TEMPLATE_NONE UINT32_MAX
@@ -25,15 +26,21 @@ void miner_free(struct miner *miner);
 // An event, as the miner needs it. Only older templates look at `text` and `head`.
 struct miner_query {
     struct span shape, text, head;
-    bool learn; // add a template if none fits, and widen the one that does to cover the shape
+    uint32_t owner; // a hash of the program
+    bool learn;     // add a template if none fits, and widen the one that does to cover the shape
 };
 
 struct miner_answer {
     uint32_t template; // its number, which holds until `miner_keep`; or TEMPLATE_NONE
-    bool final;        // every later event of this shape gets the same template
+    // Which other events of this shape get the same: none, those of this owner while the miner has
+    // so many entries, or all.
+    enum { HOLDS_ONCE, HOLDS_FOR_NOW, HOLDS_ALWAYS } holds;
+    uint32_t owner, entries;
 };
 
 struct miner_answer miner_match(struct miner *miner, const struct miner_query *query);
+bool miner_answer_holds(const struct miner *miner, const struct miner_answer *answer,
+                        uint32_t owner);
 // The same for a shape or name alone, which is not compared with older templates.
 uint32_t miner_find(const struct miner *miner, struct span shape);
 uint32_t miner_learn(struct miner *miner, struct span shape);
@@ -54,8 +61,8 @@ void template_add_count(struct miner *miner, uint32_t number, uint64_t count);
 void miner_keep(struct miner *miner, const bool *wanted);
 // Drops the aliases that hold the secret.
 void miner_forget(struct miner *miner, struct span secret);
-// Afterwards `miner_find` gives the template that took in each name of `from`.
-void miner_merge(struct miner *into, const struct miner *from);
+// Fills `to` with the template that took in each of those of `from`.
+void miner_merge(struct miner *into, const struct miner *from, uint32_t *to);
 
 size_t miner_bytes(const struct miner *miner);
 void miner_save(const struct miner *miner, struct writer *writer);

@@ -70,6 +70,15 @@ static bool template_has(struct span template, struct span wanted, bool *masked)
     return found;
 }
 
+// A shape starts with the level in a standard spelling, which the template may have in another.
+static bool has_level(struct span template, enum level level)
+{
+    for (struct span word; level && take_word(&template, &word);)
+        if (word_level(word) == level)
+            return true;
+    return false;
+}
+
 // A number in a shape is a status or exit code: 0, 20x and 30x are the good ones.
 static bool tells_of_trouble(struct span word)
 {
@@ -85,7 +94,8 @@ static unsigned extra_words(struct span template, bool current, struct span shap
     unsigned extra = 0;
     bool masked = span_starts_with(template, span_of(MASK));
     for (struct span word; take_word(&shape, &word);) {
-        if (is_mask(word) || template_has(template, word, &masked))
+        if (is_mask(word) || template_has(template, word, &masked) ||
+            has_level(template, word_level(word)))
             continue;
         if (tells_of_trouble(word) || (current && (!masked || word_is_state(word))))
             return UINT_MAX;

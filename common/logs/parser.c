@@ -1,29 +1,31 @@
 #include "common/logs/parser.h"
 
-#include "common/base/vocab.h"
-#include "common/logs/header.h"
-#include "common/logs/mask.h"
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "common/logs/layouts.h"
 #include "common/logs/structured.h"
+#include "common/logs/trace.h"
 
-enum { MOST_CACHE_BYTES = 4 << 20 };
-
-// What follows from a skeleton. If that has codes, the template is in a second layout, filed under
-// the skeleton and their values.
-struct layout {
-    struct header header;
-    struct codes codes;
-    uint32_t template;
-    bool learned; // the template was not merely found: its text covers this skeleton
-};
+// Of an event's first line, when another joins it; and of the others, when they are searched.
+enum { LONGEST_JOINED = SKELETON_BYTES / 2, SEARCHED_BYTES = 8 << 10 };
+enum { SLOT_OVERFLOW = 1, SLOT_OTHER_LINES };
 
 struct log_parser {
     struct miner *miner;
-    byte_array key_field, shape;
-    struct structured structured;
-    struct skeleton skeleton;
-    size_t key_size; // the cache's key is the skeleton's text and what is written after it
-    struct vocab *keys;
-    ARRAY(struct layout) layouts;
+    byte_array key_field;
+    struct layouts layouts;
+    struct structured fields, wrapper_fields;
+    byte_array joined;
+
+    // The last event, for finding its values.
+    const struct layout *layout;
+    struct span line;     // of which the skeleton was made, as far as it has values
+    struct span rest;     // its other lines
+    struct span wrapping; // its first line, if that is an object around it
+    bool structured;
+    value_array values;
+    struct skeleton *rest_skeleton; // NULL until it is needed
 };
 
 struct log_parser *log_parser_new(struct miner *miner, struct span key_field)
@@ -31,149 +33,230 @@ struct log_parser *log_parser_new(struct miner *miner, struct span key_field)
     struct log_parser *parser = NEW(struct log_parser);
     parser->miner = miner;
     bytes_append(&parser->key_field, key_field);
-    parser->keys = vocab_new();
     return parser;
+}
+
+void log_parser_reset(struct log_parser *parser)
+{
+    layouts_free(&parser->layouts);
+    structured_free(&parser->fields);
+    structured_free(&parser->wrapper_fields);
+    ARRAY_FREE(parser->joined);
+    ARRAY_FREE(parser->values);
 }
 
 void log_parser_free(struct log_parser *parser)
 {
     if (!parser)
         return;
+    log_parser_reset(parser);
     ARRAY_FREE(parser->key_field);
-    ARRAY_FREE(parser->shape);
-    structured_free(&parser->structured);
-    vocab_free(parser->keys);
-    ARRAY_FREE(parser->layouts);
+    free(parser->rest_skeleton);
     free(parser);
-}
-
-void log_parser_reset(struct log_parser *parser)
-{
-    vocab_free(parser->keys);
-    parser->keys = vocab_new();
-    ARRAY_FREE(parser->layouts);
-    structured_free(&parser->structured);
 }
 
 size_t log_parser_bytes(const struct log_parser *parser)
 {
-    return sizeof *parser + vocab_bytes(parser->keys) + ARRAY_BYTES(parser->layouts);
+    return sizeof *parser + layouts_bytes(&parser->layouts) + structured_bytes(&parser->fields) +
+           structured_bytes(&parser->wrapper_fields);
 }
 
-// No line has a line feed in it, so this cannot make two keys alike.
-static void extend_key(struct log_parser *parser, struct span more)
+static bool parse_fields(struct log_parser *parser, struct structured *fields, struct span line)
 {
-    parser->skeleton.text[parser->key_size++] = '\n';
-    mem_move(parser->skeleton.text + parser->key_size, more.data, more.size);
-    parser->key_size += more.size;
+    return structured_parse(fields, line, bytes_span(&parser->key_field));
 }
 
-// Finds or adds the layout under the present key. A new one has no template.
-static struct layout *layout_of_key(struct log_parser *parser, bool *fresh)
+// ---- Values
+
+// With its numbers masked, so that it is the same as long as its words are.
+static struct span masked_rest(struct log_parser *parser)
 {
-    uint32_t index =
-        vocab_add(parser->keys, (struct span){parser->skeleton.text, parser->key_size});
-    *fresh = index == parser->layouts.count;
-    if (*fresh)
-        ARRAY_PUSH(parser->layouts, (struct layout){.template = TEMPLATE_NONE});
-    return &parser->layouts.items[index];
+    if (!parser->rest_skeleton)
+        parser->rest_skeleton = NEW(struct skeleton);
+    struct span rest = span_slice(parser->rest, *parser->rest.data == '\n', SIZE_MAX);
+    skeleton_make(parser->rest_skeleton, rest, &(struct stamp){0});
+    return (struct span){parser->rest_skeleton->text, parser->rest_skeleton->size};
 }
 
-static struct codes make_shape(struct log_parser *parser, struct header header,
-                               struct span exception)
+static const struct log_value *list_values(void *context, size_t *count)
 {
-    byte_array *shape = &parser->shape;
-    shape->count = 0;
-    if (header.level >= LEVEL_WARNING)
-        bytes_append(shape, span_of(header.level == LEVEL_ERROR ? "ERROR " : "WARN "));
-    struct codes codes = mask_message(&parser->skeleton, header.message, shape);
-    if (exception.size) {
-        bytes_append(shape, span_of(" | "));
-        bytes_append(shape, exception);
+    struct log_parser *parser = context;
+    const struct layouts *layouts = &parser->layouts;
+    value_array *values = &parser->values;
+    values->count = 0;
+    if (parser->layout->slot_count)
+        slots_read(layouts->slots.items + parser->layout->first_slot, parser->layout->slot_count,
+                   &layouts->skeleton, parser->line, values);
+    if (parser->line.size > layouts->skeleton.taken)
+        ARRAY_PUSH(*values,
+                   (struct log_value){
+                       SLOT_OVERFLOW, .name = span_of(""),
+                       .text = span_slice(parser->line, layouts->skeleton.taken, SIZE_MAX)});
+    if (parser->rest.size)
+        ARRAY_PUSH(*values, (struct log_value){SLOT_OTHER_LINES, .name = span_of(""),
+                                               .text = masked_rest(parser)});
+    if (parser->structured)
+        ARRAY_APPEND(*values, parser->fields.values.items, parser->fields.values.count);
+    if (parser->wrapping.size && parse_fields(parser, &parser->wrapper_fields, parser->wrapping))
+        ARRAY_EACH (value, parser->wrapper_fields.values)
+            if (word_is_capitals(
+                    value->name)) // the journal's; a collector's are about the container
+                ARRAY_PUSH(*values, *value);
+    *count = values->count;
+    return values->items;
+}
+
+// ---- Records
+
+// What is said further inside an event is the more exact.
+static void prefer(struct span *outer, struct span inner)
+{
+    if (inner.size)
+        *outer = inner;
+}
+
+// But a wrapper knows best which program it is around, and has the fuller time.
+static void take_origin(struct log_record *record, struct span host, struct span program)
+{
+    if (!record->host.size)
+        prefer(&record->host, host);
+    if (!record->program.size)
+        prefer(&record->program, program);
+}
+
+// The line after the first that belongs in the template: the message, if the first line has none,
+// or else the first to tell of trouble. A stack trace gives only its exception.
+static struct span telling_line(const struct log_event *event, bool bare)
+{
+    struct span rest = span_slice(event->rest, 1, SEARCHED_BYTES);
+    for (bool first = true; rest.size && (first || !event->traced); first = false) {
+        struct span line = line_take(&rest);
+        if (first && bare ? !trace_starts_at(line) : !event->traced && text_tells_of_trouble(line))
+            return line;
     }
-    return codes;
+    return span_of("");
 }
 
-// `given` is the header of a structured line, whose skeleton is all message; otherwise NULL.
-static struct header find_template(struct log_parser *parser, const struct header *given,
-                                   const struct log_event *event, bool learn, uint32_t *template)
+static struct layout *lay_out_fields(struct log_parser *parser, const struct log_event *event,
+                                     struct log_record *record, enum level level)
 {
-    struct span exception = event->exception;
-    parser->key_size = parser->skeleton.size;
-    if (given || exception.size) {
-        extend_key(parser, (struct span){&"0123"[given ? given->level : 0], given != NULL});
-        extend_key(parser, exception);
+    const struct structured *fields = &parser->fields;
+    take_origin(record, fields->host, fields->program);
+    prefer(&record->process, fields->process);
+    prefer(&record->key, fields->key);
+    if (record->stamp.kind < STAMP_EPOCH || (!record->stamp.zoned && fields->time.size)) {
+        struct stamp stamp = stamp_find(fields->time);
+        record->stamp = stamp.kind ? stamp : record->stamp;
     }
-    bool fresh, shaped = false;
-    struct layout *layout = layout_of_key(parser, &fresh);
-    if (fresh) {
-        layout->header =
-            given ? *given
-                  : header_parse((struct span){parser->skeleton.text, parser->skeleton.size});
-        layout->codes = make_shape(parser, layout->header, exception);
-        shaped = true;
-    }
-    struct header header = layout->header;
-    if (layout->codes.count) {
-        extend_key(parser, span_of("="));
-        for (size_t i = 0; i < layout->codes.count; i++)
-            extend_key(parser, mask_code(&parser->skeleton, layout->codes.at[i]));
-        layout = layout_of_key(parser, &fresh);
-    }
-    *template = layout->template;
-    if (layout->learned || (!learn && *template != TEMPLATE_NONE))
-        return header;
-    if (!shaped)
-        make_shape(parser, header, exception);
-    struct miner_answer answer =
-        miner_match(parser->miner, &(struct miner_query){bytes_span(&parser->shape), event->text,
-                                                         event->head, learn});
-    *template = answer.template;
-    layout->template = answer.final ? answer.template : TEMPLATE_NONE;
-    layout->learned = answer.final && learn;
-    return header;
+    parser->structured = true;
+    parser->line = (struct span){bytes_span(&fields->message).data, fields->prose_size};
+    prefer(&parser->rest, fields->rest);
+    skeleton_make(&parser->layouts.skeleton, bytes_span(&fields->message), &(struct stamp){0});
+    level = fields->level ? fields->level : level;
+    return layouts_find(&parser->layouts, &level, event->exception);
 }
 
-static void read_structured(struct log_parser *parser, const struct log_event *event, bool learn,
-                            struct log_record *record)
+static struct layout *lay_out_line(struct log_parser *parser, const struct log_event *event,
+                                   struct span line, const struct stamp *stamp)
 {
-    const struct structured *fields = &parser->structured;
-    skeleton_make(&parser->skeleton, bytes_span(&fields->parts[PART_MESSAGE]));
-    struct header header = {.level = fields->journal ? LEVEL_NONE : fields->level};
-    find_template(parser, &header, event, learn, &record->template);
-    record->host = bytes_span(&fields->parts[PART_HOST]);
-    record->program = bytes_span(&fields->parts[PART_PROGRAM]);
-    record->key = bytes_span(&fields->parts[PART_KEY]);
-    record->stamp = stamp_find(bytes_span(&fields->parts[PART_TIME]));
-    record->trouble = fields->level == LEVEL_ERROR;
+    parser->line = line;
+    skeleton_make(&parser->layouts.skeleton, line, stamp);
+    return layouts_find(&parser->layouts, NULL, event->exception);
 }
 
-static void read_plain(struct log_parser *parser, const struct log_event *event, bool learn,
-                       struct log_record *record)
+static struct layout *lay_out_text(struct log_parser *parser, const struct log_event *event,
+                                   struct log_record *record)
 {
-    record->stamp = stamp_find(event->head);
-    skeleton_make(&parser->skeleton, span_slice(event->head, record->stamp.columns_size, SIZE_MAX));
-    struct header header = find_template(parser, NULL, event, learn, &record->template);
-    record->host = skeleton_source(&parser->skeleton, header.host);
-    record->program = skeleton_source(&parser->skeleton, header.program);
-    record->key = span_of("");
-    record->trouble = false;
+    struct span line = log_event_content(event);
+    struct stamp stamp = stamp_find(line);
+    if (!record->stamp.kind)
+        record->stamp = stamp;
+    struct layout *layout = lay_out_line(parser, event, line, &stamp);
+    const struct skeleton *skeleton = &parser->layouts.skeleton;
+    take_origin(record, skeleton_part(skeleton, layout->host, line.data),
+                skeleton_part(skeleton, layout->program, line.data));
+    prefer(&record->process, skeleton_part(skeleton, layout->process, line.data));
+    if (char_at(line, 0) == '<')
+        record->level = MAX(record->level, level_of_priority(line));
+    if (layout->fields_follow &&
+        parse_fields(parser, &parser->fields,
+                     span_slice(line, skeleton_offset(skeleton, layout->message), line.size)))
+        return lay_out_fields(parser, event, record, layout->header.level);
+    struct span second = event->rest.size ? telling_line(event, layout->bare) : span_of("");
+    if (!second.size)
+        return layout;
+    parser->joined.count = 0;
+    bytes_append(&parser->joined, span_slice(line, 0, LONGEST_JOINED));
+    bytes_append(&parser->joined, span_of(" | "));
+    bytes_append(&parser->joined, second);
+    return lay_out_line(parser, event, bytes_span(&parser->joined), &stamp);
+}
+
+// An object may be printed over several lines.
+static bool parse_own_fields(struct log_parser *parser, const struct log_event *event)
+{
+    struct span line = log_event_content(event);
+    if (line.size != 1 || !event->rest.size)
+        return parse_fields(parser, &parser->fields, line);
+    parser->joined.count = 0;
+    bytes_append(&parser->joined, line);
+    bytes_append(&parser->joined, event->rest);
+    bool parsed = parse_fields(parser, &parser->fields, bytes_span(&parser->joined));
+    parser->rest.size *= !parsed;
+    return parsed;
+}
+
+static void begin_record(struct log_parser *parser, const struct log_event *event,
+                         struct log_record *record)
+{
+    record->host = record->program = record->process = record->key = span_of("");
+    record->stamp.kind = STAMP_NONE;
+    record->level = LEVEL_NONE;
+    record->values = (struct log_values){list_values, parser};
+    parser->rest = event->rest;
+    parser->wrapping.size = parser->structured = false;
+    const struct wrapper *wrapper = event->wrapper;
+    if (!wrapper)
+        return;
+    take_origin(record, wrapper->host, wrapper->program);
+    prefer(&record->process, wrapper->process);
+    record->stamp = wrapper->stamp;
+    record->level = wrapper->level;
+    if (!wrapper->json)
+        return;
+    parser->wrapping = event->head;
+    if (parser->key_field.count && parse_fields(parser, &parser->wrapper_fields, event->head))
+        record->key = parser->wrapper_fields.key;
 }
 
 void log_parser_read(struct log_parser *parser, const struct log_event *event, bool learn,
                      struct log_record *record)
 {
-    if (log_parser_bytes(parser) > MOST_CACHE_BYTES)
-        log_parser_reset(parser);
-    if (structured_parse(&parser->structured, event->head, bytes_span(&parser->key_field)))
-        read_structured(parser, event, learn, record);
-    else
-        read_plain(parser, event, learn, record);
+    begin_record(parser, event, record);
+    struct layout *layout = parse_own_fields(parser, event)
+                                ? lay_out_fields(parser, event, record, LEVEL_NONE)
+                                : lay_out_text(parser, event, record);
+    if (layout->header.stated_level)
+        record->level = layout->header.stated_level;
+    record->owner = (uint32_t)XXH3_64bits(record->program.data, record->program.size);
+    struct miner_query query = {
+        .text = event->text, .head = event->head, .owner = record->owner, .learn = learn};
+    parser->layout = layouts_match(&parser->layouts, layout, parser->miner, &query);
+    record->template = parser->layout->answer.template;
+    record->trouble = record->level == LEVEL_ERROR;
     if (record->template == TEMPLATE_NONE) {
-        record->name = bytes_span(&parser->shape);
+        record->name = bytes_span(&parser->layouts.shape);
         return;
     }
     record->name = template_name(parser->miner, record->template);
     record->trouble |= template_tells_of_trouble(parser->miner, record->template);
     template_add_count(parser->miner, record->template, learn);
+}
+
+struct stamp log_parser_stamp(struct log_parser *parser, const struct log_event *event)
+{
+    if (event->wrapper && event->wrapper->stamp.kind)
+        return event->wrapper->stamp;
+    return stamp_find(parse_own_fields(parser, event) ? parser->fields.time
+                                                      : log_event_content(event));
 }

@@ -13,12 +13,36 @@ struct pattern {
     pcre2_match_context *limits;
 };
 
+// An escape such as \xc3, which in a pattern for UTF-8 would be a character.
+static bool names_bytes(struct span source)
+{
+    for (size_t at = 0; at + 3 < source.size; at += source.data[at] == '\\' ? 2 : 1)
+        if (source.data[at] == '\\' && source.data[at + 1] == 'x' && source.data[at + 2] >= '8' &&
+            source.data[at + 2] != '{')
+            return true;
+    return false;
+}
+
+// It matches characters, unless it makes sense only for bytes.
+static pcre2_code *compile(struct span source, int *error, PCRE2_SIZE *offset)
+{
+    PCRE2_SPTR text = (PCRE2_SPTR)source.data;
+    uint32_t unicode = PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF;
+    pcre2_code *code = pcre2_compile(text, source.size, unicode, error, offset, NULL);
+    if (code && !names_bytes(source))
+        return code;
+    pcre2_code *for_bytes = pcre2_compile(text, source.size, 0, &(int){0}, &(PCRE2_SIZE){0}, NULL);
+    if (!for_bytes)
+        return code;
+    pcre2_code_free(code);
+    return for_bytes;
+}
+
 struct pattern *pattern_new(struct span source, const char *setting, struct status *status)
 {
     int error = 0;
     PCRE2_SIZE offset = 0;
-    pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)source.data, source.size, 0, &error, &offset, NULL);
+    pcre2_code *code = compile(source, &error, &offset);
     if (!code) {
         PCRE2_UCHAR message[128];
         pcre2_get_error_message(error, message, sizeof message);

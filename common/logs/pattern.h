@@ -1,4 +1,4 @@
-// A user's regular expression (PCRE2), with a bound on the work of each match.
+// A user's regular expression (PCRE2) over Unicode text, with a bound on the work of each match.
 #pragma once
 
 #include "common/base/span.h"

@@ -15,8 +15,19 @@ static bool is_name(struct span word)
     return false;
 }
 
-static enum role role_of(struct span word, struct span previous, struct span gap, char next)
+// A word or two in brackets after a number say whose number it is: "process 7 (java)".
+static bool glosses_number(struct span previous, struct span gap, struct span after)
 {
+    const char *end = memchr(after.data, ')', MIN(after.size, 24));
+    struct span others = {after.data, end ? (size_t)(end - after.data) : 0};
+    return end && span_equal(previous, span_of(MASK)) && span_equal(gap, span_of(" (")) &&
+           !span_has(span_slice(others, 1, others.size), ' ');
+}
+
+static enum role role_of(struct span word, struct span previous, struct span gap, struct span after)
+{
+    enum { LONGEST_UNSPACED_NAME = 9 }; // in bytes: three characters
+    char next = char_at(after, 0);
     if (span_equal(word, span_of(MASK)))
         return ROLE_MASK;
     bool assigned =
@@ -24,6 +35,8 @@ static enum role role_of(struct span word, struct span previous, struct span gap
     bool labelled = assigned || (char_at(gap, 0) == ':' && gap.size <= 3);
     if (is_digit(word.data[word.size > 1 && *word.data == '-']) || next == '=' ||
         (labelled && word_precedes_state(previous)))
+        return ROLE_FIXED;
+    if (word.size > LONGEST_UNSPACED_NAME && word_is_unspaced(word) && !assigned)
         return ROLE_FIXED;
     // Where a name is due, it may well be "alfred" or "sterling".
     if (assigned && word_in(word_tail(previous), " user name "))
@@ -35,6 +48,8 @@ static enum role role_of(struct span word, struct span previous, struct span gap
         return ROLE_VALUE;
     if (word_is_capitals(word))
         return ROLE_PLAIN;
+    if (glosses_number(previous, gap, after))
+        return ROLE_VALUE;
     if (gap.size <= 2 && word_precedes_name(previous) &&
         !(word_in(previous, " for ") && word_precedes_name(word)))
         return ROLE_VALUE;
@@ -103,8 +118,9 @@ void phrase_parse(struct phrase *phrase, struct span shape)
         struct span word = span_slice(shape, at, end - at);
         enum role role =
             role_of(word, previous, span_between(previous.data + previous.size, word.data),
-                    char_at(shape, end));
-        phrase->trouble |= role == ROLE_FIXED && word_is_trouble(word);
+                    span_slice(shape, end, shape.size));
+        bool server_error = word.size == 3 && *word.data == '5' && is_digit(word.data[2]);
+        phrase->trouble |= role == ROLE_FIXED && (server_error || word_is_trouble(word));
         if (at == 0 && word_is_capitals(word) &&
             word_level(word)) // it must be the same, but is no evidence of likeness
             phrase->family = word_level(word);

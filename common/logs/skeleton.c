@@ -4,6 +4,8 @@
 #include <emmintrin.h>
 #endif
 
+#include "common/logs/keywords.h"
+
 typedef uint8_t bytes16 __attribute__((vector_size(16)));
 typedef int8_t flags16 __attribute__((vector_size(16)));
 
@@ -61,11 +63,9 @@ static size_t size_to_take(struct span line)
     return space ? (size_t)(space - line.data) : SKELETON_BYTES;
 }
 
-void skeleton_make(struct skeleton *skeleton, struct span line)
+static void find_holes(struct skeleton *skeleton)
 {
-    size_t size = size_to_take(line), copied = 0, out = 0, holes = 0, word_start = 0;
-    memcpy(skeleton->line, line.data, size);
-    memset(skeleton->line + size, ' ', 64);
+    size_t size = skeleton->taken, copied = 0, out = 0, holes = 0, word_start = 0;
     bool carry = false;
     uint64_t dot_before = 0;
     for (size_t base = 0; base <= size; base += 64) {
@@ -94,19 +94,76 @@ void skeleton_make(struct skeleton *skeleton, struct span line)
     skeleton->hole_count = holes;
 }
 
-static size_t source_offset(const struct skeleton *skeleton, size_t at)
+static bool is_word_byte(char c)
 {
-    size_t before = 0;
+    return is_letter(c) || is_digit(c) || c == '-' || c == '.' || c == '/' || c == '_';
+}
+
+// Writes one word of digits over the stamp, and parts that from any word that touches it.
+static void blot_stamp(char *line, const struct stamp *stamp)
+{
+    size_t from = stamp->from;
+    memset(line + from, '0', stamp->to - from);
+    if (from && is_word_byte(line[from - 1]))
+        line[from] = ' ';
+    if (is_word_byte(line[stamp->to]))
+        line[stamp->to - 1] = ' ';
+}
+
+static void mark_stamp(struct skeleton *skeleton, struct span line, const struct stamp *stamp)
+{
+    const struct hole *hole = skeleton->holes;
+    while (hole->resume <= stamp->from)
+        hole++;
+    bool offset = stamp->kind == STAMP_DATE && stamp->zoned && is_digit(line.data[stamp->to - 1]);
+    skeleton->text[hole->at] = (char)(stamp->after_columns ? HOLE_COLUMN_STAMP
+                                      : stamp->like_syslog ? HOLE_SYSLOG_STAMP
+                                      : offset             ? HOLE_OFFSET_STAMP
+                                                           : HOLE_STAMP);
+}
+
+void skeleton_make(struct skeleton *skeleton, struct span line, const struct stamp *stamp)
+{
+    size_t size = skeleton->taken = size_to_take(line);
+    memcpy(skeleton->line, line.data, size);
+    memset(skeleton->line + size, ' ', 64);
+    // A time of day alone may be a length of time, and so stays a value.
+    bool stamped = stamp->kind && stamp->kind != STAMP_TIME && stamp->to <= size;
+    if (stamped)
+        blot_stamp(skeleton->line, stamp);
+    find_holes(skeleton);
+    if (stamped)
+        mark_stamp(skeleton, line, stamp);
+}
+
+uint16_t skeleton_holes_before(const struct skeleton *skeleton, size_t at)
+{
+    uint16_t before = 0;
     while (before < skeleton->hole_count && skeleton->holes[before].at < at)
         before++;
-    if (!before)
-        return at;
-    struct hole hole = skeleton->holes[before - 1];
-    return hole.resume + (at - hole.at - 1);
+    return before;
+}
+
+static struct place place_of(const struct skeleton *skeleton, uint16_t at)
+{
+    uint16_t before = skeleton_holes_before(skeleton, at);
+    return (struct place){before,
+                          (uint16_t)(before ? at - skeleton->holes[before - 1].at - 1 : at)};
+}
+
+struct extent skeleton_extent(const struct skeleton *skeleton, struct range range)
+{
+    return (struct extent){place_of(skeleton, range.from), place_of(skeleton, range.to)};
 }
 
 struct span skeleton_source(const struct skeleton *skeleton, struct range range)
 {
-    size_t from = source_offset(skeleton, range.from);
-    return (struct span){skeleton->line + from, source_offset(skeleton, range.to) - from};
+    return skeleton_part(skeleton, skeleton_extent(skeleton, range), skeleton->line);
+}
+
+struct span skeleton_hole(const struct skeleton *skeleton, size_t number)
+{
+    const struct hole *hole = skeleton->holes + number;
+    size_t from = number ? (size_t)(hole[-1].resume + hole->at - hole[-1].at - 1) : hole->at;
+    return (struct span){skeleton->line + from, hole->resume - from};
 }

@@ -1,27 +1,21 @@
 #include "common/logs/splitter.h"
 
-#include "common/logs/clean.h"
+#include "common/logs/draft.h"
 #include "common/logs/keywords.h"
-#include "common/logs/trace.h"
 #include "common/text/charset.h"
 
-struct draft {
-    byte_array text, clean, exception;
-    size_t first_size; // of its first line in `text`
-    bool cleaned;      // that line is not clean as it stands, but is in `clean`
-    uint32_t line, lines;
-    enum trace trace;
-};
+// An event waits for more lines only until this many others have begun.
+enum { MOST_DRAFTS = 16 };
 
 struct log_splitter {
     byte_array partial; // a line whose end has not come
-    bool after_cr;
-    uint32_t lines;
-    // The event that is being built, and the last one given out. They swap places.
-    struct draft drafts[2];
-    unsigned current;
-    bool released; // the current one has been given out already
-    byte_array scratch;
+    bool seen_lf;
+    uint32_t lines;                        // that have ended
+    uint32_t cr_lines;                     // of those, the ones before the first LF that a CR ended
+    struct draft *drafts[MOST_DRAFTS + 1]; // the oldest first
+    size_t count;
+    struct draft *spare; // the last one to be removed
+    struct line line;
 };
 
 struct log_splitter *log_splitter_new(void)
@@ -33,96 +27,103 @@ void log_splitter_free(struct log_splitter *splitter)
 {
     if (!splitter)
         return;
-    for (size_t i = 0; i < COUNT_OF(splitter->drafts); i++) {
-        ARRAY_FREE(splitter->drafts[i].text);
-        ARRAY_FREE(splitter->drafts[i].clean);
-        ARRAY_FREE(splitter->drafts[i].exception);
-    }
+    for (size_t i = 0; i < splitter->count; i++)
+        draft_free(splitter->drafts[i]);
+    draft_free(splitter->spare);
+    line_free(&splitter->line);
     ARRAY_FREE(splitter->partial);
-    ARRAY_FREE(splitter->scratch);
     free(splitter);
 }
 
-static void append_bounded(byte_array *bytes, struct span more)
+static struct draft *add_draft(struct log_splitter *splitter)
 {
-    more.size = MIN(more.size, MOST_EVENT_BYTES - bytes->count);
-    bytes_append(bytes, more);
+    struct draft *draft = splitter->spare ? splitter->spare : NEW(struct draft);
+    splitter->spare = NULL;
+    return splitter->drafts[splitter->count++] = draft;
 }
 
-static struct span draft_head(const struct draft *draft)
+static void remove_draft(struct log_splitter *splitter, size_t at)
 {
-    return draft->cleaned ? bytes_span(&draft->clean)
-                          : (struct span){draft->text.items, draft->first_size};
+    if (splitter->spare)
+        draft_free(splitter->spare);
+    splitter->spare = splitter->drafts[at];
+    if (--splitter->count == 1)
+        splitter->drafts[0] = splitter->drafts[!at];
+    else
+        memmove(splitter->drafts + at, splitter->drafts + at + 1,
+                (splitter->count - at) * sizeof(struct draft *));
 }
 
-static void draft_begin(struct draft *draft, struct span line, struct span clean, uint32_t number)
+static bool give(struct draft *draft, struct log_event *event)
 {
-    draft->text.count = draft->clean.count = draft->exception.count = 0;
-    bytes_append(&draft->text, line);
-    draft->first_size = line.size;
-    draft->cleaned = clean.data != line.data;
-    if (draft->cleaned)
-        bytes_append(&draft->clean, clean);
-    draft->line = number;
-    draft->lines = 1;
-    draft->trace = trace_begun(clean);
+    draft->wrapper.content = bytes_span(&draft->content);
+    *event = (struct log_event){.text = bytes_span(&draft->text),
+                                .head = draft_head(draft),
+                                .wrapper = draft->wrapped ? &draft->wrapper : NULL,
+                                .rest = bytes_span(&draft->rest),
+                                .exception = bytes_span(&draft->exception),
+                                .traced = draft->trace != TRACE_NONE,
+                                .lines = draft->lines,
+                                .line = draft->line};
+    return draft->released = true;
 }
 
-static bool draft_extend(struct draft *draft, struct span line, struct span clean)
+// Gives the first event that has not been given, if it is complete.
+static bool give_complete(struct log_splitter *splitter, struct log_event *event)
 {
-    struct continuation next =
-        trace_follow(draft_head(draft), draft->trace, draft->exception.count > 0, clean);
-    if (!next.continues)
-        return false;
-    append_bounded(&draft->text, span_of("\n"));
-    append_bounded(&draft->text, line);
-    draft->lines++;
-    draft->trace = next.trace;
-    if (!draft->exception.count)
-        bytes_append(&draft->exception, next.exception);
-    return true;
+    for (size_t at = 0; at < splitter->count;) {
+        struct draft *draft = splitter->drafts[at];
+        if (draft->complete || splitter->count > MOST_DRAFTS) {
+            remove_draft(splitter, at);
+            if (!draft->released)
+                return give(draft, event);
+        } else if (!draft->released) {
+            return false;
+        } else {
+            at++;
+        }
+    }
+    return false;
+}
+
+static struct draft *first_waiting(const struct log_splitter *splitter)
+{
+    for (size_t at = 0; at < splitter->count; at++)
+        if (!splitter->drafts[at]->released)
+            return splitter->drafts[at];
+    return NULL;
 }
 
 bool log_splitter_waits(const struct log_splitter *splitter)
 {
-    return splitter->drafts[splitter->current].text.count && !splitter->released;
+    return first_waiting(splitter);
 }
 
 bool log_splitter_release(struct log_splitter *splitter, struct log_event *event)
 {
-    if (!log_splitter_waits(splitter))
-        return false;
-    const struct draft *draft = &splitter->drafts[splitter->current];
-    *event = (struct log_event){bytes_span(&draft->text), draft_head(draft),
-                                bytes_span(&draft->exception), draft->lines, draft->line};
-    splitter->released = true;
-    return true;
+    struct draft *draft = first_waiting(splitter);
+    return draft && give(draft, event);
 }
 
-static bool is_blank(struct span line)
+static struct draft *open_draft_of(const struct log_splitter *splitter, uint64_t writer)
 {
-    size_t at = 0;
-    while (at < line.size && (line.data[at] == ' ' || line.data[at] == '\t'))
-        at++;
-    return at == line.size;
+    for (size_t at = splitter->count; at--;)
+        if (splitter->drafts[at]->writer == writer && !splitter->drafts[at]->complete)
+            return splitter->drafts[at];
+    return NULL;
 }
 
-// Returns whether the line completes an event.
-static bool take_line(struct log_splitter *splitter, struct span line, struct log_event *event)
+static void take_line(struct log_splitter *splitter, struct span raw, uint32_t number)
 {
-    splitter->lines++;
-    line = text_skip_mark(line);
-    struct span clean = line_clean(line, &splitter->scratch);
-    struct draft *draft = &splitter->drafts[splitter->current];
-    // Only a trace that was under way outlasts its event's release. One that starts later is news.
-    bool open = draft->text.count && (!splitter->released || draft->trace);
-    if (is_blank(clean) || (open && draft_extend(draft, line, clean)))
-        return false;
-    bool complete = log_splitter_release(splitter, event);
-    splitter->current ^= 1;
-    splitter->released = false;
-    draft_begin(&splitter->drafts[splitter->current], line, clean, splitter->lines);
-    return complete;
+    struct line *line = &splitter->line;
+    line_read(line, text_skip_mark(raw));
+    struct draft *draft = open_draft_of(splitter, line->writer);
+    bool blank = is_blank(line->content);
+    if ((draft && (!blank || draft->partial) && draft_extend(draft, line)) || blank)
+        return;
+    if (draft)
+        draft->complete = true;
+    draft_begin(add_draft(splitter), line, number);
 }
 
 // The size of the first line, or of all the text. It looks a stretch at a time, so that a file with
@@ -140,99 +141,120 @@ static size_t line_size(struct span text)
     return text.size;
 }
 
-static bool take_partial(struct log_splitter *splitter, struct log_event *event)
+// Counts lines as `sed` does, and returns the number of the one that holds `line`. A lone CR, as in
+// a progress bar, ends an event but not a line; unless no LF has come yet, and the file may have
+// none.
+static uint32_t count_line(struct log_splitter *splitter, struct span line, char end)
 {
-    struct span line = bytes_span(&splitter->partial);
-    splitter->partial.count = 0;
-    return take_line(splitter, line, event);
+    if (end == '\n' && !splitter->seen_lf) {
+        splitter->seen_lf = true;
+        splitter->lines -= splitter->cr_lines;
+        splitter->cr_lines = 0;
+    }
+    uint32_t number = splitter->lines + 1;
+    bool by_cr = end == '\r' && !splitter->seen_lf && !span_has(line, '%');
+    splitter->lines += end != '\r' || by_cr;
+    splitter->cr_lines += by_cr;
+    return number;
+}
+
+static void end_line(struct log_splitter *splitter, struct span line, char end)
+{
+    if (splitter->partial.count) {
+        append_bounded(&splitter->partial, line);
+        line = bytes_span(&splitter->partial);
+        splitter->partial.count = 0;
+    }
+    take_line(splitter, line, count_line(splitter, line, end));
 }
 
 bool log_splitter_next(struct log_splitter *splitter, struct span *text, struct log_event *event)
 {
-    while (text->size) {
-        bool second_half = splitter->after_cr && *text->data == '\n';
-        size_t size = second_half ? 0 : line_size(*text);
+    while (!give_complete(splitter, event)) {
+        if (!text->size)
+            return false;
+        size_t size = line_size(*text);
         struct span line = {text->data, MIN(size, MOST_EVENT_BYTES)};
-        bool ended = size < text->size;
-        splitter->after_cr = char_at(*text, size) == '\r';
+        char end = char_at(*text, size);
         *text = span_slice(*text, size + 1, text->size);
-        if (!ended || splitter->partial.count)
+        if (end)
+            end_line(splitter, line, end);
+        else
             append_bounded(&splitter->partial, line);
-        if (ended && !second_half &&
-            (splitter->partial.count ? take_partial(splitter, event)
-                                     : take_line(splitter, line, event)))
-            return true;
     }
-    return false;
+    return true;
 }
 
 bool log_splitter_finish(struct log_splitter *splitter, struct log_event *event)
 {
-    if ((splitter->partial.count && take_partial(splitter, event)) ||
-        log_splitter_release(splitter, event))
+    if (give_complete(splitter, event))
         return true;
-    splitter->drafts[splitter->current].text.count = 0;
-    splitter->after_cr = false;
+    if (splitter->partial.count)
+        end_line(splitter, span_of(""), 0);
+    if (give_complete(splitter, event) || log_splitter_release(splitter, event))
+        return true;
+    while (splitter->count)
+        remove_draft(splitter, 0);
+    splitter->cr_lines = 0;
     return false;
 }
 
-static bool drop_if_holding(byte_array *bytes, struct span secret)
+static bool holds(const byte_array *bytes, struct span secret)
 {
-    bool holds = memmem(bytes_span(bytes).data, bytes->count, secret.data, secret.size);
-    bytes->count = holds ? 0 : bytes->count;
-    return holds;
+    return memmem(bytes_span(bytes).data, bytes->count, secret.data, secret.size);
 }
 
 void log_splitter_forget(struct log_splitter *splitter, struct span secret)
 {
-    struct draft *draft = &splitter->drafts[splitter->current];
-    drop_if_holding(&splitter->partial, secret);
-    if (drop_if_holding(&draft->text, secret))
-        draft->exception.count = 0;
+    if (holds(&splitter->partial, secret))
+        splitter->partial.count = 0;
+    for (size_t at = splitter->count; at--;) {
+        const struct draft *draft = splitter->drafts[at];
+        if (holds(&draft->text, secret) || holds(&draft->rest, secret) ||
+            (draft->wrapped && holds(&draft->content, secret)))
+            remove_draft(splitter, at);
+    }
 }
 
 size_t log_splitter_bytes(const struct log_splitter *splitter)
 {
-    size_t bytes = sizeof *splitter + splitter->partial.capacity + splitter->scratch.capacity;
-    for (size_t i = 0; i < COUNT_OF(splitter->drafts); i++)
-        bytes += splitter->drafts[i].text.capacity + splitter->drafts[i].clean.capacity;
-    return bytes;
+    size_t bytes = sizeof *splitter + splitter->partial.capacity;
+    for (size_t i = 0; i < COUNT_OF(splitter->line.storage); i++)
+        bytes += splitter->line.storage[i].capacity;
+    for (size_t i = 0; i < splitter->count; i++)
+        bytes += draft_bytes(splitter->drafts[i]);
+    return bytes + (splitter->spare ? draft_bytes(splitter->spare) : 0);
 }
 
 void log_splitter_save(const struct log_splitter *splitter, struct writer *writer)
 {
-    const struct draft *draft = &splitter->drafts[splitter->current];
+    write_section(writer, "splitter", 2);
     write_span(writer, bytes_span(&splitter->partial));
-    write_uint(writer, splitter->after_cr);
+    write_uint(writer, splitter->seen_lf);
     write_uint(writer, splitter->lines);
-    write_uint(writer, splitter->released);
-    write_span(writer, bytes_span(&draft->text));
-    write_span(writer, bytes_span(&draft->exception));
-    write_uint(writer, draft->line);
-    write_uint(writer, draft->lines);
-    write_uint(writer, draft->trace);
-}
-
-static struct span read_bounded(struct reader *reader, size_t most)
-{
-    struct span text = read_span(reader);
-    return reader_require(reader, text.size <= most) ? text : span_of("");
+    write_uint(writer, splitter->cr_lines);
+    write_uint(writer, splitter->count);
+    for (size_t i = 0; i < splitter->count; i++)
+        draft_save(splitter->drafts[i], writer);
 }
 
 struct log_splitter *log_splitter_load(struct reader *reader)
 {
+    unsigned version = read_section(reader, "splitter", 2);
     struct log_splitter *splitter = log_splitter_new();
-    bytes_append(&splitter->partial, read_bounded(reader, MOST_EVENT_BYTES));
-    splitter->after_cr = read_bool(reader);
-    splitter->lines = read_below(reader, UINT64_MAX);
-    splitter->released = read_bool(reader);
-    struct span text = read_bounded(reader, MOST_EVENT_BYTES), line = {text.data, line_size(text)};
-    struct draft *draft = splitter->drafts;
-    draft_begin(draft, line, line_clean(line, &splitter->scratch), 0);
-    bytes_append(&draft->text, span_slice(text, line.size, text.size));
-    bytes_append(&draft->exception, read_bounded(reader, LONGEST_EXCEPTION));
-    draft->line = read_below(reader, UINT64_MAX);
-    draft->lines = read_below(reader, UINT64_MAX);
-    draft->trace = read_below(reader, TRACE_KINDS);
+    struct span partial = read_span(reader);
+    if (reader_require(reader, partial.size <= MOST_EVENT_BYTES))
+        bytes_append(&splitter->partial, partial);
+    // Version 1 says instead whether the last byte was a CR, whose line it had counted already.
+    bool flag = read_bool(reader);
+    splitter->seen_lf = version == 1 || flag;
+    splitter->lines = read_below(reader, UINT64_MAX) - (version == 1 && flag);
+    splitter->cr_lines = version > 1 ? read_below(reader, UINT64_MAX) : 0;
+    for (size_t left = version > 1 ? read_below(reader, MOST_DRAFTS + 2) : 1; left; left--) {
+        struct draft *draft = add_draft(splitter);
+        draft_load(draft, reader, version);
+        if (!draft->text.count)
+            remove_draft(splitter, splitter->count - 1);
+    }
     return splitter;
 }

@@ -1,31 +1,38 @@
-// A log's own time. Only the gaps between lines matter, so a stamp is a day of the month and a time
-// of day: nothing is guessed about years, zones, or the order of month and day.
+// The time stamp of a log line, as it is written. `log_clock` works out what it leaves unsaid.
 #pragma once
 
-#include "common/base/archive.h"
+#include <stdint.h>
+
+#include "common/base/span.h"
+
+// How much a stamp says.
+enum stamp_kind {
+    STAMP_NONE,
+    STAMP_UPTIME,       // time since the machine started
+    STAMP_EPOCH,        // time since 1970
+    STAMP_TIME,         // a time of day, as do all that follow
+    STAMP_DAY,          // and a day, in a month whose name is unknown
+    STAMP_MONTH,        // and a month
+    STAMP_DATE,         // and a year
+    STAMP_NUMERIC_DATE, // as 01/02/2027 or 01/02/03: `date` holds the numbers in the order written
+    STAMP_KINDS,
+};
+
+struct stamp_date {
+    int16_t year, month, day;
+};
 
 struct stamp {
-    bool found;
-    int64_t milliseconds; // from some midnight
-    size_t columns_size;  // of the plain columns before it, if it is a count of seconds among them
+    int64_t milliseconds; // since its midnight, the machine's start or 1970
+    struct stamp_date date;
+    int16_t offset; // in minutes east of UTC
+    enum stamp_kind kind;
+    bool zoned;         // it has an offset
+    bool day_first;     // the likelier order of a numeric date
+    bool like_syslog;   // a month's name and no year
+    bool after_columns; // it is a count of seconds in a table, after a record's number and names
+    uint8_t from, to;   // in the text
 };
 
-// Near the start of `text`: a time of day, "yymmdd hhmmss", or a count of seconds or smaller units
-// since 1970, or the kernel's "[seconds.micros]".
+// The first stamp near the start of `text`.
 struct stamp stamp_find(struct span text);
-
-// Runs by the stamps while they advance, and by the wall clock while they do not. It never goes
-// back. Zeroed, it is ready.
-struct log_clock {
-    int64_t time, wall; // the reading when the stamps last advanced, and the wall clock then
-    struct stamp latest;
-    uint32_t behind; // lines in a row with stamps before `latest`
-};
-
-void log_clock_advance(struct log_clock *clock, struct stamp stamp, int64_t wall);
-int64_t log_clock_read(const struct log_clock *clock, int64_t wall);
-// The wall time at which it will read `time` if no line comes.
-int64_t log_clock_wall(const struct log_clock *clock, int64_t time);
-
-void log_clock_save(const struct log_clock *clock, struct writer *writer);
-struct log_clock log_clock_load(struct reader *reader);

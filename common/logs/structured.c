@@ -1,218 +1,253 @@
 #include "common/logs/structured.h"
 
-#include <jansson.h>
-#include <stdio.h>
-
 #include "common/logs/clean.h"
+#include "common/logs/keywords.h"
+#include "common/text/characters.h"
 
-enum { LONGEST_NAME = 128, LONGEST_VALUE = 1024, MOST_NAMES = 1024 };
+// The first two leave room in a skeleton for what follows them.
+enum { LONGEST_MESSAGE = 640, LONGEST_ERRORS = 256, LONGEST_OUTCOME = 128, MOST_VALUES = 128 };
 
-// The usual names of each part, the best first.
-static const char *const part_names[PART_KEY] = {
-    [PART_MESSAGE] = " message msg @message log text event body ",
-    [PART_HOST] = " _hostname hostname host host.name ",
-    [PART_PROGRAM] = " syslog_identifier _comm program app application service service.name ",
-    [PART_LEVEL] = " priority level severity lvl levelname loglevel log.level ",
-    [PART_TIME] = " __realtime_timestamp time timestamp ts @timestamp asctime t date ",
+// The field that has a role so far.
+struct holder {
+    struct log_value value;
+    unsigned rank; // 0 if none has
+    bool escaped;
+};
+
+struct reading {
+    struct structured *out;
+    struct span key_field;
+    struct holder holders[FIELD_ERROR];
+    bool event_named;
 };
 
 void structured_free(struct structured *structured)
 {
-    for (enum part part = 0; part < PART_COUNT; part++)
-        ARRAY_FREE(structured->parts[part]);
+    ARRAY_FREE(structured->message);
+    ARRAY_FREE(structured->values);
     ARRAY_FREE(structured->outcomes);
-    ARRAY_FREE(structured->others);
+    ARRAY_FREE(structured->errors);
+    ARRAY_FREE(structured->decoded);
     ARRAY_FREE(structured->scratch);
-    vocab_free(structured->names);
-    structured->names = NULL;
-    ARRAY_FREE(structured->meanings);
+    meanings_free(&structured->meanings);
 }
 
-static void set_part(struct structured *structured, enum part part, unsigned rank,
-                     struct span value)
+size_t structured_bytes(const struct structured *structured)
 {
-    if (structured->parts[part].count && structured->ranks[part] <= rank)
-        return;
-    structured->ranks[part] = rank;
-    structured->parts[part].count = 0;
-    bytes_append(&structured->parts[part], value);
+    return meanings_bytes(&structured->meanings) + ARRAY_BYTES(structured->values) +
+           structured->decoded.capacity + structured->scratch.capacity;
 }
 
-static void append_pair(byte_array *pairs, struct span name, struct span value)
+static void add_value(struct structured *structured, struct log_value value)
 {
-    ARRAY_PUSH(*pairs, ' ');
-    bytes_append(pairs, name);
-    ARRAY_PUSH(*pairs, '=');
-    bytes_append(pairs, value);
+    if (structured->values.count < MOST_VALUES)
+        ARRAY_PUSH(structured->values, value);
 }
 
-static struct meaning meaning_of(struct span name)
+static struct span decoded(struct span value, bool escaped, byte_array *storage)
 {
-    for (enum part part = 0; part < PART_KEY; part++)
-        if (word_in(name, part_names[part]))
-            return (struct meaning){MEANS_PART, part, word_place(name, part_names[part])};
-    if (word_precedes_state(name))
-        return (struct meaning){.kind = MEANS_OUTCOME};
-    return (struct meaning){
-        .kind = word_in(word_tail(name), " error err exception ") ? MEANS_ERROR : MEANS_OTHER};
+    if (!escaped)
+        return value;
+    storage->count = 0;
+    field_append(&(struct field){.value = value, .escaped = true}, storage);
+    return bytes_span(storage);
 }
 
-static struct meaning meaning_recalled(struct structured *structured, struct span name)
+// In a line with several records, the one that tells of trouble gives the message.
+static bool takes_over(const struct holder *holder, const struct meaning *meaning,
+                       struct span value)
 {
-    if (!structured->names)
-        structured->names = vocab_new();
-    symbol_id id = vocab_find(structured->names, name);
-    if (id != SYMBOL_UNKNOWN)
-        return structured->meanings.items[id];
-    struct meaning meaning = meaning_of(name);
-    if (structured->meanings.count < MOST_NAMES && name.size <= LONGEST_NAME) {
-        vocab_add(structured->names, name);
-        ARRAY_PUSH(structured->meanings, meaning);
+    if (!holder->rank || meaning->rank != holder->rank)
+        return !holder->rank || meaning->rank < holder->rank;
+    return meaning->role == FIELD_MESSAGE && text_tells_of_trouble(value) &&
+           !text_tells_of_trouble(holder->value.text);
+}
+
+// The field that loses a role is a value, unless it is a time.
+static void offer_role(struct reading *reading, const struct meaning *meaning, struct holder offer)
+{
+    struct holder *holder = &reading->holders[meaning->role];
+    if (takes_over(holder, meaning, offer.value.text)) {
+        struct holder loser = *holder;
+        *holder = offer;
+        offer = loser;
     }
-    return meaning;
+    if (offer.rank && meaning->role != FIELD_TIME)
+        add_value(reading->out, offer.value);
 }
 
-static void take_field(struct structured *structured, struct span name, struct span value,
-                       struct span key_field)
+// Of a name such as `s` or `l`, only the value shows whether it is a level.
+static bool offer_level(struct reading *reading, const struct meaning *meaning, struct holder offer)
 {
-    value.size = MIN(value.size, LONGEST_VALUE);
-    if (key_field.size && span_equal(name, key_field))
-        set_part(structured, PART_KEY, 0, value);
-    struct meaning meaning = meaning_recalled(structured, name);
-    if (meaning.kind == MEANS_PART)
-        set_part(structured, meaning.part, meaning.rank, value);
-    // The journal's other fields are left out, so that its JSON and its text give the same kinds.
-    if (meaning.kind == MEANS_PART || structured->journal)
-        return;
-    if (meaning.kind == MEANS_OUTCOME)
-        append_pair(&structured->outcomes, name, value);
-    else if (meaning.kind == MEANS_ERROR && value.size)
-        append_pair(&structured->outcomes, name, span_of("0"));
-    else
-        append_pair(&structured->others, name, span_has(value, ' ') ? span_of("0") : value);
-}
-
-// The journal writes text that is not printable as an array of bytes.
-static struct span json_text(const json_t *value, byte_array *scratch)
-{
-    if (json_is_string(value))
-        return (struct span){json_string_value(value), json_string_length(value)};
-    scratch->count = 0;
-    ARRAY_RESERVE(*scratch, LONGEST_VALUE);
-    if (json_is_array(value))
-        for (size_t i = 0; i < LONGEST_VALUE && json_is_integer(json_array_get(value, i)); i++)
-            ARRAY_PUSH(*scratch, (char)json_integer_value(json_array_get(value, i)));
-    else if (!json_is_null(value) && !json_is_object(value))
-        scratch->count = json_dumpb(value, scratch->items, LONGEST_VALUE, JSON_ENCODE_ANY);
-    return bytes_span(scratch);
-}
-
-static void take_object(struct structured *structured, const char *outer, json_t *object,
-                        struct span key_field)
-{
-    const char *inner;
-    json_t *value;
-    json_object_foreach (object, inner, value) {
-        char name[LONGEST_NAME];
-        if (snprintf(name, sizeof name, "%s.%s", outer, inner) < LONGEST_NAME)
-            take_field(structured, span_of(name), json_text(value, &structured->scratch),
-                       key_field);
-    }
-}
-
-static bool parse_json(struct structured *structured, struct span line, struct span key_field)
-{
-    json_t *object = json_loadb(line.data, line.size, JSON_ALLOW_NUL, NULL), *value;
-    if (!object)
+    struct span text = offer.value.text;
+    struct holder *holder = &reading->holders[FIELD_LEVEL];
+    enum level level =
+        offer.value.name.size == 1 && is_digit(*text.data) ? LEVEL_NONE : level_of_field(text);
+    // Windows counts its levels down from 5, and calls information 4.
+    if (text.size == 1 && is_digit(*text.data) && span_equal(offer.value.name, span_of("Level")))
+        level = *text.data == '3'             ? LEVEL_WARNING
+                : is_one_of(*text.data, "12") ? LEVEL_ERROR
+                                              : LEVEL_INFO;
+    if (!level || (holder->rank && holder->rank < meaning->rank))
         return false;
-    structured->journal = json_object_get(object, "MESSAGE") != NULL;
-    const char *name;
-    json_object_foreach (object, name, value) {
-        if (json_is_object(value))
-            take_object(structured, name, value, key_field);
-        else
-            take_field(structured, span_of(name), json_text(value, &structured->scratch),
-                       key_field);
-    }
-    json_decref(object);
+    reading->out->level = holder->rank == meaning->rank ? MAX(reading->out->level, level) : level;
+    *holder = offer;
     return true;
 }
 
-// Takes `name=value` or `name="a value"` off the front of the line.
-static bool take_pair(struct span *line, struct span *name, struct span *value)
+// The line that names a failure: the first, but in Python's traces the last.
+static struct span telling_line(struct span text)
+{
+    struct span line = line_take(&text);
+    if (span_starts_with(line, span_of("Traceback (")))
+        while (text.size)
+            line = line_take(&text);
+    return line;
+}
+
+static void add_error(struct structured *structured, const struct field *field)
+{
+    if (structured->errors.count >= LONGEST_ERRORS ||
+        (field->value.size <= 5 && word_in(field->value, " null false nil <nil> none 0 [] - ")))
+        return;
+    struct span text = decoded(field->value, field->escaped, &structured->scratch);
+    bytes_append(&structured->errors, span_of(" error: "));
+    bytes_append(&structured->errors, span_slice(telling_line(text), 0, LONGEST_ERRORS));
+}
+
+static void add_outcome(struct structured *structured, const struct meaning *meaning,
+                        const struct field *field)
+{
+    if (structured->outcomes.count >= 2 * LONGEST_OUTCOME)
+        return;
+    ARRAY_PUSH(structured->outcomes, ' ');
+    field_append_path(field, meaning->name_from, meaning->name_to, &structured->outcomes);
+    ARRAY_PUSH(structured->outcomes, '=');
+    bytes_append(&structured->outcomes, span_slice(field->value, 0, LONGEST_OUTCOME));
+}
+
+static void visit(void *context, const struct field *field)
+{
+    struct reading *reading = context;
+    struct structured *out = reading->out;
+    const struct meaning *meaning = meaning_of(&out->meanings, field, reading->key_field);
+    struct holder offer = {
+        {(uint32_t)field->path, meaning->hint, field->names[meaning->name_to - 1], field->value},
+        meaning->rank,
+        field->escaped};
+    if (meaning->is_key && !out->key.size &&
+        (field->quoted || !span_equal(field->value, span_of("null"))))
+        out->key = field->value;
+    enum field_role role =
+        field->value.size || meaning->role == FIELD_METADATA ? meaning->role : FIELD_OTHER;
+    if (role == FIELD_METADATA || (role == FIELD_LEVEL && offer_level(reading, meaning, offer)))
+        return;
+    if (role < FIELD_ERROR && role != FIELD_LEVEL) {
+        offer_role(reading, meaning, offer);
+        return;
+    }
+    if (role == FIELD_ERROR) {
+        add_error(out, field);
+        return;
+    }
+    if (role == FIELD_OUTCOME)
+        add_outcome(out, meaning, field);
+    reading->event_named |= role == FIELD_OUTCOME && meaning->names_event;
+    add_value(out, offer.value);
+}
+
+// Whether it reads as a sentence: a word, and later one in lower case; or an unspaced script.
+static bool is_prose(struct span text)
 {
     size_t at = 0;
-    for (char c; is_letter(c = char_at(*line, at)) || (at && is_digit(c)) || is_one_of(c, "_.@-");)
+    while (is_letter(char_at(text, at)) || char_at(text, at) & 0x80)
         at++;
-    if (!at || char_at(*line, at) != '=')
+    if (at && word_is_unspaced(text))
+        return true;
+    if (!at || !is_one_of(char_at(text, at), " :"))
         return false;
-    *name = span_slice(*line, 0, at++);
-    bool quoted = char_at(*line, at) == '"';
-    size_t start = at += quoted;
-    while (at < line->size && line->data[at] != (quoted ? '"' : ' '))
-        at += quoted && line->data[at] == '\\' ? 2 : 1;
-    *value = span_slice(*line, start, at - start);
-    for (at += quoted; char_at(*line, at) == ' ';)
-        at++;
-    *line = span_slice(*line, at, line->size);
-    return true;
+    for (; at + 1 < text.size; at++)
+        if (text.data[at] == ' ' && (is_lower(text.data[at + 1]) || text.data[at + 1] & 0x80))
+            return true;
+    return false;
 }
 
-static bool parse_logfmt(struct structured *structured, struct span line, struct span key_field)
+// With no field of a message's name, the first that reads as one is the message.
+static void adopt_prose(struct structured *structured, struct holder *message)
 {
-    struct span name, value;
-    size_t pairs = 0;
-    for (; take_pair(&line, &name, &value); pairs++)
-        take_field(structured, name, value, key_field);
-    return pairs > 1 && !line.size;
+    ARRAY_EACH (value, structured->values) {
+        if (!is_prose(value->text) || value->hint == UNIT_HINT_DATE ||
+            word_in(word_tail(value->name), " agent ua query q name title "))
+            continue;
+        *message = (struct holder){*value, 1, true};
+        *value = structured->values.items[--structured->values.count];
+        return;
+    }
 }
 
-// Syslog's priorities run from 0 down to 7; pino's and bunyan's levels from 10 up to 60.
-static enum level level_of(struct span text)
+// With nothing else to go by, the names of the fields make the template, and their short values.
+static void append_fields(struct structured *structured)
 {
-    char first = char_at(text, 0);
-    if (!is_digit(first))
-        return word_level(text);
-    bool worse = text.size == 1 ? first < '4' : first > '4';
-    return worse ? LEVEL_ERROR : first == '4' ? LEVEL_WARNING : LEVEL_INFO;
+    ARRAY_EACH (value, structured->values) {
+        if (word_precedes_state(value->name))
+            continue;
+        ARRAY_PUSH(structured->message, ' ');
+        bytes_append(&structured->message, value->name);
+        ARRAY_PUSH(structured->message, '=');
+        bytes_append(&structured->message,
+                     span_has(value->text, ' ') || value->text.size > LONGEST_OUTCOME
+                         ? span_of("0")
+                         : value->text);
+    }
 }
 
-// Leaves the message as one clean line, with the outcomes after it.
-static void finish_message(struct structured *structured)
+static void make_message(struct reading *reading)
 {
-    byte_array *message = &structured->parts[PART_MESSAGE];
-    struct span text = bytes_span(message);
-    const char *end = memchr(text.data, '\n', text.size);
-    text = line_clean((struct span){text.data, end ? (size_t)(end - text.data) : text.size},
-                      &structured->scratch);
-    message->count = 0;
-    bytes_append(message, text);
-    bytes_append(message, bytes_span(&structured->outcomes));
-    if (!text.size)
-        bytes_append(message, bytes_span(&structured->others));
-}
-
-// Whether the first word ends in "=". Most lines are turned away here, within a few bytes.
-static bool starts_with_pair(struct span line)
-{
-    size_t at = 0;
-    while (char_at(line, at) > '@' || char_at(line, at) == '.')
-        at++;
-    return at && char_at(line, at) == '=';
+    struct structured *out = reading->out;
+    struct holder *holder = &reading->holders[FIELD_MESSAGE];
+    if (!holder->rank && !reading->event_named)
+        adopt_prose(out, holder);
+    out->rest = decoded(holder->value.text, holder->escaped, &out->decoded);
+    struct span first = line_take(&out->rest);
+    if (first.size > LONGEST_MESSAGE) {
+        out->rest = span_between(first.data + LONGEST_MESSAGE, out->rest.size
+                                                                   ? out->rest.data + out->rest.size
+                                                                   : first.data + first.size);
+        first.size = utf8_valid_size(span_slice(first, 0, LONGEST_MESSAGE));
+    }
+    out->message.count = 0;
+    bytes_append(&out->message, first);
+    bytes_append(&out->message, bytes_span(&out->errors));
+    out->prose_size = out->message.count;
+    bytes_append(&out->message, bytes_span(&out->outcomes));
+    if (!first.size && !reading->event_named)
+        append_fields(out);
+    if (!holder->escaped && !out->errors.count)
+        return;
+    struct span clean = line_clean(bytes_span(&out->message), &out->scratch);
+    out->prose_size -=
+        MIN(out->prose_size, out->message.count - MIN(clean.size, out->message.count));
+    out->message.count = 0;
+    bytes_append(&out->message, clean);
 }
 
 bool structured_parse(struct structured *structured, struct span line, struct span key_field)
 {
-    bool json = char_at(line, 0) == '{';
-    if (!json && !starts_with_pair(line))
+    if (!may_have_fields(line))
         return false;
-    for (enum part part = 0; part < PART_COUNT; part++)
-        structured->parts[part].count = 0;
-    structured->outcomes.count = structured->others.count = 0;
-    structured->journal = false;
-    if (!(json ? parse_json : parse_logfmt)(structured, line, key_field))
+    struct reading reading = {structured, key_field, .event_named = false};
+    structured->values.count = structured->outcomes.count = structured->errors.count = 0;
+    structured->key = span_of("");
+    structured->level = LEVEL_NONE;
+    if (!(*line.data == '{' ? json_scan : logfmt_scan)(line, visit, &reading))
         return false;
-    structured->level = level_of(bytes_span(&structured->parts[PART_LEVEL]));
-    finish_message(structured);
+    const struct holder *holders = reading.holders;
+    structured->host = holders[FIELD_HOST].value.text;
+    structured->program = holders[FIELD_PROGRAM].value.text;
+    structured->process = holders[FIELD_PROCESS].value.text;
+    structured->time = holders[holders[FIELD_TIME].rank ? FIELD_TIME : FIELD_MESSAGE].value.text;
+    if (!holders[FIELD_TIME].rank && !span_starts_with(structured->time, span_of("audit(")))
+        structured->time.size = 0;
+    make_message(&reading);
     return true;
 }

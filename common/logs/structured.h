@@ -1,32 +1,28 @@
-// Lines made of named fields: JSON, the journal's JSON, and logfmt.
+// Lines made of named fields: JSON and logfmt. Each field goes to the message, or is the host,
+// program, level or time, or is a value.
 #pragma once
 
-#include "common/base/vocab.h"
-#include "common/logs/keywords.h"
+#include "common/logs/level.h"
+#include "common/logs/meaning.h"
 
-enum part { PART_MESSAGE, PART_HOST, PART_PROGRAM, PART_LEVEL, PART_TIME, PART_KEY, PART_COUNT };
-
-struct meaning {
-    enum { MEANS_PART, MEANS_OUTCOME, MEANS_ERROR, MEANS_OTHER } kind;
-    enum part part;
-    unsigned rank;
-};
-
-// Zeroed, it is ready. Its arrays are reused from line to line.
+// Zeroed, it is ready. Its arrays are reused from line to line, and its spans point into those or
+// into the line.
 struct structured {
-    byte_array parts[PART_COUNT]; // empty where the line has no such field
-    unsigned ranks[PART_COUNT];   // of the field that gave each part; the lowest wins
-    byte_array outcomes, others;  // " name=value" for fields that say what happened, and the rest
-    byte_array scratch;
+    struct span host, program, time, process, key; // each empty if the line has no such field
     enum level level;
-    bool journal;
-    // Names recur from line to line, so what each means is kept.
-    struct vocab *names;
-    ARRAY(struct meaning) meanings;
+    // What makes the template, as one clean line: the message, the text of any error, and then
+    // " name=value" for the fields that say what happened.
+    byte_array message;
+    size_t prose_size; // of that, before those fields
+    struct span rest;  // the message's lines after its first
+    ARRAY(struct log_value) values;
+
+    struct meanings meanings;
+    byte_array outcomes, errors, decoded, scratch;
 };
 
 // It is ready again afterwards.
 void structured_free(struct structured *structured);
-// False if the line is not structured. Otherwise the message is all that belongs in its template.
-// `key_field` may be empty; in JSON, "a.b" also names the field "b" within "a".
+size_t structured_bytes(const struct structured *structured);
+// False if the line is not structured. `key_field` may be empty, and is always the same.
 bool structured_parse(struct structured *structured, struct span line, struct span key_field);

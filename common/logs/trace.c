@@ -1,5 +1,6 @@
 #include "common/logs/trace.h"
 
+#include "common/base/mem.h"
 #include "common/logs/keywords.h"
 #include "common/logs/stamp.h"
 
@@ -42,6 +43,12 @@ enum trace trace_begun(struct span line)
     return TRACE_NONE;
 }
 
+bool trace_starts_at(struct span line)
+{
+    return trace_begun(line) ||
+           word_is_exception(leading_class(span_slice(line, indent_of(line), line.size)));
+}
+
 // Such as "main.(*Cart).add(0x1, 0x2)".
 static bool is_call(struct span line)
 {
@@ -59,19 +66,23 @@ static bool belongs_to(enum trace trace, struct span line)
            starts(line, "note: ") || (starts(line, "#") && is_digit(char_at(line, 1)));
 }
 
-static struct continuation follow_message(enum trace trace, bool has_exception, struct span line)
+static struct continuation follow_message(struct trace_state state, struct span line)
 {
-    enum trace begun = trace_begun(line);
+    enum trace begun = trace_begun(line), trace = state.trace;
     if (begun)
-        return (struct continuation){.continues = true, .trace = begun};
-    struct span class = leading_class(line);
+        return (struct continuation){.continues = true, .trace = begun, .text = line};
+    size_t indent = indent_of(line);
+    struct span class = leading_class(span_slice(line, trace ? 0 : indent, line.size));
     // Python ends with the exception, whatever its name; the others start with it.
     if (trace == TRACE_PYTHON ? is_upper(char_at(class, 0))
-                              : !trace && !has_exception && word_is_exception(class))
-        return (struct continuation){true, TRACE_FRAMES, class};
-    return (struct continuation){.continues = trace ? indent_of(line) || belongs_to(trace, line)
-                                                    : starts(line, "[signal "),
-                                 .trace = trace};
+                              : !trace && !state.has_exception && word_is_exception(class))
+        return (struct continuation){true, TRACE_FRAMES, line, class};
+    // The bracket that closes a value of several lines.
+    bool closes = state.has_more_lines && is_one_of(char_at(line, indent), "}])>");
+    return (struct continuation){.continues = closes || (trace ? indent || belongs_to(trace, line)
+                                                               : starts(line, "[signal ")),
+                                 .trace = trace,
+                                 .text = line};
 }
 
 // The journal gives each line of a trace the header "time host program[pid]: ". Returns what
@@ -86,19 +97,18 @@ static struct span after_same_tag(struct span head, struct span line)
     return span_slice(line, size, line.size);
 }
 
-struct continuation trace_follow(struct span head, enum trace trace, bool has_exception,
-                                 struct span line)
+struct continuation trace_follow(struct span head, struct trace_state state, struct span line)
 {
     struct span message = after_same_tag(head, line);
     if (message.size)
-        return follow_message(trace, has_exception, message);
+        return follow_message(state, message);
     if (is_digit(*line.data))
         return (struct continuation){0};
-    struct continuation next = follow_message(trace, has_exception, line);
+    struct continuation next = follow_message(state, line);
     if (next.continues || indent_of(line) <= indent_of(head))
         return next;
     // Some logs align a level or a number to the right.
     next.continues = (*line.data == '\t' || indent_of(line) > 1) &&
-                     !stamp_find(span_slice(line, indent_of(line), LONGEST_MARGIN)).found;
+                     !stamp_find(span_slice(line, indent_of(line), LONGEST_MARGIN)).kind;
     return next;
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "common/base/symbol.h"
-#include "common/logs/stamp.h"
+#include "common/logs/level.h"
+#include "common/logs/log_clock.h"
+#include "common/logs/log_value.h"
 
 // How a model that watches is to treat some input.
 struct watch_options {
@@ -15,14 +17,18 @@ struct event {
     symbol_id id;
     struct span text;               // as it came
     struct span key, host, program; // each empty if it has none
+    struct span process;            // empty unless the program's lines are followed for each apart
     struct stamp stamp;
+    struct log_values values;
+    enum level level;
     uint32_t lines;
     bool trouble; // by its level or its words
     bool last;    // it ends its sequence
 
     // The stream sets the rest. The end of a sequence is an event that has only these.
-    struct span sequence;         // its name
-    int64_t time;                 // by the log's clock
+    struct span sequence; // its name
+    struct log_time when; // when it happened, by its stamp
+    int64_t time;         // by the log's clock, which starts at the wall's and never jumps back
     struct watch_options options; // of the request that brought its text
     bool job;                     // the sequence is one job, rather than all that a program says
     bool unjudged; // the client ended the sequence, which says nothing of the program

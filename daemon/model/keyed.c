@@ -67,6 +67,11 @@ static struct span name_sequence(struct name *name, const struct event *event)
         if (event->host.size && event->program.size)
             name_append(name, span_of(" "));
         name_append(name, event->program);
+        if (event->process.size) {
+            name_append(name, span_of("["));
+            name_append(name, event->process);
+            name_append(name, span_of("]"));
+        }
     }
     return (struct span){name->bytes, name->size};
 }

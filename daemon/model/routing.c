@@ -8,7 +8,7 @@ static void close_sequence(struct ingest *ingest, struct keyed_sequence *entry,
 {
     struct keyed *keyed = ingest->stream->keyed;
     if (closing != CLOSE_CUT && entry->sequence.length) {
-        struct event end = {.id = SYMBOL_END};
+        struct event end = {.id = SYMBOL_END, .when = log_clock_last(&keyed->clock, ingest->now)};
         keyed_describe(keyed, entry, &ingest->model->settings, &end);
         end.unjudged = closing == CLOSE_BY_CLIENT && !end.job;
         pipeline_batch(ingest, &entry->sequence,
@@ -31,7 +31,7 @@ void route_event(struct ingest *ingest, struct token token, struct event *event)
 {
     struct keyed *keyed = ingest->stream->keyed;
     const struct settings *settings = &ingest->model->settings;
-    log_clock_advance(&keyed->clock, event->stamp, ingest->now);
+    event->when = log_clock_advance(&keyed->clock, &event->stamp, event->host, ingest->now);
     int64_t time = log_clock_read(&keyed->clock, ingest->now);
     route_close_until(ingest, time - keyed_idle_milliseconds(settings), CLOSE_BY_LOG);
 

@@ -125,7 +125,7 @@ def test_the_journal_is_fed_exactly_once_through_crashes_and_rotation(service):
         wait_until(lambda: len(counts(client, "journal")) > 3)
     subprocess.run([*feed, "--drain"], check=True)
     client.release(model="journal", stream="journal")
-    assert counts(client, "journal") == {**dict.fromkeys(STEPS, 5001), "it broke": 1}
+    assert counts(client, "journal") == {**dict.fromkeys(STEPS, 5001), "it broke | ValueError": 1}
 
 
 def test_the_journals_unit_is_sound(tmp_path):

@@ -59,7 +59,8 @@ def before_snapshot(chance):
     yield from (dict(op="create", model=model, **settings) for model, settings in MODELS.items())
     for seq in 1, 2, 3:
         yield from teach(chance, seq)
-    yield dict(op="forget", model="words", text="under")
+    yield dict(op="observe", model="words", text="the zebra sat")
+    yield dict(op="forget", model="words", text="zebra")
 
 
 def after_snapshot(chance, exported):

@@ -49,11 +49,17 @@ static bool next_lines(struct log_splitter *splitter, struct scan *scan, struct 
     case SCAN_FLUSH:
         return log_splitter_finish(splitter, lines);
     case SCAN_RELEASE:
-        scan->mode = SCAN_DONE;
         return log_splitter_release(splitter, lines);
     default:
         return false;
     }
+}
+
+// A pattern is tried first on what the program itself wrote.
+static bool matches(struct pattern *pattern, const struct log_event *lines, struct span *group)
+{
+    return pattern && (pattern_match(pattern, log_event_content(lines), group) ||
+                       (lines->wrapper && pattern_match(pattern, lines->head, group)));
 }
 
 static bool next(void *state, struct scan *scan)
@@ -74,9 +80,12 @@ static bool next(void *state, struct scan *scan)
     event->program = record.program;
     event->stamp = record.stamp;
     event->trouble = record.trouble;
-    if (templates->key && !event->key.size)
-        pattern_match(templates->key, lines.head, &event->key);
-    event->last = templates->end && pattern_match(templates->end, lines.head, &(struct span){0});
+    event->values = record.values;
+    event->level = record.level;
+    event->process = templates_process(templates, &record, scan->learn);
+    if (!event->key.size)
+        matches(templates->key, &lines, &event->key);
+    event->last = matches(templates->end, &lines, &(struct span){0});
     scan->list.tokens.count = 0;
     ARRAY_PUSH(scan->list.tokens,
                (struct token){record.name.data, (uint32_t)record.name.size, lines.line});
@@ -113,7 +122,7 @@ static void load_input(void *state, struct reader *reader)
 }
 
 const struct source_ops log_source = {
-    .part = {"log", 1, .free = templates_free, .prune = templates_prune, .bytes = templates_bytes,
+    .part = {"log", 2, .free = templates_free, .prune = templates_prune, .bytes = templates_bytes,
              .save = templates_save, .load = templates_load},
     .keyed = true,
     .uses_model = true,

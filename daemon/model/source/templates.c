@@ -12,6 +12,7 @@ void *templates_new(const struct settings *settings, struct vocab *vocab, struct
     templates->vocab = vocab;
     templates->miner = miner_new();
     templates->parser = log_parser_new(templates->miner, settings->key_field);
+    templates->keys_given = settings->key.size || settings->key_field.size;
     if (compile(settings->key, "key", &templates->key, status) &&
         compile(settings->end_pattern, "end_pattern", &templates->end, status))
         return templates;
@@ -26,6 +27,7 @@ void templates_free(void *state)
     log_parser_free(templates->parser);
     miner_free(templates->miner);
     ARRAY_FREE(templates->ids);
+    interleaving_free(&templates->interleaving);
     pattern_free(templates->key);
     pattern_free(templates->end);
 }
@@ -46,6 +48,14 @@ symbol_id templates_read(struct templates *templates, const struct log_event *ev
     if (record->template >= templates->ids.count)
         number_new_templates(templates);
     return templates->ids.items[record->template];
+}
+
+struct span templates_process(struct templates *templates, const struct log_record *record,
+                              bool learn)
+{
+    bool apart = record->process.size && !templates->keys_given &&
+                 interleaving_note(&templates->interleaving, record->owner, record->process, learn);
+    return apart ? record->process : span_of("");
 }
 
 void templates_describe(const void *state, struct span symbol, byte_array *text)
@@ -83,11 +93,13 @@ void templates_match(void *state, const void *other, symbol_id *to)
 {
     struct templates *ours = state;
     const struct templates *theirs = other;
-    miner_merge(ours->miner, theirs->miner);
+    uint32_t *numbers = mem_new(theirs->ids.count, sizeof *numbers);
+    miner_merge(ours->miner, theirs->miner, numbers);
     number_new_templates(ours);
     for (uint32_t number = 0; number < theirs->ids.count; number++)
-        to[theirs->ids.items[number]] =
-            ours->ids.items[miner_find(ours->miner, template_name(theirs->miner, number))];
+        to[theirs->ids.items[number]] = ours->ids.items[numbers[number]];
+    free(numbers);
+    interleaving_merge(&ours->interleaving, &theirs->interleaving);
 }
 
 void templates_prune(void *state, struct symbol_map map)
@@ -111,17 +123,22 @@ size_t templates_bytes(const void *state)
 {
     const struct templates *templates = state;
     return sizeof *templates + miner_bytes(templates->miner) + log_parser_bytes(templates->parser) +
-           ARRAY_BYTES(templates->ids);
+           ARRAY_BYTES(templates->ids) + interleaving_bytes(&templates->interleaving);
 }
 
 void templates_save(const void *state, struct writer *writer)
 {
-    miner_save(((const struct templates *)state)->miner, writer);
+    const struct templates *templates = state;
+    miner_save(templates->miner, writer);
+    interleaving_save(&templates->interleaving, writer);
 }
 
 void templates_load(void *state, struct reader *reader)
 {
     struct templates *templates = state;
+    unsigned version = reader->version;
     miner_load(templates->miner, reader);
+    if (version > 1)
+        interleaving_load(&templates->interleaving, reader);
     number_new_templates(templates);
 }

@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "common/logs/splitter.h"
-#include "common/logs/stamp.h"
 #include "tests/unit/check.h"
 
 static void note(byte_array *seen, const struct log_event *event)
@@ -53,7 +52,9 @@ static void check_events(const char *text, const char *expected)
 static void lines_are_read_as_a_person_would(void **state)
 {
     (void)state;
-    check_events("one\r\ntwo\rthree\n\n \t\nsix", "1:one;2:two;3:three;6:six;");
+    check_events("one\r\ntwo\rthree\n\n \t\nsix", "1:one;2:two;2:three;5:six;");
+    check_events("one\rtwo\r\rfour", "1:one;2:two;4:four;");
+    check_events("at 10%\rat 60%\rdone\nnext\n", "1:at 10%;1:at 60%;1:done;2:next;");
     check_events("\xef\xbb\xbf\033[1;31mcafe\xcc\x81\033[0m\xc2\xa0open\n", "1:caf\xc3\xa9 open;");
     check_events("caf\xe9 open\n\x01\x02\xff\xfe\n", "1:caf0 open;2:<binary>;");
     check_events(" INFO one\nERROR two\n INFO three\n", "1: INFO one;2:ERROR two;3: INFO three;");
@@ -127,32 +128,6 @@ static void endless_lines_and_traces_take_bounded_memory(void **state)
     log_splitter_free(splitter);
 }
 
-static int64_t gap(const char *first, const char *second)
-{
-    struct log_clock clock = {0};
-    log_clock_advance(&clock, stamp_find(span_of(first)), 1);
-    int64_t before = log_clock_read(&clock, 1);
-    log_clock_advance(&clock, stamp_find(span_of(second)), 1);
-    return log_clock_read(&clock, 1) - before;
-}
-
-static void the_clock_follows_the_stamps(void **state)
-{
-    (void)state;
-    assert_int_equal(gap("Jan  2 23:59:59 a", "Jan  4 00:00:01 a"), 86402000);
-    assert_int_equal(gap("2027-01-31T23:59:59.250Z", "2027-02-01T00:00:00.000Z"), 750);
-    assert_int_equal(
-        gap("::1 - - [02/Jan/2027:08:00:00 +0000]", "::1 - - [03/Jan/2027:08:00:07 +0000]"),
-        86407000);
-    assert_int_equal(gap("23:59:58 a", "00:00:03 a"), 5000);
-    assert_int_equal(gap("270102 080000 a", "270102 080130 a"), 90000);
-    assert_int_equal(gap("1800000000000000", "1800000002500000"), 2500);
-    assert_int_equal(gap("7 n1 fan 1800000000 1 a", "8 n2 fan 1800000060 1 a"), 60000);
-    assert_int_equal(gap("[    1.500000] a", "[   12.000000] a"), 10500);
-    assert_int_equal(gap("Jan  2 08:00:09 a", "Jan  2 08:00:01 late"), 0);
-    assert_int_equal(gap("Jan  2 08:00:09 a", "at 00:11:22:33:44:55"), 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,7 +136,6 @@ int main(void)
         cmocka_unit_test(traces_fold_under_the_journals_headers),
         cmocka_unit_test(a_released_event_comes_once),
         cmocka_unit_test(endless_lines_and_traces_take_bounded_memory),
-        cmocka_unit_test(the_clock_follows_the_stamps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

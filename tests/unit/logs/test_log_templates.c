@@ -3,40 +3,9 @@
 
 #include "common/base/rng.h"
 #include "common/logs/keywords.h"
-#include "common/logs/parser.h"
 #include "common/logs/skeleton.h"
 #include "tests/unit/check.h"
-
-struct bench {
-    struct miner *miner;
-    struct log_parser *parser;
-};
-
-static struct bench bench_new(void)
-{
-    struct miner *miner = miner_new();
-    return (struct bench){miner, log_parser_new(miner, span_of("req.id"))};
-}
-
-static void bench_free(struct bench bench)
-{
-    log_parser_free(bench.parser);
-    miner_free(bench.miner);
-}
-
-static struct log_record read_line(struct bench bench, const char *line, bool learn)
-{
-    struct log_record record;
-    struct log_event event = {.text = span_of(line), .head = span_of(line), .exception = {"", 0}};
-    log_parser_read(bench.parser, &event, learn, &record);
-    return record;
-}
-
-static void assert_span(struct span found, const char *expected)
-{
-    if (!span_equal(found, span_of(expected)))
-        fail_msg("\"%.*s\" is not \"%s\"", SPAN_ARGS(found), expected);
-}
+#include "tests/unit/logs/log_rig.h"
 
 // Line, host, program, name.
 static const char *const formats[][4] = {
@@ -82,35 +51,35 @@ static void headers_are_read_and_values_masked(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        struct bench bench = bench_new();
+        struct rig rig = rig_new();
         for (int cached = 0; cached < 2; cached++) {
-            struct log_record record = read_line(bench, formats[i][0], true);
+            struct log_record record = rig_read(rig, formats[i][0], true);
             assert_span(record.name, formats[i][3]);
             assert_span(record.host, formats[i][1]);
             assert_span(record.program, formats[i][2]);
         }
-        bench_free(bench);
+        rig_free(rig);
     }
 }
 
 static void a_key_comes_from_a_field(void **state)
 {
     (void)state;
-    struct bench bench = bench_new();
-    assert_span(read_line(bench, "{\"req\":{\"id\":17},\"msg\":\"a\"}", true).key, "17");
-    assert_span(read_line(bench, "msg=a req.id=\"x y\"", true).key, "x y");
-    assert_span(read_line(bench, "msg=a other=1", true).key, "");
-    bench_free(bench);
+    struct rig rig = rig_new();
+    assert_span(rig_read(rig, "{\"req\":{\"id\":17},\"msg\":\"a\"}", true).key, "17");
+    assert_span(rig_read(rig, "msg=a req.id=\"x y\"", true).key, "x y");
+    assert_span(rig_read(rig, "msg=a other=1", true).key, "");
+    rig_free(rig);
 }
 
 static void check_pair(const char *first, const char *second, bool same)
 {
     for (int swap = 0; swap < 2; swap++) {
-        struct bench bench = bench_new();
-        uint32_t template = read_line(bench, swap ? second : first, true).template;
-        if ((read_line(bench, swap ? first : second, true).template == template) != same)
+        struct rig rig = rig_new();
+        uint32_t template = rig_read(rig, swap ? second : first, true).template;
+        if ((rig_read(rig, swap ? first : second, true).template == template) != same)
             fail_msg("\"%s\" and \"%s\" should %s", first, second, same ? "join" : "differ");
-        bench_free(bench);
+        rig_free(rig);
     }
 }
 
@@ -163,11 +132,11 @@ static void a_line_keeps_its_template_for_good(void **state)
     enum { LINES = 5000 };
     static uint32_t numbers[LINES];
     char line[64];
-    struct bench first = bench_new(), later = bench_new();
+    struct rig first = rig_new(), later = rig_new();
     struct rng rng = {1};
     for (size_t i = 0; i < LINES; i++) {
         random_line(&rng, line, sizeof line);
-        numbers[i] = read_line(first, line, true).template;
+        numbers[i] = rig_read(first, line, true).template;
     }
     struct writer writer = {0};
     miner_save(first.miner, &writer);
@@ -175,12 +144,12 @@ static void a_line_keeps_its_template_for_good(void **state)
     rng = (struct rng){1};
     for (size_t i = 0; i < LINES; i++) {
         random_line(&rng, line, sizeof line);
-        assert_int_equal(read_line(later, line, i % 2).template, numbers[i]);
+        assert_int_equal(rig_read(later, line, i % 2).template, numbers[i]);
     }
     assert_int_equal(miner_size(later.miner), miner_size(first.miner));
     ARRAY_FREE(writer.bytes);
-    bench_free(first);
-    bench_free(later);
+    rig_free(first);
+    rig_free(later);
 }
 
 static void random_word(struct rng *rng, char *word)
@@ -192,36 +161,36 @@ static void random_word(struct rng *rng, char *word)
 static void a_place_with_many_words_becomes_a_value(void **state)
 {
     (void)state;
-    struct bench bench = bench_new();
+    struct rig rig = rig_new();
     struct rng rng = {2};
     char line[] = "removing ......";
     for (int i = 0; i < 100; i++) {
         random_word(&rng, line + strlen("removing "));
-        read_line(bench, line, true);
+        rig_read(rig, line, true);
     }
     byte_array text = {0};
-    template_text(bench.miner, read_line(bench, "removing pqr", true).template, &text);
+    template_text(rig.miner, rig_read(rig, "removing pqr", true).template, &text);
     assert_span(bytes_span(&text), "removing <*>");
     ARRAY_FREE(text);
-    assert_span(read_line(bench, "removing failed", true).name, "removing failed");
-    assert_int_equal(miner_size(bench.miner), 9);
-    bench_free(bench);
+    assert_span(rig_read(rig, "removing failed", true).name, "removing failed");
+    assert_int_equal(miner_size(rig.miner), 9);
+    rig_free(rig);
 }
 
 static void endless_shapes_leave_room_for_trouble(void **state)
 {
     (void)state;
-    struct bench bench = bench_new();
+    struct rig rig = rig_new();
     struct rng rng = {3};
     char line[] = "......ed";
     for (int i = 0; i < MOST_TEMPLATES; i++) {
         random_word(&rng, line);
-        read_line(bench, line, true);
+        rig_read(rig, line, true);
     }
-    assert_true(miner_size(bench.miner) < MOST_TEMPLATES);
-    assert_span(read_line(bench, "all is well", true).name, "<other>");
-    assert_span(read_line(bench, "disk failed", true).name, "disk failed");
-    bench_free(bench);
+    assert_true(miner_size(rig.miner) < MOST_TEMPLATES);
+    assert_span(rig_read(rig, "all is well", true).name, "<other>");
+    assert_span(rig_read(rig, "disk failed", true).name, "disk failed");
+    rig_free(rig);
 }
 
 static bool is_word_byte(const char *line, size_t at)
@@ -258,7 +227,7 @@ static void the_skeleton_equals_a_plain_one(void **state)
             line[i] =
                 alphabet[rng_below(&rng, (uint32_t)rarity) ? 4
                                                            : rng_below(&rng, sizeof alphabet - 1)];
-        skeleton_make(&skeleton, (struct span){line, size});
+        skeleton_make(&skeleton, (struct span){line, size}, &(struct stamp){0});
         assert_true(span_equal((struct span){skeleton.text, skeleton.size},
                                (struct span){expected, plain_skeleton(line, size, expected)}));
         assert_true(

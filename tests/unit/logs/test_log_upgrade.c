@@ -135,7 +135,7 @@ static void aliases_follow_their_templates(void **state)
     template_of(miner, known[2], true);
     miner_keep(miner, (bool[COUNT_OF(known)]){[1] = true, [2] = true});
     assert_int_equal(miner_find(miner, span_of("basket <*> saved")), TEMPLATE_NONE);
-    miner_merge(merged, miner);
+    miner_merge(merged, miner, (uint32_t[COUNT_OF(known)]){0});
     assert_int_equal(miner_find(merged, alias), 1);
     miner_forget(merged, span_of("nightly"));
     assert_int_equal(miner_find(merged, alias), TEMPLATE_NONE);
