@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import counting, footprint, hmm, latency, text
+from . import counting, footprint, hmm, latency, pauses, text
 from .bench import Bench, Fault
 from .table import HEADER, Row
 
@@ -22,6 +22,7 @@ ROWS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "predictions": counting.predictions,
     "keystroke": latency.keystroke,
     "busy": latency.busy,
+    "pauses": pauses.pauses,
     "round-trip": latency.round_trip,
     "completion": text.completion,
     "tagging": text.tagging,
@@ -52,7 +53,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("rows", nargs="*", type=row_name, metavar="ROW", help=f"any of {', '.join(ROWS)} (all)")
     add("--quick", action="store_true", help="a tenth of the work, and rougher figures")
-    add("--cells", action="store_true", help="show every size and algorithm of `kernels`")
+    add("--cells", action="store_true", help="show every case of `kernels` and `pauses`")
     add("--build", type=existing, metavar="DIR", default=str(Path(__file__).parents[2] / "build"),
         help="a configured CMake build folder (build)")
     add("--text", type=existing, metavar="FILE", help="a sentence a line, words between spaces")

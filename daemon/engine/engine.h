@@ -102,8 +102,8 @@ struct journal {
     void *context;
 };
 
-// While held, work on a model that takes more than one step begins only if it is much shorter than
-// some that is under way, so the engine soon comes to rest.
+// The engine is at rest when no work off the loop has a model. While it is held, such work begins
+// only if it is much shorter than some that is under way, so it soon comes to rest.
 void engine_hold(struct engine *engine, bool held);
 bool engine_at_rest(const struct engine *engine);
 // When a snapshot must begin, because the files hold text that was erased or forgotten; INT64_MAX
@@ -113,9 +113,10 @@ int64_t engine_snapshot_deadline(const struct engine *engine);
 // TASK_BLOCKED until the next attempt has ended. If that failed, the journal must not be `ready`.
 void engine_snapshot_begin(struct engine *engine);
 void engine_snapshot_end(struct engine *engine);
-// Writes the next record of a snapshot, one model, or is false if none is left. `at` starts at 0.
+// Writes the next record of a snapshot, a model or the rest of a request that is half applied, or
+// is false if none is left. `at` starts at 0.
 // The engine must be at rest. It only reads, and takes no lock, so a forked child may call it.
-bool engine_save_model(const struct engine *engine, size_t *at, struct writer *writer);
+bool engine_save_record(const struct engine *engine, size_t *at, struct writer *writer);
 
 // ---- Recovery
 

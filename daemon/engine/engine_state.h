@@ -48,7 +48,7 @@ struct engine {
     bool held;
     uint64_t snapshots_begun, snapshots_ended;
     int64_t snapshot_deadline;
-    LIST_HEAD(, task) snapshot_blockers; // the active observes and the holders of locks
+    LIST_HEAD(, task) lock_holders, active_observes;
     size_t outside_bytes;
     size_t free_scratch_bytes; // in use beside the limit
 

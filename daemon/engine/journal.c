@@ -76,6 +76,14 @@ static const struct rule {
 
 // ---- Records
 
+void record_write_head(const struct record *record, struct writer *writer)
+{
+    write_uint(writer, record->kind + RECORD_KINDS * (STORAGE_FORMAT - 1));
+    write_uint(writer, record->ticket);
+    write_uint(writer, (uint64_t)record->time);
+    write_span(writer, record->resolved);
+}
+
 static void append(const struct task *task, enum record_kind kind, struct span resolved,
                    struct span frame)
 {
@@ -84,10 +92,9 @@ static void append(const struct task *task, enum record_kind kind, struct span r
         return;
     struct writer head = {0};
     ARRAY_RESERVE(head.bytes, 48 + resolved.size);
-    write_uint(&head, kind + RECORD_KINDS * (STORAGE_FORMAT - 1));
-    write_uint(&head, task->ticket);
-    write_uint(&head, (uint64_t)task->now);
-    write_span(&head, resolved);
+    record_write_head(
+        &(struct record){kind, .ticket = task->ticket, .time = task->now, .resolved = resolved},
+        &head);
     journal->append(journal->context, bytes_span(&head.bytes), frame);
     ARRAY_FREE(head.bytes);
 }

@@ -42,6 +42,8 @@ struct record {
     struct span resolved, frame;
 };
 
+// Writes what comes before the frame.
+void record_write_head(const struct record *record, struct writer *writer);
 bool record_parse(struct span bytes, struct record *record);
 // Starts the frame of a request that the engine writes itself.
 struct map frame_begin(struct packer *packer, enum op op, struct span model);

@@ -58,7 +58,7 @@ void engine_hold(struct engine *engine, bool held)
 
 bool engine_at_rest(const struct engine *engine)
 {
-    return LIST_EMPTY(&engine->snapshot_blockers);
+    return LIST_EMPTY(&engine->lock_holders);
 }
 
 void engine_set_spill(struct engine *engine, struct spill spill)

@@ -2,49 +2,33 @@
 
 #include "daemon/engine/catalog.h"
 
-static bool is_blocker(const struct task *task)
-{
-    return task->observing || task->locked;
-}
-
-// While a snapshot waits, work may still begin if it is under half of what some blocker has left.
-// So short work never waits for long work, and the longest that is left still falls to nothing.
-bool task_may_lock(const struct task *task, double work)
-{
-    if (!task->engine->held || is_blocker(task))
-        return true;
-    const struct task *blocker;
-    LIST_FOREACH (blocker, &task->engine->snapshot_blockers, blocker_link)
-        if (work < blocker->work_left / 2)
-            return true;
-    return false;
-}
-
-static void add_blocker(struct task *task, double work)
-{
-    if (is_blocker(task))
-        return;
-    LIST_INSERT_HEAD(&task->engine->snapshot_blockers, task, blocker_link);
-    task->work_left = work;
-}
-
-static void drop_blocker(struct task *task)
-{
-    if (!is_blocker(task))
-        LIST_REMOVE(task, blocker_link);
-}
-
 bool task_may_step(const struct task *task)
 {
     return !task->entry->exclusive || task->entry->exclusive == task;
+}
+
+// While a snapshot waits, a lock is still given for under half of the work that some lock is held
+// for. So short work never waits for long work, and the longest that is left still falls to
+// nothing.
+bool task_may_lock(const struct task *task, double work)
+{
+    if (!task->engine->held || task->locked)
+        return true;
+    const struct task *holder;
+    LIST_FOREACH (holder, &task->engine->lock_holders, lock_link)
+        if (work < holder->locked_work / 2)
+            return true;
+    return false;
 }
 
 bool task_lock(struct task *task, double work)
 {
     if (!task_may_lock(task, work))
         return false;
-    add_blocker(task, work);
+    if (!task->locked)
+        LIST_INSERT_HEAD(&task->engine->lock_holders, task, lock_link);
     task->locked = task->entry;
+    task->locked_work = work;
     task->entry->exclusive = task;
     return true;
 }
@@ -62,26 +46,23 @@ void task_unlock(struct task *task)
     catalog_account(task->engine, task->locked);
     task->locked->exclusive = NULL;
     task->locked = NULL;
-    drop_blocker(task);
+    LIST_REMOVE(task, lock_link);
 }
 
-bool task_may_observe(const struct task *task, double work)
+bool task_may_observe(const struct task *task)
 {
-    return !task->entry->drain_wanted && task_may_lock(task, work);
+    return !task->entry->drain_wanted;
 }
 
-void task_begin_observing(struct task *task, double work)
+void task_begin_observing(struct task *task)
 {
-    add_blocker(task, work);
-    task->observing = true;
-    task->work_left = work;
+    LIST_INSERT_HEAD(&task->engine->active_observes, task, observe_link);
     task->entry->active_observes++;
 }
 
 void task_end_observing(struct task *task)
 {
+    LIST_REMOVE(task, observe_link);
     if (--task->entry->active_observes == 0)
         task->entry->drain_wanted = false;
-    task->observing = false;
-    drop_blocker(task);
 }

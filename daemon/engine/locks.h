@@ -16,7 +16,7 @@ bool task_lock_drained(struct task *task, double work);
 void task_unlock(struct task *task);
 
 // Whether an observe that takes several slices may begin.
-bool task_may_observe(const struct task *task, double work);
+bool task_may_observe(const struct task *task);
 // Between these two the task is an active observe.
-void task_begin_observing(struct task *task, double work);
+void task_begin_observing(struct task *task);
 void task_end_observing(struct task *task);

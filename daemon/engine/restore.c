@@ -125,9 +125,9 @@ static bool restore_change(struct engine *engine, struct stored change, struct s
 static bool restore_model(struct engine *engine, struct stored record, struct salvaged *salvaged)
 {
     struct span name;
-    bool unloaded;
-    struct reader reader = snapshot_record_open(record.bytes, &name, &unloaded);
-    if (reader.failed || unloaded || registry_find(&engine->entries, name) ||
+    enum snapshot_kind kind;
+    struct reader reader = snapshot_record_open(record.bytes, &name, &kind);
+    if (reader.failed || kind != SNAPSHOT_MODEL || registry_find(&engine->entries, name) ||
         registry_find(&engine->unloaded, name))
         return false;
     bool loaded = entry_load(engine, name, &reader);
@@ -146,12 +146,14 @@ static bool restore_one(struct engine *engine, struct stored record, struct salv
 static bool restore(struct engine *engine, struct stored record, struct salvaged *salvaged)
 {
     struct span name;
-    bool unloaded = false;
+    enum snapshot_kind kind = SNAPSHOT_MODEL;
     struct reader reader = {0};
     if (record.kind == STORED_MODEL)
-        reader = snapshot_record_open(record.bytes, &name, &unloaded);
-    if (!unloaded)
+        reader = snapshot_record_open(record.bytes, &name, &kind);
+    if (kind == SNAPSHOT_MODEL)
         return restore_one(engine, record, salvaged);
+    if (kind == SNAPSHOT_REQUEST)
+        return restore_change(engine, (struct stored){STORED_CHANGE, reader.rest}, salvaged);
     // A model that was set aside is tried again. The marks of its slices were not kept.
     bool whole = true;
     for (size_t left = read_count(&reader, 1); left && !reader.failed; left--) {

@@ -1,24 +1,25 @@
 #include "daemon/engine/snapshot_record.h"
 
 #include "daemon/engine/catalog.h"
+#include "daemon/engine/journal.h"
 #include "daemon/engine/producer.h"
 #include "daemon/engine/unloaded.h"
 #include "daemon/model/storage.h"
 #include "daemon/model/stream.h"
 
 // A record of format 1 starts with its name, which is never empty. Later ones start with a zero.
-static void write_head(struct span name, bool unloaded, struct writer *writer)
+static void write_head(struct span name, enum snapshot_kind kind, struct writer *writer)
 {
     write_uint(writer, 0);
     write_uint(writer, STORAGE_FORMAT);
     write_span(writer, name);
-    write_uint(writer, unloaded);
+    write_uint(writer, kind);
 }
 
 void entry_save(const struct engine *engine, const struct entry *entry, struct writer *writer)
 {
     const struct model *model = entry->model;
-    write_head(catalog_name(engine, entry), false, writer);
+    write_head(catalog_name(engine, entry), SNAPSHOT_MODEL, writer);
     model_save(model, model->settings.persist, writer);
     if (!model->settings.persist)
         return;
@@ -26,25 +27,55 @@ void entry_save(const struct engine *engine, const struct entry *entry, struct w
     producers_save(entry, writer);
 }
 
-// `at` runs through the numbers of the models, and on through those of the ones set aside.
-bool engine_save_model(const struct engine *engine, size_t *at, struct writer *writer)
+// The next object of a registry whose numbers `at` counts from `first` on. Moves `first` past it.
+static void *next_in(const struct registry *registry, size_t *first, size_t *at)
 {
-    const struct entry *entry = registry_next(&engine->entries, at);
+    size_t number = *at - *first;
+    void *object = registry_next(registry, &number);
+    *at = *first + number;
+    *first += registry->objects.count;
+    return object;
+}
+
+static void save_request(const struct task *task, struct writer *writer)
+{
+    struct writer position = {0};
+    task->save_position(task, &position);
+    write_head(task->request.model, SNAPSHOT_REQUEST, writer);
+    record_write_head(&(struct record){RECORD_REQUEST, .ticket = task->ticket, .time = task->now,
+                                       .resolved = bytes_span(&position.bytes)},
+                      writer);
+    write_raw(writer, task->frame);
+    ARRAY_FREE(position.bytes);
+}
+
+// `at` runs through the models, the ones that are set aside, and the active observes.
+bool engine_save_record(const struct engine *engine, size_t *at, struct writer *writer)
+{
+    size_t first = 0;
+    const struct entry *entry = next_in(&engine->entries, &first, at);
     if (entry) {
         entry_save(engine, entry, writer);
         return true;
     }
-    size_t skipped = engine->entries.objects.count, next = *at - skipped;
-    const struct unloaded *unloaded = registry_next(&engine->unloaded, &next);
-    *at = skipped + next;
-    if (!unloaded)
-        return false;
-    write_head(registry_name(&engine->unloaded, unloaded->number), true, writer);
-    unloaded_save(unloaded, writer);
-    return true;
+    const struct unloaded *unloaded = next_in(&engine->unloaded, &first, at);
+    if (unloaded) {
+        write_head(registry_name(&engine->unloaded, unloaded->number), SNAPSHOT_UNLOADED, writer);
+        unloaded_save(unloaded, writer);
+        return true;
+    }
+    const struct task *task;
+    LIST_FOREACH (task, &engine->active_observes, observe_link) {
+        if (task->ticket && task->model->settings.persist && first++ == *at) {
+            save_request(task, writer);
+            ++*at;
+            return true;
+        }
+    }
+    return false;
 }
 
-struct reader snapshot_record_open(struct span record, struct span *name, bool *unloaded)
+struct reader snapshot_record_open(struct span record, struct span *name, enum snapshot_kind *kind)
 {
     struct reader reader = {.rest = record, .untagged = record.size && record.data[0]};
     if (!reader.untagged) {
@@ -52,7 +83,7 @@ struct reader snapshot_record_open(struct span record, struct span *name, bool *
         read_below(&reader, STORAGE_FORMAT + 1);
     }
     *name = read_span(&reader);
-    *unloaded = !reader.untagged && read_bool(&reader);
+    *kind = reader.untagged ? SNAPSHOT_MODEL : read_below(&reader, SNAPSHOT_KINDS);
     if (!reader_require(&reader, name->size && name->size <= MAX_NAME_BYTES))
         *name = span_of("");
     return reader;

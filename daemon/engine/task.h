@@ -40,9 +40,10 @@ struct task {
     uint64_t model_serial;
     bool detached;
     struct entry *locked;
-    LIST_ENTRY(task) blocker_link;
-    bool observing;   // it is an active observe
-    double work_left; // while it is that or has a lock
+    double locked_work;
+    LIST_ENTRY(task) lock_link, observe_link;
+    // Of an active observe: writes the `resolved` with which replay goes on from where it now is.
+    void (*save_position)(const struct task *task, struct writer *writer);
     double offloaded; // the cost of `work`
     size_t reserved, free_scratch;
     uint64_t ticket, slices; // a journalled task of several slices has a ticket

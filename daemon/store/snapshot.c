@@ -45,7 +45,7 @@ int snapshot_write(int file, const struct snapshot *snapshot)
                             .inspector = &inspection};
     struct file_header header = {.start = snapshot->position, .format = STORAGE_FORMAT};
     framer_begin(&output.framer, 0);
-    for (size_t at = 0; !output.error && engine_save_model(snapshot->engine, &at, &writer);) {
+    for (size_t at = 0; !output.error && engine_save_record(snapshot->engine, &at, &writer);) {
         writer_flush(&writer);
         output_write(&output, framer_finish(&output.framer), header.end);
         header.end += FRAME_BYTES + output.framer.size;

@@ -61,7 +61,7 @@ void subject_free(struct subject *subject)
 static void take_snapshot(const struct subject *subject, struct writer *snapshot)
 {
     struct writer model = {0};
-    for (size_t at = 0; engine_save_model(subject->engine, &at, &model); model.bytes.count = 0)
+    for (size_t at = 0; engine_save_record(subject->engine, &at, &model); model.bytes.count = 0)
         write_span(snapshot, bytes_span(&model.bytes));
     ARRAY_FREE(model.bytes);
 }

@@ -47,7 +47,7 @@ void rig_snapshot(struct rig *rig)
     engine_snapshot_begin(rig->engine);
     engine_snapshot_end(rig->engine);
     struct writer writer = {0};
-    for (size_t at = 0; engine_save_model(rig->engine, &at, &writer); writer = (struct writer){0})
+    for (size_t at = 0; engine_save_record(rig->engine, &at, &writer); writer = (struct writer){0})
         ARRAY_PUSH(rig->snapshot, writer.bytes);
 }
 
@@ -106,6 +106,8 @@ static void pack_json(struct packer *packer, json_t *json)
         pack_int(packer, json_integer_value(json));
     } else if (json_is_real(json)) {
         pack_real(packer, json_real_value(json));
+    } else if (json_is_null(json)) {
+        pack_nil(packer);
     } else {
         pack_bool(packer, json_is_true(json));
     }

@@ -62,10 +62,11 @@ static struct task *random_observe(struct rig *rig, const struct kind *kind, str
                                          ",'totals':true",
                                          ",'accept':true",
                                          ",'all':true"};
-    char *text = kind->text(rng, rng_below(rng, 12) ? rng_below(rng, 60) : 30000);
-    struct task *task =
-        rig_start(rig, "{'op':'observe','model':'m','stream':'s%u','text':'%s'%s}",
-                  rng_below(rng, 4), text, extras[rng_below(rng, COUNT_OF(extras))]);
+    static const char *const streams[] = {"'s0'", "'s1'", "'s2'", "'s3'", "null"};
+    char *text = kind->text(rng, rng_below(rng, 12) ? rng_below(rng, 60) : 60000);
+    struct task *task = rig_start(rig, "{'op':'observe','model':'m','stream':%s,'text':'%s'%s}",
+                                  streams[rng_below(rng, COUNT_OF(streams))], text,
+                                  extras[rng_below(rng, COUNT_OF(extras))]);
     free(text);
     return task;
 }
@@ -106,7 +107,7 @@ static struct task *take_turn(struct task *task, int *succeeded)
     return NULL;
 }
 
-static void run_clients(struct rig *rig, const struct kind *kind, struct rng *rng)
+static void run_clients(struct rig *rig, const struct kind *kind, struct rng *rng, bool snapshots)
 {
     struct task *tasks[CLIENTS] = {0};
     int started = 0, succeeded = 0;
@@ -118,6 +119,8 @@ static void run_clients(struct rig *rig, const struct kind *kind, struct rng *rn
         }
         if (*task)
             *task = take_turn(*task, &succeeded);
+        if (snapshots && engine_at_rest(rig->engine) && rng_below(rng, 16) == 0)
+            rig_snapshot(rig); // perhaps in the middle of a request
     }
     assert_true(succeeded > started / 2);
 }
@@ -126,7 +129,7 @@ static void run_clients(struct rig *rig, const struct kind *kind, struct rng *rn
 static byte_array state_of(const struct rig *rig)
 {
     struct writer writer = {0};
-    for (size_t at = 0; engine_save_model(rig->engine, &at, &writer);)
+    for (size_t at = 0; engine_save_record(rig->engine, &at, &writer);)
         continue;
     return writer.bytes;
 }
@@ -137,9 +140,9 @@ static void check_recovery(struct rig *rig, const struct kind *kind, uint64_t se
     struct rng rng = {seed};
     ASK(rig, "{'op':'create','model':'m',%s}", kind->settings);
     for (int round = 0; round < ROUNDS; round++) {
-        run_clients(rig, kind, &rng);
+        run_clients(rig, kind, &rng, seed % 2 && round == 1);
         rig_wait(rig, pauses[rng_below(&rng, COUNT_OF(pauses))]);
-        if (round < ROUNDS - 1 && rng_below(&rng, 3) == 0)
+        if (round == 0 && rng_below(&rng, 3) == 0)
             rig_snapshot(rig);
     }
     byte_array live = state_of(rig);
@@ -187,7 +190,8 @@ static void a_request_cut_short_by_a_crash_is_finished_once(void **state)
     struct task *task = rig_start(rig, format, SPAN_ARGS(bytes_span(&text)));
     assert_int_equal(task_step(task), TASK_AGAIN);
     assert_int_equal(task_step(task), TASK_AGAIN);
-    assert_false(engine_at_rest(rig->engine));
+    rig_snapshot(rig);
+    assert_int_equal(task_step(task), TASK_AGAIN);
     task_free(task);
     rig_crash(rig);
     rig_crash(rig);

@@ -107,17 +107,48 @@ static void a_drop_waits_for_input_and_ends_other_work(void **state)
     rig_expect(rig_finish(rig, draw), "not_found");
 }
 
-static void a_held_engine_takes_short_requests_only(void **state)
+static void a_snapshot_waits_for_locks_and_holds_back_only_longer_work(void **state)
 {
     struct rig *rig = *state;
     ASK(rig, "{'op':'create','model':'m'}");
-    engine_hold(rig->engine, true);
+    ASK(rig, "{'op':'create','model':'large','tokens':'chars'}");
+    for (int i = 0; i < 3000; i++)
+        ASK(rig, "{'op':'observe','model':'large','text':'%d %d'}", i * 7919, i * 104729);
+    ASK(rig, "{'op':'create','model':'twin','tokens':'chars'}");
     struct task *bulk = start_long_observe(rig, "s");
-    assert_int_equal(task_step(bulk), TASK_BLOCKED);
-    ASK(rig, "{'op':'observe','model':'m','stream':'keys','text':'x'}");
+    assert_int_equal(task_step(bulk), TASK_AGAIN);
     assert_true(engine_at_rest(rig->engine));
-    engine_hold(rig->engine, false);
+    struct task *export = rig_start(rig, "{'op':'export','model':'large','format':'arpa'}");
+    assert_int_equal(task_step(export), TASK_OFFLOAD);
+    engine_hold(rig->engine, true);
+    assert_false(engine_at_rest(rig->engine));
     rig_expect(rig_finish(rig, bulk), NULL);
+    ASK(rig, "{'op':'export','model':'twin'}");
+    task_work(export);
+    rig_expect(rig_finish(rig, export), NULL);
+    assert_true(engine_at_rest(rig->engine));
+    export = rig_start(rig, "{'op':'export','model':'twin'}");
+    assert_int_equal(task_step(export), TASK_BLOCKED);
+    ASK(rig, "{'op':'observe','model':'m','stream':'keys','text':'x'}");
+    engine_hold(rig->engine, false);
+    rig_expect(rig_finish(rig, export), NULL);
+}
+
+static void the_work_of_a_client_that_has_gone_is_given_up_unless_it_is_a_change(void **state)
+{
+    struct rig *rig = *state;
+    ASK(rig, "{'op':'create','model':'m'}");
+    ASK(rig, "{'op':'observe','model':'m','text':'b c b'}");
+    struct task *tasks[] = {
+        start_long_observe(rig, "s"),
+        rig_start(rig, "{'op':'generate','model':'m','length':99999,'using':'bigram'}")};
+    for (size_t i = 0; i < COUNT_OF(tasks); i++) {
+        assert_int_equal(task_step(tasks[i]), TASK_AGAIN);
+        task_abandon(tasks[i]);
+    }
+    rig_expect(rig_finish(rig, tasks[0]), NULL);
+    rig_expect(rig_finish(rig, tasks[1]), "unavailable");
+    assert_int_equal(rig_bigram(rig, "a", "b"), 1);
 }
 
 int main(void)
@@ -129,7 +160,8 @@ int main(void)
         rig_test(an_abandoned_upload_is_dropped),
         rig_test(a_long_request_holds_up_only_its_stream),
         rig_test(a_drop_waits_for_input_and_ends_other_work),
-        rig_test(a_held_engine_takes_short_requests_only),
+        rig_test(a_snapshot_waits_for_locks_and_holds_back_only_longer_work),
+        rig_test(the_work_of_a_client_that_has_gone_is_given_up_unless_it_is_a_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

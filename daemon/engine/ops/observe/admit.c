@@ -86,16 +86,12 @@ static void check_request_text(struct task *task)
     check_text(task, registry_find(&task->model->streams, task->request.stream));
 }
 
-// A request that fits in one step on the loop can begin at any time.
-static bool may_begin(struct task *task, const struct stream *stream)
+static bool may_begin(const struct task *task, const struct stream *stream)
 {
     const struct observation *job = task->job;
-    if (stream && stream->busy)
+    if ((stream && stream->busy) || (job->size > job->slice && !task_may_observe(task)))
         return false;
-    double peak = observation_peak_work(task, stream);
-    if (job->size > job->slice)
-        return task_may_observe(task, observation_work(job) + peak);
-    return peak <= SLICE_WORK || task_may_lock(task, peak);
+    return !task->engine->held || observation_may_run(task, stream);
 }
 
 static enum task_state admit(struct task *task)
@@ -106,7 +102,10 @@ static enum task_state admit(struct task *task)
     bool learning = stream && !stream->paused;
     enum task_state verdict;
     job->size = has_tokens(job) ? job->symbols.tokens.count : request->text.size;
-    job->slice = slice_size(task);
+    if (!job->applied)
+        job->slice = slice_size(task);
+    else if (job->applied >= job->size || !request->learn)
+        return REFUSE(task, BAD_REQUEST, "the record is malformed");
     if (!GIVEN(request, learn)) // to close or erase unlearned input is not to resume learning
         task->request.learn = job->size || !stream || learning;
     if (!task->locked && !may_begin(task, stream))
@@ -180,8 +179,10 @@ enum task_state op_observe(struct task *task)
         (needs_predictor_now(request) && !check_predictor(task, job->predictor)) ||
         (request->decode && !hidden_check(model->hidden, &task->status)))
         return TASK_DONE;
-    bool resolved = resolved_read_symbols(&task->resolved, &job->symbols);
-    if (task->resolved.failed || (resolved && !request->labels))
+    struct resolved resolved = resolved_read(&task->resolved, &job->symbols);
+    job->applied = resolved.applied;
+    job->slice = resolved.slice;
+    if (task->resolved.failed || (resolved.symbols && !request->labels))
         return REFUSE(task, BAD_REQUEST, "the record is malformed");
     if (!request->symbols && !request->labels)
         return task_then(task, admit);
@@ -189,7 +190,7 @@ enum task_state op_observe(struct task *task)
         (struct array_rules){model_tokens(model), "symbols",
                              !request->learn && hidden_state_count(model->hidden), task->replayed};
     job->source = model->source.ops;
-    if (!request->symbols && !resolved)
+    if (!request->symbols && !resolved.symbols)
         job->input = job->source->open(model->source.state);
     size_t items = request->symbols ? request->symbols->via.array.size : request->text.size;
     return task_compute(task, (double)items * WORK_PER_ITEM, read_tokens, admit);

@@ -31,12 +31,8 @@ void observation_end(struct task *task)
     corpus_free(&job->states);
 }
 
-double observation_work(const struct observation *job)
-{
-    return (double)((job->size - job->applied) / job->slice + 1) * SLICE_WORK;
-}
-
-double observation_peak_work(const struct task *task, const struct stream *stream)
+// What the next slice may cost beyond the usual.
+static double peak_work(const struct task *task, const struct stream *stream)
 {
     const struct observation *job = task->job;
     const struct request *request = &task->request;
@@ -52,6 +48,12 @@ double observation_peak_work(const struct task *task, const struct stream *strea
     // The reply is put together at the end.
     return work +
            (job->applied + job->slice >= job->size ? (double)job->size * WORK_PER_REPLY_BYTE : 0);
+}
+
+bool observation_may_run(const struct task *task, const struct stream *stream)
+{
+    double work = peak_work(task, stream);
+    return work <= SLICE_WORK || task_may_lock(task, work);
 }
 
 static void finish_input(struct task *task, struct observation *job)
@@ -72,6 +74,20 @@ static void finish_input(struct task *task, struct observation *job)
         predict_stream(task, stream, job->predictor, (size_t)request->predict);
 }
 
+static const struct token_list *labelled_text(const struct task *task)
+{
+    const struct observation *job = task->job;
+    return task->request.labels && !task->request.symbols ? &job->symbols : NULL;
+}
+
+static void save_position(const struct task *task, struct writer *writer)
+{
+    const struct observation *job = task->job;
+    resolved_write(
+        (struct resolved){labelled_text(task), job->ingest.stream, job->applied, job->slice},
+        writer);
+}
+
 // Does all that comes before the request's own input.
 static void prepare_stream(struct task *task, struct observation *job)
 {
@@ -89,14 +105,15 @@ static void prepare_stream(struct task *task, struct observation *job)
     report_take_unsent(&job->report, stream);
     stream_begin(&job->ingest);
     stream_set_learning(&job->ingest, request->learn);
-    resolved_read_progress(&task->resolved, stream);
+    resolved_read_stream(&task->resolved, stream);
     stream->used = task->now;
     if (!job->change.transient) {
         stream->stored = true;
         stream->stored_use = task->now;
     }
     if (request->learn)
-        resolved_write(job->input ? &job->symbols : NULL, resumed ? stream : NULL, &job->resolved);
+        resolved_write((struct resolved){labelled_text(task), .stream = resumed ? stream : NULL},
+                       &job->resolved);
     if (has_tokens(job))
         stream_flush(&job->ingest);
 }
@@ -136,7 +153,6 @@ static enum task_state end_slice(struct task *task)
     if (job->applied == job->size)
         return TASK_DONE;
     task_unlock(task);
-    task->work_left = observation_work(job);
     task->step = begin_slice;
     return TASK_AGAIN;
 }
@@ -144,10 +160,11 @@ static enum task_state end_slice(struct task *task)
 static enum task_state run_slice(struct task *task)
 {
     const struct observation *job = task->job;
-    double work = observation_peak_work(task, job->ingest.stream);
-    task_unlock(task);
-    if (work > SLICE_WORK)
-        task_lock(task, work); // which an active observe is always given
+    double work = peak_work(task, job->ingest.stream);
+    if (work <= SLICE_WORK)
+        task_unlock(task);
+    else if (!task_lock(task, work))
+        return TASK_BLOCKED;
     return task_compute(task, work, apply_slice, end_slice);
 }
 
@@ -169,6 +186,14 @@ enum task_state observation_begin(struct task *task, struct stream *stream)
     if (job->producer)
         job->producer->busy = true;
     stream->busy = true;
-    task_begin_observing(task, observation_work(job));
-    return run_slice(task);
+    task->save_position = save_position;
+    task_begin_observing(task);
+    if (!job->applied)
+        return run_slice(task); // which was admitted, and so is not blocked
+    // The snapshot has the slices so far, and the journal has the marks of the rest.
+    resolved_read_stream(&task->resolved, stream);
+    task_unlock(task);
+    task->slices = 1;
+    task->step = begin_slice;
+    return TASK_AGAIN;
 }

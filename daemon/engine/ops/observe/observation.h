@@ -34,9 +34,8 @@ static inline bool closes_sequence(const struct request *request)
     return request->end || !GIVEN(request, stream);
 }
 
-// What the whole request costs, and what its next slice may cost beyond the usual.
-double observation_work(const struct observation *job);
-double observation_peak_work(const struct task *task, const struct stream *stream);
+// Whether its next slice can run now: on the loop, or else under the model's lock.
+bool observation_may_run(const struct task *task, const struct stream *stream);
 // Applies a request that was admitted. `stream` is NULL if it has none yet.
 enum task_state observation_begin(struct task *task, struct stream *stream);
 void observation_end(struct task *task);

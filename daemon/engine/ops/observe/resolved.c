@@ -2,28 +2,27 @@
 
 enum { VERSION = 1 };
 
-void resolved_write(const struct token_list *symbols, const struct stream *resumed,
-                    struct writer *writer)
+void resolved_write(struct resolved resolved, struct writer *writer)
 {
-    if (!symbols && !resumed)
+    if (!resolved.symbols && !resolved.stream)
         return;
     write_section(writer, "observe", VERSION);
-    write_uint(writer, symbols != NULL);
-    if (symbols) {
-        write_uint(writer, symbols->tokens.count);
-        ARRAY_EACH (token, symbols->tokens) {
+    write_uint(writer, resolved.applied);
+    write_uint(writer, resolved.slice);
+    write_uint(writer, resolved.symbols != NULL);
+    if (resolved.symbols) {
+        write_uint(writer, resolved.symbols->tokens.count);
+        ARRAY_EACH (token, resolved.symbols->tokens) {
             write_span(writer, token_text(*token)); // which is empty for the end of a sequence
             write_uint(writer, token->line);
         }
     }
-    if (resumed)
-        stream_save_progress(resumed, writer);
+    if (resolved.stream)
+        stream_save_progress(resolved.stream, writer);
 }
 
-bool resolved_read_symbols(struct reader *reader, struct token_list *symbols)
+static void read_symbols(struct reader *reader, struct token_list *symbols)
 {
-    if (!reader->rest.size || !read_section(reader, "observe", VERSION) || !read_bool(reader))
-        return false;
     bool open = false;
     for (size_t left = read_count(reader, 2); left; left--) {
         struct span text = read_span(reader);
@@ -34,15 +33,30 @@ bool resolved_read_symbols(struct reader *reader, struct token_list *symbols)
         ARRAY_PUSH(symbols->tokens,
                    (struct token){open ? text.data : NULL, (uint32_t)text.size, line});
     }
-    return true;
 }
 
-void resolved_read_progress(struct reader *reader, struct stream *stream)
+struct resolved resolved_read(struct reader *reader, struct token_list *symbols)
+{
+    struct resolved resolved = {0};
+    if (!reader->rest.size)
+        return resolved;
+    read_section(reader, "observe", VERSION);
+    resolved.applied = read_below(reader, UINT32_MAX);
+    resolved.slice = read_below(reader, UINT32_MAX);
+    reader_require(reader, !resolved.applied == !resolved.slice);
+    if (read_bool(reader)) {
+        read_symbols(reader, symbols);
+        resolved.symbols = symbols;
+    }
+    return resolved;
+}
+
+void resolved_read_stream(struct reader *reader, struct stream *stream)
 {
     if (!reader->rest.size)
         return;
     stream_load_progress(stream, reader);
-    // Only counts of symbols and lines are lost this way, so the request is still applied.
+    // The stream then starts afresh, and the request is still applied.
     if (reader->failed)
         stream_reset(stream);
     stream->paused = false;

@@ -3,12 +3,19 @@
 
 #include "daemon/model/stream.h"
 
-// `symbols`, unless NULL, are those of a text with labels: another tokenizer might not give one for
-// each label. `resumed`, unless NULL, is a stream whose unlearned input was not journalled, but has
-// moved its position on. Writes nothing if both are NULL.
-void resolved_write(const struct token_list *symbols, const struct stream *resumed,
-                    struct writer *writer);
-// These two read in this order. The first returns whether there were symbols, which point into the
-// reader's input.
-bool resolved_read_symbols(struct reader *reader, struct token_list *symbols);
-void resolved_read_progress(struct reader *reader, struct stream *stream);
+struct resolved {
+    // Those of a text with labels, or NULL: another tokenizer might not give one for each label.
+    const struct token_list *symbols;
+    // A stream whose progress replay cannot know, or NULL: its last input was not journalled, or it
+    // is in the middle of this request.
+    const struct stream *stream;
+    // If a snapshot holds the first part of the request: how long that is, and the size of a slice.
+    size_t applied, slice;
+};
+
+// Writes nothing if there is nothing to tell.
+void resolved_write(struct resolved resolved, struct writer *writer);
+// Reads all but the stream. Any symbols go to `symbols`, and point into the reader's input.
+struct resolved resolved_read(struct reader *reader, struct token_list *symbols);
+// Reads the rest into the stream.
+void resolved_read_stream(struct reader *reader, struct stream *stream);
