@@ -34,6 +34,9 @@ static void take_batch(struct sink *sink, const struct batch *batch, const doubl
     const struct request *request = &report->task->request;
     for (size_t i = 0; request->echo && i < batch->count; i++)
         echo_token(report, batch->tokens[i]);
+    bool has_keys = request->echo && report->task->model->source.ops->keyed;
+    for (size_t i = 0; has_keys && i < batch->count; i++)
+        pack_symbol(list_item(&report->keys), batch->event ? batch->event->sequence : span_of(""));
     for (size_t i = 0; request->numbers && i < batch->count; i++)
         number_token(report, batch->tokens[i], batch->ids[i]);
     for (size_t i = 0; probs && i < batch->count; i++)
@@ -97,8 +100,9 @@ struct ingest report_begin(struct report *report, struct task *task, struct stre
 
 void report_free(struct report *report)
 {
-    struct list *lists[] = {&report->symbols, &report->ends,   &report->ids,   &report->lines,
-                            &report->bits,    &report->totals, &report->alerts};
+    struct list *lists[] = {&report->symbols, &report->ends,   &report->ids,
+                            &report->lines,   &report->bits,   &report->keys,
+                            &report->settled, &report->totals, &report->alerts};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         packer_free(&lists[i]->items);
     ARRAY_FREE(report->unpublished);
@@ -176,8 +180,10 @@ static void pack_belief(const struct sink *sink, struct hidden *hidden, struct p
     }
 }
 
-static void pack_decoding(const struct sink *sink, const struct stream *stream, struct map *reply)
+static void pack_decoding(const struct report *report, const struct stream *stream,
+                          struct map *reply)
 {
+    const struct sink *sink = &report->sink;
     struct hidden *hidden = stream->model->hidden;
     const struct decoded *decoded = &sink->decoded;
     state_array tentative = {0};
@@ -185,7 +191,12 @@ static void pack_decoding(const struct sink *sink, const struct stream *stream, 
         decoder_tentative(stream->sequence.decoder, &tentative);
     pack_states(map_key(reply, "states"), hidden_states(hidden), decoded->states.items,
                 decoded->states.count);
-    pack_uint(map_key(reply, "from"), stream->position - tentative.count - decoded->states.count);
+    bool has_keys = report->task->request.keys;
+    if (has_keys)
+        pack_list(map_key(reply, "settled"), &report->settled);
+    pack_uint(map_key(reply, "from"),
+              stream->position -
+                  (has_keys ? sink->accepted : tentative.count + decoded->states.count));
     pack_states(map_key(reply, "tentative"), hidden_states(hidden), tentative.items,
                 tentative.count);
     pack_uint(map_key(reply, "forced"), decoded->forced);
@@ -207,6 +218,8 @@ void report_pack(const struct report *report, const struct stream *stream)
         pack_list(map_key(reply, "symbols"), &report->symbols);
         pack_list(map_key(reply, "ends"), &report->ends);
     }
+    if (report->keys.count)
+        pack_list(map_key(reply, "keys"), &report->keys);
     if (request->numbers) {
         pack_list(map_key(reply, "ids"), &report->ids);
         pack_list(map_key(reply, "lines"), &report->lines);
@@ -216,5 +229,5 @@ void report_pack(const struct report *report, const struct stream *stream)
     if (request->totals)
         pack_list(map_key(reply, "totals"), &report->totals);
     if (request->decode)
-        pack_decoding(&report->sink, stream, reply);
+        pack_decoding(report, stream, reply);
 }

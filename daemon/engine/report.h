@@ -12,7 +12,7 @@ struct stretch {
 struct report {
     struct sink sink;
     struct task *task;
-    struct list symbols, ends, ids, lines, bits, totals, alerts;
+    struct list symbols, ends, keys, settled, ids, lines, bits, totals, alerts;
     ARRAY(struct stretch) unpublished; // of `alerts`
 };
 

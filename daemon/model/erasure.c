@@ -5,6 +5,7 @@
 
 #include "common/text/charset.h"
 #include "daemon/model/keyed.h"
+#include "daemon/model/open_keys.h"
 #include "daemon/model/pruning.h"
 #include "daemon/model/stream_input.h"
 
@@ -119,6 +120,7 @@ static void clear_text(struct ingest *ingest, struct span secret)
         stream_flush(ingest);
     if (stream->keyed)
         keyed_forget(stream->keyed, secret);
+    open_keys_forget(stream->open_keys, secret);
 }
 
 static void clear_stream(const struct erasure *erasure, struct stream *stream, int64_t now)

@@ -99,12 +99,12 @@ void follow_begin(struct ingest *ingest, struct sequence *sequence)
     uint32_t states = hidden_state_count(model->hidden);
     if (sequence->states != states) {
         // If it has a filter, the HMM has gained states, and the sink has had those so far.
-        bool decodes_recent = !sequence->filter && !model->source.ops->keyed;
+        bool decodes_recent = !sequence->filter && sequence_has_decoder(sequence, model);
         follow_cut(ingest, sequence);
         sequence->filter =
             decodes_recent ? NULL : sequence_filter(sequence, model, ingest->options.skip_unknown);
         sequence->states = states;
-        if (!model->source.ops->keyed)
+        if (sequence_has_decoder(sequence, model))
             sequence->decoder = decoder_new(states, (uint32_t)model->settings.max_lag);
         if (!sequence->filter) {
             sequence->filter = filter_new(states);

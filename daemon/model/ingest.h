@@ -18,6 +18,7 @@ struct ingest {
     struct stream *stream;
     struct ingest_options options;
     struct sink *sink;
+    struct span key; // of the sequence being fed, if the client named it
     int64_t now;
     // If false, the input was not journalled, so nothing that a snapshot saves may change.
     bool learn;

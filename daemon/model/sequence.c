@@ -111,12 +111,13 @@ void sequence_save(const struct sequence *sequence, struct writer *writer)
         window_save(sequence->window, writer);
 }
 
-struct sequence sequence_load(struct reader *reader, const struct model *model)
+static struct sequence load(struct reader *reader, const struct model *model, bool by_client_key)
 {
     const uint64_t any = UINT64_C(1) << 32;
     uint32_t states = hidden_state_count(model->hidden);
     read_section(reader, "sequence", VERSION);
-    struct sequence sequence = {.context = context_load(reader, any)};
+    struct sequence sequence = {.context = context_load(reader, any),
+                                .by_client_key = by_client_key};
     sequence.cursor = cursor_load(reader, vocab_limit(model->vocab), model->hidden->kind->learn);
     sequence.length = (uint64_t)read_number(reader);
     for (uint32_t left = read_below(reader, RECENT_SYMBOLS + 1); left; left--)
@@ -129,9 +130,19 @@ struct sequence sequence_load(struct reader *reader, const struct model *model)
     sequence.states = read_below(reader, states + 1);
     if (sequence.states)
         sequence.filter = filter_load(reader, sequence.states);
-    if (sequence.states && !model->source.ops->keyed)
+    if (sequence.states && sequence_has_decoder(&sequence, model))
         sequence.decoder = decoder_load(reader, sequence.states, (uint32_t)model->settings.max_lag);
     if (read_bool(reader) && reader_require(reader, model->policy))
         sequence.window = window_load(reader, model->vocab);
     return sequence;
+}
+
+struct sequence sequence_load(struct reader *reader, const struct model *model)
+{
+    return load(reader, model, false);
+}
+
+struct sequence sequence_load_by_key(struct reader *reader, const struct model *model)
+{
+    return load(reader, model, true);
 }

@@ -16,8 +16,9 @@ struct sequence {
     uint64_t length;
     id_array recent;         // the last symbols, unless the HMM is given
     uint32_t label_plus_one; // of the last symbol, if it had one
+    bool by_client_key;      // it is one of a stream's `open_keys`
 
-    // These are NULL, or have seen every symbol since they were made. A keyed one has no decoder.
+    // These are NULL, or have seen every symbol since they were made.
     struct filter *filter;
     struct decoder *decoder;
     uint32_t states; // how many they were made for
@@ -29,6 +30,12 @@ struct sequence {
 
     struct window *window; // the alert policy's own, NULL until it needs one
 };
+
+// A log's own sequences have none, since their states are wanted at once.
+static inline bool sequence_has_decoder(const struct sequence *sequence, const struct model *model)
+{
+    return sequence->by_client_key || !model->source.ops->keyed;
+}
 
 // Leaves it zeroed. It learns nothing: see `pipeline_cut`.
 void sequence_clear(struct sequence *sequence);
@@ -49,3 +56,4 @@ void sequence_prune(struct sequence *sequence, struct symbol_map map);
 size_t sequence_bytes(const struct sequence *sequence);
 void sequence_save(const struct sequence *sequence, struct writer *writer);
 struct sequence sequence_load(struct reader *reader, const struct model *model);
+struct sequence sequence_load_by_key(struct reader *reader, const struct model *model);

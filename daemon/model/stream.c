@@ -1,8 +1,9 @@
 #include "daemon/model/stream.h"
 
 #include "daemon/model/keyed.h"
+#include "daemon/model/open_keys.h"
 
-enum { VERSION = 1 };
+enum { VERSION = 1, PROGRESS_VERSION = 2 };
 
 static void open_progress(struct stream *stream)
 {
@@ -16,6 +17,8 @@ static void free_progress(struct stream *stream)
 {
     stream->model->source.ops->close(stream->input);
     keyed_free(stream->keyed);
+    open_keys_free(stream->open_keys);
+    stream->open_keys = NULL;
     sequence_clear(&stream->sequence);
 }
 
@@ -89,6 +92,7 @@ double stream_peak_work(const struct stream *stream)
     enum { PER_OPEN_SEQUENCE = 20000, PER_UNDECIDED = 32 };
     const struct model *model = stream->model;
     double open = stream->keyed ? (double)registry_count(&stream->keyed->names) : 0;
+    open += stream->open_keys ? (double)registry_count(&stream->open_keys->keys) : 0;
     double undecided = stream->sequence.decoder ? (double)model->settings.max_lag : 0;
     return open * PER_OPEN_SEQUENCE + MIN(undecided, (double)stream->position) * PER_UNDECIDED;
 }
@@ -96,11 +100,11 @@ double stream_peak_work(const struct stream *stream)
 static void count_bytes(struct stream *stream)
 {
     stream->model->stream_bytes -= stream->bytes;
-    stream->bytes = sizeof *stream + sequence_bytes(&stream->sequence) +
-                    stream->model->source.ops->input_bytes(stream->input) +
-                    (stream->keyed ? keyed_count_bytes(stream->keyed) : 0) +
-                    (stream->recency ? recency_bytes(stream->recency) : 0) +
-                    ARRAY_BYTES(stream->unsent);
+    stream->bytes =
+        sizeof *stream + sequence_bytes(&stream->sequence) + open_keys_bytes(stream->open_keys) +
+        stream->model->source.ops->input_bytes(stream->input) +
+        (stream->keyed ? keyed_count_bytes(stream->keyed) : 0) +
+        (stream->recency ? recency_bytes(stream->recency) : 0) + ARRAY_BYTES(stream->unsent);
     stream->model->stream_bytes += stream->bytes;
 }
 
@@ -114,6 +118,7 @@ void stream_account(struct stream *stream)
 void stream_prune(struct stream *stream, struct symbol_map map)
 {
     sequence_prune(&stream->sequence, map);
+    open_keys_prune(stream->open_keys, map);
     if (stream->keyed)
         keyed_prune(stream->keyed, map);
     if (stream->recency)
@@ -123,24 +128,27 @@ void stream_prune(struct stream *stream, struct symbol_map map)
 
 void stream_save_progress(const struct stream *stream, struct writer *writer)
 {
-    write_section(writer, "progress", VERSION);
+    write_section(writer, "progress", PROGRESS_VERSION);
     write_uint(writer, stream->position);
     stream->model->source.ops->save_input(stream->input, writer);
     if (stream->keyed)
         keyed_save(stream->keyed, writer);
     sequence_save(&stream->sequence, writer);
+    open_keys_save(stream->open_keys, writer);
 }
 
 void stream_load_progress(struct stream *stream, struct reader *reader)
 {
     stream_reset(stream);
     stream->begun = true;
-    read_section(reader, "progress", VERSION);
+    uint64_t version = read_section(reader, "progress", PROGRESS_VERSION);
     stream->position = (uint64_t)read_number(reader);
     stream->model->source.ops->load_input(stream->input, reader);
     if (stream->keyed)
         keyed_load(stream->keyed, stream->model, reader);
     stream->sequence = sequence_load(reader, stream->model);
+    if (version > 1)
+        stream->open_keys = open_keys_load(reader, stream->model);
 }
 
 static void save_stream(const struct stream *stream, struct writer *writer)

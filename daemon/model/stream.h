@@ -24,6 +24,7 @@ struct stream {
     uint64_t position;   // symbols so far, over all sequences
     void *input;         // what the source holds of its text
     struct keyed *keyed; // the sequences of a keyed source, beside the one below; otherwise NULL
+    struct open_keys *open_keys; // those that its client names; NULL until it does
     struct sequence sequence;
 
     // Alerts that its timers raised, in the holder's encoding, until its client next asks.

@@ -2,6 +2,7 @@
 
 #include "daemon/model/follow.h"
 #include "daemon/model/keyed.h"
+#include "daemon/model/open_keys.h"
 #include "daemon/model/pipeline.h"
 #include "daemon/model/routing.h"
 
@@ -20,11 +21,10 @@ bool stream_check_text(const struct model *model, const struct stream *stream, s
 }
 
 // Returns how many tokens are left once the ends of empty sequences are gone.
-static size_t number_tokens(const struct ingest *ingest, struct token *tokens, size_t count,
-                            symbol_id *ids)
+static size_t number_tokens(const struct ingest *ingest, bool open, struct token *tokens,
+                            size_t count, symbol_id *ids)
 {
     struct span texts[BATCH_SYMBOLS];
-    bool open = ingest->stream->sequence.length > 0;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         struct token token = tokens[i];
@@ -37,19 +37,68 @@ static size_t number_tokens(const struct ingest *ingest, struct token *tokens, s
     return kept;
 }
 
-void stream_feed_tokens(struct ingest *ingest, struct token *tokens, size_t count,
-                        const struct token *labels)
+static void feed_sequence(struct ingest *ingest, struct sequence *sequence, struct token *tokens,
+                          size_t count, const struct token *labels)
 {
     symbol_id ids[BATCH_SYMBOLS];
     for (size_t at = 0, taken; at < count; at += taken) {
         taken = MIN(count - at, pipeline_batch_limit(ingest));
         struct batch batch = {.tokens = tokens + at,
                               .ids = ids,
-                              .count = number_tokens(ingest, tokens + at, taken, ids),
+                              .count =
+                                  number_tokens(ingest, sequence->length, tokens + at, taken, ids),
                               .labels = labels ? labels + at : NULL};
         if (batch.count)
-            pipeline_batch(ingest, &ingest->stream->sequence, &batch);
+            pipeline_batch(ingest, sequence, &batch);
     }
+}
+
+void stream_feed_tokens(struct ingest *ingest, struct token *tokens, size_t count,
+                        const struct token *labels)
+{
+    feed_sequence(ingest, &ingest->stream->sequence, tokens, count, labels);
+}
+
+static void feed_open_key(struct ingest *ingest, struct open_key *entry, struct token *tokens,
+                          size_t count, const struct token *labels)
+{
+    ingest->key = registry_name(&ingest->stream->open_keys->keys, entry->number);
+    feed_sequence(ingest, &entry->sequence, tokens, count, labels);
+    ingest->key = (struct span){0};
+}
+
+static void close_key(struct ingest *ingest, struct open_key *entry)
+{
+    pipeline_cut(ingest, &entry->sequence);
+    open_keys_remove(ingest->stream->open_keys, entry);
+}
+
+void stream_feed_key(struct ingest *ingest, struct span key, struct token *tokens, size_t count,
+                     const struct token *labels)
+{
+    struct stream *stream = ingest->stream;
+    if (!stream->open_keys)
+        stream->open_keys = open_keys_new();
+    struct open_key *entry = open_keys_add(stream->open_keys, key);
+    feed_open_key(ingest, entry, tokens, count, labels);
+    if (entry->sequence.length)
+        open_keys_account(stream->open_keys, entry);
+    else
+        close_key(ingest, entry);
+}
+
+static void close_keys(struct ingest *ingest, bool ended)
+{
+    struct stream *stream = ingest->stream;
+    for (struct open_key *entry = TAILQ_FIRST(&stream->open_keys->all), *next; entry;
+         entry = next) {
+        next = TAILQ_NEXT(entry, link);
+        if (ended)
+            feed_open_key(ingest, entry, &(struct token){0}, 1, NULL);
+        close_key(ingest, entry);
+    }
+    open_keys_free(stream->open_keys);
+    stream->open_keys = NULL;
 }
 
 static void read_input(struct ingest *ingest, enum scan_mode mode, struct span text)
@@ -94,6 +143,8 @@ void stream_close(struct ingest *ingest, bool ended)
         route_close_until(ingest, INT64_MAX, ended ? CLOSE_BY_CLIENT : CLOSE_CUT);
         stream->keyed->clock = (struct log_clock){0};
     }
+    if (stream->open_keys)
+        close_keys(ingest, ended);
     if (ended)
         stream_feed_tokens(ingest, &(struct token){0}, 1, NULL);
     else
@@ -124,7 +175,7 @@ static void pause_learning(struct ingest *ingest)
 {
     struct sequence *sequence = &ingest->stream->sequence;
     stream_flush(ingest);
-    if (ingest->stream->keyed || sequence->window)
+    if (ingest->stream->keyed || ingest->stream->open_keys || sequence->window)
         stream_close(ingest, false);
     model_cut(ingest->model, &sequence->cursor);
     sequence->label_plus_one = 0;

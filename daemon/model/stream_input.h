@@ -18,6 +18,9 @@ void stream_feed_text(struct ingest *ingest, struct span text);
 // NULL, and otherwise there are no such ends.
 void stream_feed_tokens(struct ingest *ingest, struct token *tokens, size_t count,
                         const struct token *labels);
+// The same for the sequence of a key, which the last token may end.
+void stream_feed_key(struct ingest *ingest, struct span key, struct token *tokens, size_t count,
+                     const struct token *labels);
 // Takes the held text as whole.
 void stream_flush(struct ingest *ingest);
 // Ends its sequences, or else cuts them off. The held text stays held.

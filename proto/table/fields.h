@@ -44,6 +44,10 @@ enum field_type {
     X(symbols, ARRAY, 0, 0)                                                                        \
     X(text, TEXT, 0, MAX_TRANSFER_BYTES)                                                           \
     X(stream, NAME, 1, MAX_NAME_BYTES)                                                             \
+    X(lengths, ARRAY, 0, 0)                                                                        \
+    X(keys, ARRAY, 0, 0)                                                                           \
+    X(lines, ARRAY, 0, 0)                                                                          \
+    X(sequence, TEXT, 1, MAX_SYMBOL_BYTES)                                                         \
     X(labels, ARRAY, 0, 0)                                                                         \
     X(erase, INT, 0, MAX_SYMBOL_BYTES)                                                             \
     X(end, BOOL, 0, 0)                                                                             \

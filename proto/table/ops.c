@@ -84,9 +84,17 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(checkpoint, "Bytes, or an integer as its decimal text, to commit with the input. "
                              "`producer` reads it back."),
         OPTIONAL(labels, "The state of each symbol, for a labelled HMM. `text` is then taken as whole."),
+        OPTIONAL(lengths, "Cuts `symbols` into runs. Without `keys`, each but the last ends its "
+                          "sequence."),
+        OPTIONAL(keys, "For each run, or without `lengths` each symbol, the key of the sequence "
+                       "that it continues. `end` then closes each run's, and no other. `decode` adds "
+                       "`settled`, how many of the `states` each run brought, and `from` is the "
+                       "position of the first symbol."),
+        OPTIONAL(lines, "The line of each of the `symbols`, for replies and alerts."),
         DEFAULT(erase, 0, "First take back this many held characters."),
         DEFAULT(echo, false, "Add `symbols`, and `ends`: how many of them precede each end of a "
-                             "sequence."),
+                             "sequence. A log adds `keys`: the sequence of each symbol and end, "
+                             "in their order."),
         DEFAULT(numbers, false, "Add each symbol's lasting number (nil if it has none) in `ids`, "
                                 "and the line where it starts in `lines`."),
         DEFAULT(score, false, "Add `bits` for each symbol, taken before it is learned."),
@@ -122,11 +130,13 @@ const struct op_spec op_specs[OP_COUNT] = {
 
     [OP_predict] = {"predict", "Rank what comes next.",
         "`predictions`: `[{symbol, p}]`, likeliest first; `end` and `unknown`, the probabilities "
-        "of ending and of a new symbol; `prefix`, if text not yet a whole symbol gave one.", PARAMS(
+        "of ending and of a new symbol; `prefix`, if text not yet a whole symbol gave one; "
+        "`new_stream: true` if there is no such `stream`, so that this is a sequence's start.", PARAMS(
         MODEL,
         CONTEXT,
         DEFAULT(k, 5, "How many symbols."),
         OPTIONAL(stream, "Take the sequence so far from this stream."),
+        OPTIONAL(sequence, "Take it from the stream's open sequence of this key."),
         OPTIONAL(prefix, "Only symbols that start with this. Probabilities are not rescaled."),
         DEFAULT(partial, false, "The text of `context` may stop within a symbol, as a stream's may."),
         OPTIONAL(recent, "Mix this stream's recent symbols into a prediction from `context`."),

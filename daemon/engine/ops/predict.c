@@ -4,6 +4,7 @@
 
 #include "daemon/engine/hmm_codec.h"
 #include "daemon/engine/ops/reading.h"
+#include "daemon/model/open_keys.h"
 #include "daemon/model/predictor/predictors.h"
 
 // A multiplication in a sparse matrix costs about this many in a dense one.
@@ -66,18 +67,35 @@ static void end_prediction(struct task *task)
     ARRAY_FREE(job->typed);
 }
 
+static bool find_sequence(struct task *task, const struct stream *stream, struct outlook *outlook)
+{
+    struct span key = task->request.sequence;
+    const struct sequence *sequence = open_keys_find(stream ? stream->open_keys : NULL, key);
+    if (!sequence)
+        return FAIL(&task->status, NOT_FOUND, "the stream %s has no open sequence %s",
+                    quote(task->request.stream).text, quote(key).text);
+    outlook_after_sequence(outlook, sequence);
+    return true;
+}
+
 static bool find_outlook(struct task *task, struct prediction *job)
 {
     struct model *model = task->model;
     struct outlook *outlook = &job->outlook;
     const struct stream *stream = registry_find(&model->streams, task->request.stream);
     outlook->prefix = bytes_span(&job->typed);
-    if (stream)
+    if (GIVEN(&task->request, stream) && !stream)
+        pack_bool(REPLY(task, "new_stream"), true);
+    if (GIVEN(&task->request, sequence)) {
+        if (!find_sequence(task, stream, outlook))
+            return false;
+    } else if (stream) {
         outlook_after_stream(outlook, stream);
-    else if (outlook->texts.tokens.count)
+    } else if (outlook->texts.tokens.count) {
         outlook_after_texts(outlook);
-    else if (!outlook_after_corpus(outlook, &job->context.corpus, &task->status))
+    } else if (!outlook_after_corpus(outlook, &job->context.corpus, &task->status)) {
         return false;
+    }
     const struct stream *recent = registry_find(&model->streams, task->request.recent);
     if (recent)
         outlook->recency = recent->recency;
@@ -177,6 +195,8 @@ enum task_state op_predict(struct task *task)
     struct prediction *job = task_job(task, sizeof *job, end_prediction);
     if (GIVEN(request, stream) + GIVEN(request, context) + GIVEN(request, start) > 1)
         return REFUSE(task, BAD_REQUEST, "give only one of `stream`, `context` and `start`");
+    if (GIVEN(request, sequence) && !GIVEN(request, stream))
+        return REFUSE(task, BAD_REQUEST, "`sequence` needs the `stream` that holds it");
     if (!predictor->forecast && !GIVEN(request, using) && (GIVEN(request, steps) || request->start))
         predictor = predictor_for(USING_BIGRAM);
     if (!predictor->forecast && (request->steps > 1 || request->start))

@@ -20,6 +20,8 @@ static uint64_t next_number(struct policy *policy, bool stored)
 uint64_t outlet_send(struct ingest *ingest, struct alert alert)
 {
     ingest->model->alerts++;
+    if (ingest->key.size)
+        alert.sequence = ingest->key;
     alert.number = next_number(ingest->model->policy, ingest->learn);
     if (ingest->sink->alert)
         ingest->sink->alert(ingest->sink, &alert);

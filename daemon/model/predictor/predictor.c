@@ -29,17 +29,21 @@ bool outlook_after_corpus(struct outlook *outlook, const struct corpus *corpus,
     return !outlook->predictor->seek || outlook->predictor->seek(outlook, &last, status);
 }
 
-void outlook_after_stream(struct outlook *outlook, const struct stream *stream)
+void outlook_after_sequence(struct outlook *outlook, const struct sequence *sequence)
 {
-    const struct source_ops *source = outlook->model->source.ops;
-    const struct sequence *sequence = stream_sequence(stream);
     outlook->context = sequence->context;
-    outlook->recency = stream->recency;
-    if (source->peek)
-        outlook->prefix = source->peek(stream->input, &outlook->texts);
     outlook_after_texts(outlook);
     if (outlook->predictor->resume)
         outlook->predictor->resume(outlook, sequence);
+}
+
+void outlook_after_stream(struct outlook *outlook, const struct stream *stream)
+{
+    const struct source_ops *source = outlook->model->source.ops;
+    outlook->recency = stream->recency;
+    if (source->peek)
+        outlook->prefix = source->peek(stream->input, &outlook->texts);
+    outlook_after_sequence(outlook, stream_sequence(stream));
 }
 
 static size_t count_unknown(const struct predictor *predictor, const struct scoring *scoring,

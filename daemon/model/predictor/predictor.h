@@ -106,6 +106,8 @@ void outlook_after_texts(struct outlook *outlook);
 bool outlook_after_corpus(struct outlook *outlook, const struct corpus *corpus,
                           struct status *status);
 void outlook_after_stream(struct outlook *outlook, const struct stream *stream);
+// Or to where one of its sequences is.
+void outlook_after_sequence(struct outlook *outlook, const struct sequence *sequence);
 
 // Makes it ready for `score_step`, and returns how many symbols the predictor does not know.
 size_t scoring_begin(const struct predictor *predictor, struct scoring *scoring,

@@ -6,6 +6,9 @@
 
 enum { WORK_PER_ITEM = 32, CHECK_WORK_PER_BYTE = 4, OVERDRAFT_PARTS = 16 };
 
+// Each key may open a sequence, with a filter and a decoder.
+enum { KEY_BYTES = 1024, KEY_BYTES_PER_STATE = 32, MOST_KEYS_PER_SLICE = 2048 };
+
 // About a millisecond's worth of input. It depends on the request and the model alone, so that
 // replay cuts the same slices.
 static size_t slice_size(const struct task *task)
@@ -14,6 +17,8 @@ static size_t slice_size(const struct task *task)
     size_t states = hidden_state_count(model->hidden), order = (size_t)model->settings.order;
     size_t nanoseconds = (order == 1 ? 16 : 40 * order) + (states ? 64 + states * states / 2 : 0);
     size_t symbols = MAX(8, 1000000 / nanoseconds);
+    if (task->request.keys)
+        return MIN(symbols, MOST_KEYS_PER_SLICE);
     return has_tokens(task->job) ? symbols : symbols * model->source.kind->bytes_per_symbol;
 }
 
@@ -61,6 +66,13 @@ static bool needs_room(const struct task *task, const struct stream *stream)
            counters->memory_bytes - limit > limit / OVERDRAFT_PARTS;
 }
 
+static size_t keys_growth(const struct task *task)
+{
+    const struct observation *job = task->job;
+    size_t each = KEY_BYTES + KEY_BYTES_PER_STATE * (size_t)hidden_state_count(task->model->hidden);
+    return task->request.end ? 0 : job->runs.count * each;
+}
+
 static task_step_fn admit;
 
 static enum task_state admit_after_fading(struct task *task)
@@ -71,7 +83,7 @@ static enum task_state admit_after_fading(struct task *task)
 
 static enum task_state reserve_memory(struct task *task, struct stream *stream)
 {
-    size_t growth = observe_growth(task);
+    size_t growth = observe_growth(task) + keys_growth(task);
     if (should_measure(task, growth))
         return measure_then(task, admit);
     if (should_fade(task, growth))
@@ -146,7 +158,8 @@ static void read_tokens(struct task *task)
 {
     struct observation *job = task->job;
     const msgpack_object *labels = task->request.labels;
-    if (read_symbols(task, job) && labels &&
+    if (read_symbols(task, job) &&
+        runs_read(&task->request, &job->symbols, &job->runs, &task->status) && labels &&
         array_to_labels(labels, &job->symbols, &job->labels, &task->status))
         corpus_add_tokens(&job->states, job->labels.tokens.items, job->labels.tokens.count);
 }
@@ -162,6 +175,15 @@ static bool check_labels(struct task *task)
            FAIL(&task->status, BAD_REQUEST, "the `labels` of a `log` model need `symbols`");
 }
 
+static bool check_runs(struct task *task)
+{
+    const struct request *request = &task->request;
+    if (request->keys && GIVEN(request, predict))
+        return FAIL(&task->status, BAD_REQUEST, "with `keys`, ask `predict` for one `sequence`");
+    return request->symbols || !(request->lengths || request->keys || request->lines) ||
+           FAIL(&task->status, BAD_REQUEST, "`lengths`, `keys` and `lines` go with `symbols`");
+}
+
 // A labelled HMM's first labels give it states in time for the prediction that follows them.
 static bool needs_predictor_now(const struct request *request)
 {
@@ -175,7 +197,7 @@ enum task_state op_observe(struct task *task)
     const struct model *model = task->model;
     struct observation *job = task_job(task, sizeof *job, observation_end);
     job->predictor = task_predictor(task);
-    if (!check_input(task, false) || !check_labels(task) ||
+    if (!check_input(task, false) || !check_labels(task) || !check_runs(task) ||
         (needs_predictor_now(request) && !check_predictor(task, job->predictor)) ||
         (request->decode && !hidden_check(model->hidden, &task->status)))
         return TASK_DONE;

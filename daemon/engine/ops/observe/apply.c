@@ -29,6 +29,7 @@ void observation_end(struct task *task)
     token_list_free(&job->symbols);
     token_list_free(&job->labels);
     corpus_free(&job->states);
+    ARRAY_FREE(job->runs);
 }
 
 // What the next slice may cost beyond the usual.
@@ -62,7 +63,7 @@ static void finish_input(struct task *task, struct observation *job)
     struct stream *stream = job->ingest.stream;
     if (closes_sequence(request) || request->flush)
         stream_flush(&job->ingest);
-    if (closes_sequence(request))
+    if (!GIVEN(request, stream) || (request->end && !request->keys))
         stream_close(&job->ingest, true);
     if (task->replayed && stream->paused)
         stream_reset(stream);
@@ -116,6 +117,32 @@ static void prepare_stream(struct task *task, struct observation *job)
                        &job->resolved);
     if (has_tokens(job))
         stream_flush(&job->ingest);
+    job->decoded = job->report.sink.decoded.states.count;
+}
+
+static const struct token *labels_at(const struct observation *job, size_t at)
+{
+    return job->labels.tokens.count ? job->labels.tokens.items + at : NULL;
+}
+
+// Feeds the next `count` tokens, and passes the empty runs after them.
+static void feed_runs(struct observation *job, size_t count)
+{
+    for (size_t at = job->applied, stop = at + count; job->next_run < job->runs.count;) {
+        struct keyed_run *run = &job->runs.items[job->next_run];
+        size_t taken = MIN(run->size, stop - at);
+        if (taken)
+            stream_feed_key(&job->ingest, run->key, job->symbols.tokens.items + at, taken,
+                            labels_at(job, at));
+        at += taken;
+        run->size -= taken;
+        if (run->size)
+            return;
+        size_t decoded = job->report.sink.decoded.states.count;
+        pack_uint(list_item(&job->report.settled), decoded - job->decoded);
+        job->decoded = decoded;
+        job->next_run++;
+    }
 }
 
 static void apply_slice(struct task *task)
@@ -124,10 +151,11 @@ static void apply_slice(struct task *task)
     size_t count = MIN(job->slice, job->size - job->applied);
     if (!task->slices)
         prepare_stream(task, job);
-    if (has_tokens(job))
+    if (task->request.keys)
+        feed_runs(job, count);
+    else if (has_tokens(job))
         stream_feed_tokens(&job->ingest, job->symbols.tokens.items + job->applied, count,
-                           job->labels.tokens.count ? job->labels.tokens.items + job->applied
-                                                    : NULL);
+                           labels_at(job, job->applied));
     else
         stream_feed_text(&job->ingest, span_slice(task->request.text, job->applied, count));
     job->applied += count;

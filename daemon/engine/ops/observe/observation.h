@@ -2,6 +2,7 @@
 // journalled, and applied in slices, between which other requests run (apply.c).
 #pragma once
 
+#include "daemon/engine/ops/observe/runs.h"
 #include "daemon/engine/ops/reading.h"
 #include "daemon/engine/report.h"
 
@@ -16,6 +17,8 @@ struct observation {
     struct amount new_amount;    // what the model may not know of the input, at most
     bool measured;               // that is from the symbols themselves, not from the size
     bool erased;                 // it took back text that may be on the disk
+    run_array runs;              // if the request has `keys`
+    size_t next_run, decoded;    // runs applied whole, and the states that they brought
     struct change change;
     struct writer resolved;
     struct report report;
