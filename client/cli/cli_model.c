@@ -1,6 +1,6 @@
 #include "client/cli/cli_model.h"
 
-#include "client/cli/feed/feed_files.h"
+#include "client/cli/feed/feed_logs.h"
 
 static bool train(struct cli *cli, const char *const *paths, size_t count)
 {
@@ -8,7 +8,7 @@ static bool train(struct cli *cli, const char *const *paths, size_t count)
                         .training = true,
                         .format = model_input_format(cli),
                         .leave_open = cli->tokens == TOKENS_LOG};
-    if (!input_check_paths(paths, count, &cli->status) || !feed_files(cli, paths, count, &feed))
+    if (!input_check_paths(paths, count, &cli->status) || !feed_logs(cli, paths, count, &feed))
         return false;
     return feed.symbols || (feed.leave_open && feed.lines) || !cli->throw_away ||
            CLI_FAIL(cli, "%s has no symbols to train on", paths[0]);
@@ -64,5 +64,5 @@ bool feed_operands(struct cli *cli, struct feed *feed)
     size_t count;
     const char *const *paths = operand_paths(cli, &count);
     return input_check_paths(paths, count, &cli->status) && model_find(cli) &&
-           feed_files(cli, paths, count, feed);
+           feed_logs(cli, paths, count, feed);
 }

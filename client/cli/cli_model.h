@@ -21,5 +21,5 @@ struct map *cli_begin(struct cli *cli, enum op op);
 
 // The files that the command names, or else "-" for standard input.
 const char *const *operand_paths(const struct cli *cli, size_t *count);
-// Sends those files to the model, as `feed_files` does.
+// Sends those files to the model, as `feed_logs` does.
 bool feed_operands(struct cli *cli, struct feed *feed);

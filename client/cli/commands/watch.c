@@ -3,6 +3,8 @@
 #include "client/cli/cli_model.h"
 #include "client/cli/commands/shared/alert_print.h"
 #include "client/cli/commands/watch/phases.h"
+#include "client/cli/feed/feed_logs.h"
+#include "client/cli/moment.h"
 
 // A daemon keeps the alerts of its timers for the stream's next reply, so an idle command sends
 // empty requests. Only a request gives an event's state, so under --phases the first of those comes
@@ -50,11 +52,11 @@ static bool print_reply(struct cli *cli, const struct batch *batch, const nextsy
             continue;
         watching->latest = number;
         watching->alerts++;
-        phases_print(&watching->phases, cli->out, batch, reply, line);
-        const char *file = cli->options.operand_count > 1 ? batch->file : NULL;
+        phases_print(&watching->phases, cli, &watching->feed, batch, reply, line);
+        const char *file = feed_locate(cli, &watching->feed, batch, &line);
         alert_print(cli->out, alert, (struct origin){"file", file, (int64_t)line});
     }
-    phases_print(&watching->phases, cli->out, batch, reply, UINT64_MAX);
+    phases_print(&watching->phases, cli, &watching->feed, batch, reply, UINT64_MAX);
     watching->collapsed += nextsym_int(nextsym_get(reply, "collapsed"));
     return true;
 }
@@ -64,6 +66,9 @@ static bool check_model(struct cli *cli, struct watching *watching)
     bool frozen = option_flag(&cli->options, "frozen");
     if (frozen && option_flag(&cli->options, "accept"))
         return CLI_FAIL(cli, "--accept learns the input, and --frozen learns nothing: give one");
+    bool since = option_given(&cli->options, "since");
+    if (since && option_flag(&cli->options, "accept"))
+        return CLI_FAIL(cli, "--accept judges nothing, so --since would change nothing: give one");
     if (!model_find(cli))
         return false;
     if (watching->with_phases && (cli->tokens != TOKENS_LOG || cli->hmm == HMM_KIND_NONE))
@@ -81,7 +86,7 @@ static bool check_model(struct cli *cli, struct watching *watching)
                 cli->model);
         watching->warm = nextsym_bool(nextsym_get(info, "warm"));
     }
-    return watching->warm || !frozen ||
+    return watching->warm || !frozen || (since && cli->throw_away) ||
            CLI_FAIL(cli, "--frozen needs something normal to compare with: give --train FILE, or "
                          "-m with a model that has warmed up");
 }
@@ -110,7 +115,8 @@ static bool run(struct cli *cli)
     option_default(&cli->options, "watch", "true");
     if (!check_model(cli, &watching))
         return false;
-    if (!watching.warm && !option_flag(&cli->options, "accept"))
+    if (!watching.warm && !option_flag(&cli->options, "accept") &&
+        !option_given(&cli->options, "since"))
         output_note(cli->out, "warming up on the first 1,000 %s",
                     cli->tokens == TOKENS_LOG ? "lines" : "symbols");
     watching.feed = (struct feed){
@@ -140,13 +146,20 @@ const struct command command_watch = {
         "early "
         "end. A pipe gets `line<TAB>reason<TAB>bits<TAB>text<TAB>expected<TAB>p`.\n\n"
         "Each program on each host is a sequence, unless --key or --key-field names others. What "
-        "is flagged is not learned until it keeps coming, or is given again with --accept.",
+        "is flagged is not learned until it keeps coming, or is given again with --accept.\n\n"
+        "Several files, or the files in a folder, are merged by time, and each row then starts "
+        "with its file. A TIME is such as " MOMENT_FORMS ".",
     .example = "journalctl -f -n 50000 | nextsym watch\n"
                "nextsym watch --key 'request=(\\w+)' --train monday.log --frozen tuesday.log",
     .reach = REACH_LEARNS,
     .reads_text = true,
-    .options = OPTIONS(FIELD_OPTION(observe, all), FIELD_OPTION(observe, accept),
-                       FLAG_OPTION("frozen", "Learn nothing from the input."),
-                       FLAG_OPTION("phases", "Print every event, with the HMM's state beside it.")),
+    .options = OPTIONS(
+        FIELD_OPTION(observe, all), FIELD_OPTION(observe, accept),
+        TEXT_OPTION("since", "TIME",
+                    "Judge only from this time on. Earlier lines teach, as --train does."),
+        TEXT_OPTION("until", "TIME", "Stop at this time."),
+        FLAG_OPTION("follow", "Wait for the files to grow, and go on through their rotation."),
+        FLAG_OPTION("frozen", "Learn nothing from the input."),
+        FLAG_OPTION("phases", "Print every event, with the HMM's state beside it.")),
     .run = run,
 };

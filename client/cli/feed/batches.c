@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "client/cli/local.h"
+#include "client/cli/logs/merged_logs.h"
 #include "client/cli/model_setup.h"
 #include "proto/codec/unpack.h"
 
@@ -95,9 +96,11 @@ static bool send_request(struct batches *batches, const struct batch *batch)
         put_stream(cli, cli->streams_made);
     if (batch->ends_sequence || (batch->last && !feed->leave_open))
         nextsym_put_bool(cli->client, "end", true);
-    if (feed->training)
+    // Lines before --since teach as --train does.
+    bool early = feed->merged && merged_logs_early(feed->merged);
+    if (feed->training || early)
         nextsym_put_bool(cli->client, "accept", true);
-    if (!feed->learn)
+    if (!feed->learn && !(early && cli->throw_away))
         nextsym_put_bool(cli->client, "learn", false);
     if (feed->format->parse)
         put_records(request, batch, feed->learn && feed->format == &labelled_format);

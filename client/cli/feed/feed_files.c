@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "client/cli/feed/batches.h"
+#include "client/cli/logs/merged_logs.h"
 #include "client/cli/reader/precheck.h"
 #include "client/cli/reader/single_column.h"
 
@@ -99,15 +100,31 @@ static bool send_file(struct batches *batches)
     return true;
 }
 
+static bool send_and_close(struct batches *batches, bool opened)
+{
+    input_fd = batches->reader.file.fd;
+    bool ok = opened && send_file(batches) && batches_end_file(batches);
+    input_fd = -1;
+    reader_close(&batches->reader);
+    return ok;
+}
+
 static bool feed_file(struct batches *batches, const char *path)
 {
     struct cli *cli = batches->cli;
-    bool ok = reader_open(&batches->reader, batches->feed->format, path,
-                          option_text(&cli->options, "encoding"), &cli->status);
-    input_fd = batches->reader.file.fd;
-    ok = ok && send_file(batches) && batches_end_file(batches);
-    input_fd = -1;
-    reader_close(&batches->reader);
+    return send_and_close(batches,
+                          reader_open(&batches->reader, batches->feed->format, path,
+                                      option_text(&cli->options, "encoding"), &cli->status));
+}
+
+static bool feed_parts(struct batches *batches)
+{
+    bool ok = true;
+    for (struct input_file part;
+         ok && !caught && merged_logs_next_part(batches->feed->merged, &part);) {
+        reader_adopt(&batches->reader, batches->feed->format, &part);
+        ok = send_and_close(batches, true);
+    }
     return ok;
 }
 
@@ -134,8 +151,8 @@ bool feed_files(struct cli *cli, const char *const *paths, size_t count, struct 
     catch_once(SIGTERM, &terminate);
     struct batches batches;
     batches_init(&batches, cli, feed);
-    bool ok = true;
-    for (size_t i = 0; ok && !caught && i < count; i++)
+    bool ok = !feed->merged || feed_parts(&batches);
+    for (size_t i = 0; ok && !caught && !feed->merged && i < count; i++)
         ok = feed_file(&batches, paths[i]);
     ok = batches_finish(&batches, ok);
     sigaction(SIGINT, &interrupt, NULL);

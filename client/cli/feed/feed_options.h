@@ -34,5 +34,7 @@ struct feed {
                   void *context);
     void *context;
 
+    struct merged_logs *merged; // set by `feed_logs`, to be sent in place of the files
+
     uint64_t lines, symbols; // fed so far
 };

@@ -68,6 +68,8 @@ void input_close(struct input_file *input)
 
 bool input_would_block(const struct input_file *input)
 {
+    if (input->source)
+        return input->source->would_block(input);
     return !input->size && !input->decompressor &&
            poll(&(struct pollfd){input->fd, POLLIN, 0}, 1, 0) <= 0;
 }
@@ -135,6 +137,8 @@ static bool read_start(struct input_file *input, byte_array *bytes, struct statu
 
 bool input_read(struct input_file *input, struct status *status)
 {
+    if (input->source)
+        return input->source->read(input, status);
     byte_array *bytes = input->converts ? &input->raw : &input->text;
     bool ok = !input->recognised    ? read_start(input, bytes, status)
               : input->decompressor ? read_compressed(input, bytes, status)

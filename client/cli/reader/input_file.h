@@ -9,8 +9,17 @@
 #include "common/base/mem.h"
 #include "common/base/status.h"
 
+struct input_file;
+
+// Input that is made rather than read, as merged logs are. These stand in for the functions below.
+struct input_source {
+    bool (*read)(struct input_file *input, struct status *status);
+    bool (*would_block)(const struct input_file *input);
+};
+
 struct input_file {
-    const char *name; // for messages
+    struct input_source *source; // or NULL
+    const char *name;            // for messages
     int fd;
     uint64_t size;   // of a regular file; otherwise 0
     uint64_t offset; // bytes read, before they are decompressed

@@ -5,8 +5,16 @@
 bool reader_open(struct input_reader *reader, const struct input_format *format, const char *path,
                  const char *encoding, struct status *status)
 {
-    *reader = (struct input_reader){.format = format, .line = 1};
-    return input_open(&reader->file, path, encoding, status);
+    struct input_file file;
+    bool ok = input_open(&file, path, encoding, status);
+    reader_adopt(reader, format, &file);
+    return ok;
+}
+
+void reader_adopt(struct input_reader *reader, const struct input_format *format,
+                  const struct input_file *file)
+{
+    *reader = (struct input_reader){.format = format, .file = *file, .line = 1};
 }
 
 void reader_close(struct input_reader *reader)

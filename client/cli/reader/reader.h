@@ -54,6 +54,9 @@ struct input_reader {
 // As `input_open`. Close it even if this fails.
 bool reader_open(struct input_reader *reader, const struct input_format *format, const char *path,
                  const char *encoding, struct status *status);
+// Takes over an input that is open.
+void reader_adopt(struct input_reader *reader, const struct input_format *format,
+                  const struct input_file *file);
 void reader_close(struct input_reader *reader);
 // Reads once, as `input_read` does.
 bool reader_fill(struct input_reader *reader, struct status *status);

@@ -1,6 +1,7 @@
 #include "client/cli/commands/watch/phases.h"
 
 #include "client/cli/commands/shared/alert_print.h"
+#include "client/cli/feed/feed_logs.h"
 
 // Only an endless line or stack trace comes near this. Its event is then printed without text.
 enum { MOST_WAITING_BYTES = 8 << 20 };
@@ -40,8 +41,8 @@ void phases_add(struct phases *phases, const struct batch *batch)
     bytes_append(&phases->text, batch->text);
 }
 
-static void print_event(struct output *out, uint64_t line, const nextsym_value *state,
-                        struct span text)
+static void print_event(struct output *out, const char *file, uint64_t line,
+                        const nextsym_value *state, struct span text)
 {
     if (output_is_terminal(out)) {
         output_style(out, (enum style)(STYLE_RED + atoi(nextsym_text(state)) % 6));
@@ -51,14 +52,16 @@ static void print_event(struct output *out, uint64_t line, const nextsym_value *
         log_line_print(out, text);
         return;
     }
+    if (file)
+        row_text(out, "file", span_of(file));
     row_int(out, "line", (int64_t)line);
     row_value(out, "state", state);
     row_text(out, "text", text);
     row_end(out);
 }
 
-void phases_print(struct phases *phases, struct output *out, const struct batch *batch,
-                  const nextsym_value *reply, uint64_t last_line)
+void phases_print(struct phases *phases, const struct cli *cli, const struct feed *feed,
+                  const struct batch *batch, const nextsym_value *reply, uint64_t last_line)
 {
     const nextsym_value *lines = nextsym_get(reply, "lines"),
                         *states = nextsym_get(reply, "states");
@@ -67,6 +70,8 @@ void phases_print(struct phases *phases, struct output *out, const struct batch 
             batch->line_base + (uint64_t)nextsym_int(nextsym_at(lines, phases->printed));
         if (line > last_line)
             return;
-        print_event(out, line, nextsym_at(states, phases->printed), line_numbered(phases, line));
+        struct span text = line_numbered(phases, line);
+        const char *file = feed_locate(cli, feed, batch, &line);
+        print_event(cli->out, file, line, nextsym_at(states, phases->printed), text);
     }
 }

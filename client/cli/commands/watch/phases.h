@@ -15,5 +15,5 @@ struct phases {
 // Call this with each reply's batch, before `phases_print`.
 void phases_add(struct phases *phases, const struct batch *batch);
 // Prints the reply's events that start no later than `last_line`, unless they are printed already.
-void phases_print(struct phases *phases, struct output *out, const struct batch *batch,
-                  const nextsym_value *reply, uint64_t last_line);
+void phases_print(struct phases *phases, const struct cli *cli, const struct feed *feed,
+                  const struct batch *batch, const nextsym_value *reply, uint64_t last_line);
