@@ -87,10 +87,19 @@ static void append_entry(sd_journal *journal, byte_array *text)
     append_message(text, field_of(journal, "MESSAGE", LONGEST_MESSAGE));
 }
 
+// The command line prints alerts, each of which would raise another.
+static bool is_alert(sd_journal *journal)
+{
+    struct span program = field_of(journal, "SYSLOG_IDENTIFIER", LONGEST_NAME);
+    return span_equal(program, span_of("nextsym")) ||
+           span_equal(program, span_of("nextsym-alerts"));
+}
+
 int entries_read(sd_journal *journal, byte_array *text, size_t enough)
 {
     int result = 0;
     while (text->count < enough && (result = sd_journal_next(journal)) > 0)
-        append_entry(journal, text);
+        if (!is_alert(journal))
+            append_entry(journal, text);
     return result;
 }

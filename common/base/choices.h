@@ -7,5 +7,9 @@ enum tokens { TOKENS_SYMBOLS, TOKENS_WORDS, TOKENS_CHARS, TOKENS_BYTES, TOKENS_L
 enum using { USING_BIGRAM, USING_NGRAM, USING_HMM };
 #define USING_NAMES "bigram", "ngram", "hmm"
 
+// A low alert is worth a look, and a high one is worth waking someone.
+enum severity { SEVERITY_LOW, SEVERITY_HIGH };
+#define SEVERITY_NAMES "low", "high"
+
 enum format { FORMAT_MODEL, FORMAT_ARPA };
 #define FORMAT_NAMES "model", "arpa"

@@ -62,6 +62,7 @@ static const struct rule {
 } rules[OP_COUNT] = {
     [OP_create] = {write_new_model, .any_model = true},
     [OP_import] = {write_new_model, .any_model = true},
+    [OP_configure] = {.any_model = true},
     [OP_observe] = {write_observe},
     [OP_adopt] = {write_own_request},
     [OP_fade] = {write_own_request},
@@ -163,6 +164,32 @@ void journal_slice(struct task *task)
 {
     if (task->ticket && task->model->settings.persist)
         append(task, RECORD_SLICE, span_of(""), span_of(""));
+}
+
+static bool is_recording(const struct task *task)
+{
+    const struct journal *journal = &task->engine->journal;
+    return task->model->settings.persist && journal->append &&
+           (!journal->ready || journal->ready(journal->context, &(struct status){0}));
+}
+
+// A disk that has failed comes back by a snapshot, which has the number.
+void journal_skip(struct task *task, uint64_t number)
+{
+    if (!is_recording(task))
+        return;
+    struct packer frame = {0};
+    struct map map = frame_begin(&frame, OP_skip, task->request.model);
+    pack_uint(map_key(&map, "number"), number);
+    append(task, RECORD_REQUEST, span_of(""), packer_span(&frame));
+    packer_free(&frame);
+    task->durability = MAX(task->durability, DURABILITY_WRITTEN);
+}
+
+void journal_await_if_able(struct task *task)
+{
+    if (is_recording(task))
+        task->durability = DURABILITY_SYNCED;
 }
 
 void journal_await(struct task *task)

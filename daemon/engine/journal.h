@@ -25,6 +25,10 @@ bool journal_commit(struct task *task, struct change change);
 void journal_slice(struct task *task);
 // For a reply that vouches for an earlier change: it waits until that is on disk, or fails.
 void journal_await(struct task *task);
+// The same for a reply that is worth having even if the disk has failed.
+void journal_await_if_able(struct task *task);
+// Records that an alert which is not stored has taken this number. It cannot fail.
+void journal_skip(struct task *task, uint64_t number);
 
 // Ends a change that has no record. A later record would be replayed onto a state that lacks it, so
 // the model takes no other change until a snapshot has stored this one.

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "daemon/engine/alert_codec.h"
+#include "daemon/engine/journal.h"
 #include "daemon/model/detector/policy_part.h"
 
 enum { MOST_UNSENT_BYTES = 1 << 20 };
@@ -58,6 +59,8 @@ static void take_alert(struct sink *sink, const struct alert *alert)
 {
     struct report *report = (struct report *)sink;
     const struct task *task = report->task;
+    if (alert->unstored)
+        report->unstored_number = alert->number;
     struct packer *packer = list_item(&report->alerts);
     size_t start = packer->buffer.size;
     alert_pack(alert, packer);
@@ -67,8 +70,16 @@ static void take_alert(struct sink *sink, const struct alert *alert)
         ARRAY_PUSH(report->unpublished, (struct stretch){start, packer->buffer.size - start});
 }
 
+void report_record_numbers(struct report *report)
+{
+    if (report->unstored_number)
+        journal_skip(report->task, report->unstored_number);
+    report->unstored_number = 0;
+}
+
 void report_publish(struct report *report)
 {
+    report_record_numbers(report);
     ARRAY_EACH (alert, report->unpublished) {
         const struct engine *engine = report->task->engine;
         engine->publish(engine->publish_context, report->task->request.model,

@@ -14,6 +14,7 @@ struct report {
     struct task *task;
     struct list symbols, ends, keys, settled, ids, lines, bits, totals, alerts;
     ARRAY(struct stretch) unpublished; // of `alerts`
+    uint64_t unstored_number; // of its last alert that is not stored, until that is journalled
 };
 
 // Sets up a zeroed report, and returns the task's work on a stream, which writes to it. The stream
@@ -21,7 +22,9 @@ struct report {
 struct ingest report_begin(struct report *report, struct task *task, struct stream *stream);
 void report_free(struct report *report);
 
-// Hands the new alerts to subscribers. On the loop only.
+// Journals the numbers that alerts on unlearned input have taken. On the loop only.
+void report_record_numbers(struct report *report);
+// Does that, and hands the new alerts to subscribers. On the loop only.
 void report_publish(struct report *report);
 
 // Alerts that a timer raised have no reader, so they wait in the stream for its next reply.

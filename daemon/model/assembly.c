@@ -1,5 +1,7 @@
 #include "daemon/model/assembly.h"
 
+#include "daemon/model/alerts/alert_history.h"
+#include "daemon/model/alerts/mutes.h"
 #include "daemon/model/detector/policy_part.h"
 #include "daemon/model/hmm/hidden_kinds.h"
 #include "daemon/model/predictor/counts_part.h"
@@ -25,6 +27,16 @@ static bool add_source(struct model *model, struct status *status)
     return source->state;
 }
 
+static void add_alerting(struct model *model)
+{
+    model->policy = policy_new(model);
+    struct part history = alert_history_part_new(model->vocab);
+    model->history = history.state;
+    model->mutes = NEW(struct mutes);
+    ARRAY_PUSH(model->parts, history);
+    ARRAY_PUSH(model->parts, (struct part){&mutes_part, model->mutes});
+}
+
 struct model *model_new(const struct settings *settings, struct vocab *vocab, struct status *status)
 {
     struct model *model = NEW(struct model);
@@ -40,7 +52,7 @@ struct model *model_new(const struct settings *settings, struct vocab *vocab, st
         return NULL;
     }
     if (settings->watch)
-        model->policy = policy_new(model);
+        add_alerting(model);
     return model;
 }
 

@@ -133,6 +133,7 @@ static void clear_stream(const struct erasure *erasure, struct stream *stream, i
         clear_text(&ingest, *text);
     for (symbol_id id = 0; id < corpus_distinct(erasure->input); id++)
         clear_text(&ingest, vocab_text(erasure->input->symbols, id));
+    mutes_part.forget(&stream->ignored, erasure->secret);
     stream_drop_unsent(stream);
     stream_account(stream);
     sink_free(&sink);

@@ -20,7 +20,9 @@ struct model {
     struct source source;
     struct counts *counts;
     struct hidden *hidden;
-    struct policy *policy; // NULL unless it watches
+    struct policy *policy; // NULL unless it watches, as are the next two
+    struct alert_history *history;
+    struct mutes *mutes;
 
     struct rng rng;
     uint64_t observed, since_fade;

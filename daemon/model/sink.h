@@ -1,6 +1,7 @@
 // Where a model writes what it makes of its input.
 #pragma once
 
+#include "common/base/choices.h"
 #include "daemon/math/hmm/decoder.h"
 #include "daemon/model/batch.h"
 
@@ -18,15 +19,11 @@ struct expected {
     uint32_t usual, found;
 };
 
-enum severity {
-    SEVERITY_LOW,  // worth a look
-    SEVERITY_HIGH, // worth waking someone
-};
-
 struct alert {
     uint64_t number;
     uint64_t resolves;  // on a `resolved` alert, the number of the one that it ends; otherwise 0
     uint64_t signature; // what `policy_accept` takes; 0 if there is nothing to accept
+    bool unstored;      // its input is not learned, so no text of it may reach the disk
     const char *reason;
     enum severity severity;
     int64_t time;        // in milliseconds since 1970, by the log's clock if it has one

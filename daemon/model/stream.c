@@ -20,6 +20,7 @@ static void free_progress(struct stream *stream)
     open_keys_free(stream->open_keys);
     stream->open_keys = NULL;
     sequence_clear(&stream->sequence);
+    mutes_part.free(&stream->ignored);
 }
 
 struct stream *stream_new(struct model *model, struct span name)
@@ -100,11 +101,12 @@ double stream_peak_work(const struct stream *stream)
 static void count_bytes(struct stream *stream)
 {
     stream->model->stream_bytes -= stream->bytes;
-    stream->bytes =
-        sizeof *stream + sequence_bytes(&stream->sequence) + open_keys_bytes(stream->open_keys) +
-        stream->model->source.ops->input_bytes(stream->input) +
-        (stream->keyed ? keyed_count_bytes(stream->keyed) : 0) +
-        (stream->recency ? recency_bytes(stream->recency) : 0) + ARRAY_BYTES(stream->unsent);
+    stream->bytes = sizeof *stream + sequence_bytes(&stream->sequence) +
+                    open_keys_bytes(stream->open_keys) +
+                    stream->model->source.ops->input_bytes(stream->input) +
+                    (stream->keyed ? keyed_count_bytes(stream->keyed) : 0) +
+                    (stream->recency ? recency_bytes(stream->recency) : 0) +
+                    ARRAY_BYTES(stream->unsent) + mutes_part.bytes(&stream->ignored);
     stream->model->stream_bytes += stream->bytes;
 }
 
@@ -129,6 +131,7 @@ void stream_prune(struct stream *stream, struct symbol_map map)
 void stream_save_progress(const struct stream *stream, struct writer *writer)
 {
     write_section(writer, "progress", PROGRESS_VERSION);
+    mutes_part.save(&stream->ignored, writer);
     write_uint(writer, stream->position);
     stream->model->source.ops->save_input(stream->input, writer);
     if (stream->keyed)
@@ -142,6 +145,8 @@ void stream_load_progress(struct stream *stream, struct reader *reader)
     stream_reset(stream);
     stream->begun = true;
     uint64_t version = read_section(reader, "progress", PROGRESS_VERSION);
+    if (version > 1)
+        mutes_part.load(&stream->ignored, reader);
     stream->position = (uint64_t)read_number(reader);
     stream->model->source.ops->load_input(stream->input, reader);
     if (stream->keyed)

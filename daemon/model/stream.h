@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/math/counts/recency.h"
+#include "daemon/model/alerts/mutes.h"
 #include "daemon/model/sequence.h"
 
 #define STREAM_UNNAMED UINT32_MAX
@@ -26,6 +27,7 @@ struct stream {
     struct keyed *keyed; // the sequences of a keyed source, beside the one below; otherwise NULL
     struct open_keys *open_keys; // those that its client names; NULL until it does
     struct sequence sequence;
+    struct mutes ignored; // the `ignore` of its latest request
 
     // Alerts that its timers raised, in the holder's encoding, until its client next asks.
     byte_array unsent;

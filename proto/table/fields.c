@@ -11,5 +11,8 @@ const char *const *field_choices(enum field field)
     static const char *const tokens[] = {TOKENS_NAMES, NULL};
     static const char *const using[] = {USING_NAMES, NULL};
     static const char *const format[] = {FORMAT_NAMES, NULL};
+    static const char *const severity[] = {SEVERITY_NAMES, NULL};
+    if (field == FIELD_severity)
+        return severity;
     return field == FIELD_tokens ? tokens : field == FIELD_using ? using : format;
 }

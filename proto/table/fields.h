@@ -67,6 +67,13 @@ enum field_type {
     X(all, BOOL, 0, 0)                                                                             \
     X(exact, BOOL, 0, 0)                                                                           \
     X(accept, BOOL, 0, 0)                                                                          \
+    X(ignore, TEXT, 1, 4096)                                                                       \
+    X(mute, TEXT, 1, 4096)                                                                         \
+    X(unmute, TEXT, 1, 4096)                                                                       \
+    X(number, INT, 1, 0x1p62)                                                                      \
+    X(after, INT, 0, 0x1p62)                                                                       \
+    X(since, REAL, -1e12, 1e12)                                                                    \
+    X(severity, CHOICE, 0, 0)                                                                      \
     X(context, CONTEXT, 0, 0)                                                                      \
     X(partial, BOOL, 0, 0)                                                                         \
     X(recent, NAME, 1, MAX_NAME_BYTES)                                                             \

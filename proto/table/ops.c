@@ -106,6 +106,8 @@ const struct op_spec op_specs[OP_COUNT] = {
         USING,
         SKIP_UNKNOWN,
         DEFAULT(all, false, "Keep repeated alerts."),
+        OPTIONAL(ignore, "A regular expression for events that raise no alert on this stream, until "
+                         "its next `observe`."),
         DEFAULT(accept, false, "Take the input as normal: learn all of it, and raise no alerts."))},
 
     [OP_release] = {"release", "Close and remove a stream, a producer or both.",
@@ -127,6 +129,25 @@ const struct op_spec op_specs[OP_COUNT] = {
         INPUT,
         DEFAULT(all, false, "Remove every symbol that holds the text, however many there are."),
         DEFAULT(exact, false, "Take whole symbols only, as `symbols` does, and leave longer ones."))},
+
+    [OP_alerts] = {"alerts", "List a model's kept alerts; or accept one, mute or unmute.",
+        "`mutes`. Unless it makes a change: `alerts`, oldest first; `latest`, the highest number "
+        "so far; and `dropped`, the highest that has left the history to make room.", PARAMS(
+        MODEL,
+        DEFAULT(after, 0, "Only alerts with a higher `number`."),
+        OPTIONAL(since, "Only those from this `time` on, in seconds since 1970."),
+        DEFAULT(severity, SEVERITY_LOW, "Only alerts that are at least this severe."),
+        OPTIONAL(k, "Only the first so many."),
+        DEFAULT(accept, false, "Take what the alert `number` showed as normal."),
+        OPTIONAL(number, "The alert to accept."),
+        OPTIONAL(mute, "From now on, raise no alert for events that match this regular "
+                       "expression."),
+        OPTIONAL(unmute, "Remove this mute, if it is there."))},
+
+    [OP_configure] = {"configure", "Change a setting of a model that watches.", "Nothing more.",
+        PARAMS(
+        MODEL,
+        REQUIRED(budget, "From now on, this share of normal sequences may raise an alert."))},
 
     [OP_predict] = {"predict", "Rank what comes next.",
         "`predictions`: `[{symbol, p}]`, likeliest first; `end` and `unknown`, the probabilities "
@@ -247,6 +268,9 @@ const struct op_spec op_specs[OP_COUNT] = {
 
     [OP_fade] = {"fade", "Halve a model's counts to make room.", "Nothing more.",
         PARAMS(MODEL), .internal = true},
+
+    [OP_skip] = {"skip", "Use up the numbers of alerts that are not stored.", "Nothing more.",
+        PARAMS(MODEL, REQUIRED(number, "The last of them.")), .internal = true},
 
     [OP_adopt] = {"adopt", "Take on the outcome of a fit.", "Nothing more.", PARAMS(
         MODEL,

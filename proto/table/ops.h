@@ -5,15 +5,16 @@
 #include "common/base/span.h"
 #include "proto/table/fields.h"
 
-// `tick`, `fade` and `adopt` are the engine's own: they record what depends on timing.
+// `tick`, `fade`, `adopt` and `skip` are the engine's own: they record what depends on timing.
 // clang-format off
 #define OPS(X)                                                                                     \
     X(ping) X(create) X(drop) X(list) X(info) X(stats)                                             \
     X(observe) X(release) X(producer) X(forget)                                                    \
+    X(alerts) X(configure)                                                                         \
     X(predict) X(generate) X(score) X(decode)                                                      \
     X(counts) X(templates) X(parameters) X(fit) X(chain)                                           \
     X(export) X(import) X(merge) X(upload) X(download)                                             \
-    X(tick) X(fade) X(adopt)
+    X(tick) X(fade) X(adopt) X(skip)
 // clang-format on
 
 enum op {

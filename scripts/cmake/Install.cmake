@@ -32,6 +32,7 @@ install_template(${package}/nextsym.pc.in ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install_template(${units}/nextsym.service.in lib/systemd/system)
 install_template(${units}/user/nextsym.service.in lib/systemd/user)
 install_template(${units}/nextsym-journal.service.in lib/systemd/system)
+install_template(${units}/nextsym-alerts@.service.in lib/systemd/system)
 if(TARGET nextsym-bridge)
   install_template(${units}/nextsym-bridge@.service.in lib/systemd/system)
 endif()
@@ -41,6 +42,8 @@ install(FILES ${units}/nextsym.sysusers DESTINATION lib/sysusers.d RENAME nextsy
 
 install(DIRECTORY docs/ TYPE DOC PATTERN man EXCLUDE)
 install(FILES CHANGELOG.md ${units}/nextsymd.conf ${units}/tcp.conf TYPE DOC)
+install(PROGRAMS examples/alertmanager.py DESTINATION ${CMAKE_INSTALL_DATADIR}/nextsym)
+install(FILES examples/rsyslog.conf TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 # LAPACK is linked in, and its licence asks for its notice.
 install(FILES /usr/share/doc/liblapack-dev/copyright TYPE DOC RENAME copyright.lapack OPTIONAL)

@@ -1,5 +1,6 @@
 """Ways to look at a running daemon from the outside."""
 import contextlib
+import select
 import subprocess
 import time
 
@@ -13,6 +14,20 @@ def wait_until(condition):
         assert time.monotonic() < give_up, "it never happened"
         time.sleep(0.01)
     return value
+
+
+@contextlib.contextmanager
+def running(*command, **options):
+    with subprocess.Popen(command, bufsize=0, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def next_line(pipe):
+    assert select.select([pipe], [], [], PATIENCE)[0]
+    return pipe.readline()
 
 
 def failed_start(arguments, **options):

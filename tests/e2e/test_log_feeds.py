@@ -10,7 +10,7 @@ from subprocess import PIPE
 
 import pytest
 from harness import BUILD, NEXTSYM, PATIENCE, ROOT, Refusal, run
-from probes import wait_until
+from probes import next_line, running, wait_until
 
 STEPS = ["job queued", "job started", "job done"]
 RSYSLOGD = shutil.which("rsyslogd", path="/usr/sbin:/sbin")
@@ -21,20 +21,6 @@ needs_rsyslog = pytest.mark.skipif(not list(Path("/usr/lib").glob("*/rsyslog/omc
                                    reason="needs rsyslog-czmq")
 needs_journal = pytest.mark.skipif(not JOURNAL_REMOTE.exists(),
                                    reason="needs systemd-journal-remote")
-
-
-@contextlib.contextmanager
-def running(*command, **options):
-    with subprocess.Popen(command, bufsize=0, **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def next_line(pipe):
-    assert select.select([pipe], [], [], PATIENCE)[0]
-    return pipe.readline()
 
 
 def counts(client, model):
@@ -128,9 +114,10 @@ def test_the_journal_is_fed_exactly_once_through_crashes_and_rotation(service):
     assert counts(client, "journal") == {**dict.fromkeys(STEPS, 5001), "it broke | ValueError": 1}
 
 
-def test_the_journals_unit_is_sound(tmp_path):
-    unit = (ROOT / "systemd/nextsym-journal.service.in").read_text()
-    path = tmp_path / "nextsym-journal.service"
+@pytest.mark.parametrize("name", ["nextsym-journal.service", "nextsym-alerts@.service"])
+def test_a_feeds_unit_is_sound(tmp_path, name):
+    unit = (ROOT / f"systemd/{name}.in").read_text()
+    path = tmp_path / name.replace("@", "@m")
     path.write_text(unit.replace("@CMAKE_INSTALL_FULL_BINDIR@", str(FEEDER.parent)))
     done = subprocess.run(["systemd-analyze", "verify", "--man=no", "--recursive-errors=no", path],
                           capture_output=True)

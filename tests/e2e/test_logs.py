@@ -186,7 +186,8 @@ def test_a_terminal_gets_paragraphs_and_no_control_characters(tmp_path):
     shown = os.read(ours, 4096).decode()
     os.close(ours)
     os.close(theirs)
-    assert shown.startswith("line 8001: new template in web shop") and "\033" not in shown
+    assert shown.startswith(("HIGH: ", "low: ")) and "\033" not in shown
+    assert "\n  alert 1 at " in shown and " in web shop, line 8001" in shown
     assert "]: disk on fire" in shown and "%) cart opened" in shown
 
 

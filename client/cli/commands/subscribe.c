@@ -4,7 +4,7 @@
 #include <unistd.h>
 #include <zmq.h>
 
-#include "client/cli/commands/shared/alert_print.h"
+#include "client/cli/commands/shared/delivery.h"
 #include "client/lib/curve.h"
 #include "common/base/vocab.h"
 #include "proto/codec/endpoint.h"
@@ -125,8 +125,8 @@ static bool print_alert(struct cli *cli, struct subscription *subscription, cons
     if (ok) {
         const nextsym_value *alert = object_value(&map);
         note_gap(cli, subscription, bytes_span(model), nextsym_int(nextsym_get(alert, "seq")));
-        alert_print(
-            cli->out, alert,
+        alert_deliver(
+            cli, alert,
             (struct origin){"model", model->items, nextsym_int(nextsym_get(alert, "line"))});
         output_flush(cli->out);
     }
@@ -152,7 +152,7 @@ static bool print_alerts(struct cli *cli, struct subscription *subscription)
 static bool run(struct cli *cli)
 {
     struct subscription subscription = {0};
-    if (!find_endpoint(cli, subscription.endpoint))
+    if (!delivery_check(cli) || !find_endpoint(cli, subscription.endpoint))
         return false;
     subscription.context = zmq_ctx_new();
     subscription.socket = zmq_socket(subscription.context, ZMQ_SUB);
@@ -178,6 +178,8 @@ const struct command command_subscribe = {
     .options =
         OPTIONS(OWN_OPTION("model", NAME, .letter = 'm', .value = "MODEL",
                            .help = "Only this model's alerts."),
+                DELIVERY_OPTIONS,
+                REAL_OPTION("timeout", 0.001, 1e6, "Seconds that --exec may take. Default: 60."),
                 FLAG_OPTION("system", "Subscribe to the system's daemon."),
                 TEXT_OPTION("certificate", "FILE", "For tcp, this client's certificate."),
                 TEXT_OPTION("server-key", "FILE", "For tcp, the daemon's public certificate."),

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "client/cli/cli_model.h"
-#include "client/cli/commands/shared/alert_print.h"
+#include "client/cli/commands/shared/delivery.h"
 #include "client/cli/commands/watch/phases.h"
 #include "client/cli/feed/feed_logs.h"
 #include "client/cli/moment.h"
@@ -19,10 +19,24 @@ struct watching {
     struct feed feed;
 };
 
+// Several are joined into one.
+static void put_ignored(struct cli *cli)
+{
+    const struct choice *ignore = option_find(&cli->options, "ignore");
+    if (!ignore)
+        return;
+    byte_array joined = {0};
+    ARRAY_EACH (text, ignore->texts)
+        bytes_printf(&joined, ignore->texts.count > 1 && **text ? "|(?:%s)" : "|%s", *text);
+    nextsym_put_bytes(cli->client, "ignore", joined.items + 1, joined.count - 1);
+    ARRAY_FREE(joined);
+}
+
 static void add_fields(struct cli *cli, const struct batch *batch, void *context)
 {
     struct watching *watching = context;
     bool poll = !batch->text.size && !batch->last;
+    put_ignored(cli);
     if (poll)
         nextsym_put_bool(cli->client, "sync", false);
     if (watching->with_phases) {
@@ -51,10 +65,9 @@ static bool print_reply(struct cli *cli, const struct batch *batch, const nextsy
         if (cli->local && number <= watching->latest)
             continue;
         watching->latest = number;
-        watching->alerts++;
         phases_print(&watching->phases, cli, &watching->feed, batch, reply, line);
         const char *file = feed_locate(cli, &watching->feed, batch, &line);
-        alert_print(cli->out, alert, (struct origin){"file", file, (int64_t)line});
+        watching->alerts += alert_deliver(cli, alert, (struct origin){"file", file, (int64_t)line});
     }
     phases_print(&watching->phases, cli, &watching->feed, batch, reply, UINT64_MAX);
     watching->collapsed += nextsym_int(nextsym_get(reply, "collapsed"));
@@ -113,7 +126,7 @@ static bool run(struct cli *cli)
     cli->uses_hmm = watching.with_phases;
     option_default(&cli->options, "tokens", "log");
     option_default(&cli->options, "watch", "true");
-    if (!check_model(cli, &watching))
+    if (!delivery_check(cli) || !check_model(cli, &watching))
         return false;
     if (!watching.warm && !option_flag(&cli->options, "accept") &&
         !option_given(&cli->options, "since"))
@@ -143,8 +156,8 @@ const struct command command_watch = {
     .details =
         "It learns what is normal as it reads, and raises alerts after 1,000 lines or --train. The "
         "reasons are a new template, a surprising transition, an unusual mix of events and an "
-        "early "
-        "end. A pipe gets `line<TAB>reason<TAB>bits<TAB>text<TAB>expected<TAB>p`.\n\n"
+        "early end. A pipe gets line, reason, bits, text, expected, p, severity, time and summary, "
+        "between tabs.\n\n"
         "Each program on each host is a sequence, unless --key or --key-field names others. What "
         "is flagged is not learned until it keeps coming, or is given again with --accept.\n\n"
         "Several files, or the files in a folder, are merged by time, and each row then starts "
@@ -154,6 +167,8 @@ const struct command command_watch = {
     .reach = REACH_LEARNS,
     .reads_text = true,
     .options = OPTIONS(
+        DELIVERY_OPTIONS,
+        TEXT_OPTION("ignore", "REGEX", "Raise no alert for events that match. May be repeated."),
         FIELD_OPTION(observe, all), FIELD_OPTION(observe, accept),
         TEXT_OPTION("since", "TIME",
                     "Judge only from this time on. Earlier lines teach, as --train does."),

@@ -34,7 +34,9 @@ static void build_model(struct task *task)
 
 static enum task_state confirm_model(struct task *task, const struct model *existing)
 {
-    const struct creation *job = task->job;
+    struct creation *job = task->job;
+    if (!GIVEN(&task->request, budget)) // `configure` may have changed it
+        job->settings.budget = existing->settings.budget;
     const char *differs = settings_difference(&existing->settings, &job->settings);
     if (differs)
         return REFUSE(task, EXISTS,

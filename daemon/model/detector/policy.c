@@ -107,7 +107,7 @@ static enum ruling rule(const struct review *review, const struct subject *subje
         return RULING_NORMAL;
     }
     if (outlet_mutes(review->ingest, bytes_span(&window->text)))
-        return RULING_NORMAL;
+        return RULING_REPEAT; // not learned, so that it is flagged again once it is unmuted
     struct oddity oddity = {finding->signature, event ? event->time : review->ingest->now,
                             window->job};
     enum standing standing = note_anomaly(review, oddity);

@@ -50,17 +50,14 @@ static void save(const void *state, struct writer *writer)
 {
     const struct policy *policy = state;
     write_uint(writer, policy->lines);
-    write_uint(writer, policy->last_number);
     recurrences_save(policy->recurrences, writer);
 }
 
 static void load(void *state, struct reader *reader)
 {
     struct policy *policy = state;
-    if (reader->version > 1) { // format 1 has the lines elsewhere
+    if (reader->version > 1) // format 1 has the lines elsewhere
         policy->lines = read_below(reader, WARM_UP_LINES + 1);
-        policy->last_number = (uint64_t)read_number(reader);
-    }
     recurrences_free(policy->recurrences);
     policy->recurrences = recurrences_load(reader);
 }

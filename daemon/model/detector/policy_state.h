@@ -7,9 +7,8 @@
 enum { WARM_UP_LINES = 1000 };
 
 struct policy {
-    void *detectors[DETECTOR_COUNT];           // the state of each of `detector_kinds`
-    uint64_t lines;                            // seen so far, up to WARM_UP_LINES
-    uint64_t last_number, last_unsaved_number; // of an alert
+    void *detectors[DETECTOR_COUNT]; // the state of each of `detector_kinds`
+    uint64_t lines;                  // seen so far, up to WARM_UP_LINES
     struct recurrences *recurrences;
     struct recurrences *unsaved; // for input that is not learned
 };

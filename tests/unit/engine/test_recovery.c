@@ -61,6 +61,7 @@ static struct task *random_observe(struct rig *rig, const struct kind *kind, str
                                          ",'score':true",
                                          ",'totals':true",
                                          ",'accept':true",
+                                         ",'ignore':'ERROR|a b'",
                                          ",'all':true"};
     static const char *const streams[] = {"'s0'", "'s1'", "'s2'", "'s3'", "null"};
     char *text = kind->text(rng, rng_below(rng, 12) ? rng_below(rng, 60) : 60000);
@@ -92,6 +93,10 @@ static struct task *random_request(struct rig *rig, const struct kind *kind, str
         "'op':'score','text':'a b c'",
         "'op':'fit','sequences':[['a','b','b','a']],'iterations':2",
         "'op':'export'",
+        "'op':'alerts','mute':'crashed|c'",
+        "'op':'alerts','unmute':'crashed|c'",
+        "'op':'alerts','accept':true,'number':2",
+        "'op':'configure','budget':0.05",
     };
     if (rng_below(rng, 3))
         return random_observe(rig, kind, rng);

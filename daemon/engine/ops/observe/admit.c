@@ -201,6 +201,8 @@ enum task_state op_observe(struct task *task)
         (needs_predictor_now(request) && !check_predictor(task, job->predictor)) ||
         (request->decode && !hidden_check(model->hidden, &task->status)))
         return TASK_DONE;
+    if (GIVEN(request, ignore) && !mute_check(request->ignore, "ignore", &task->status))
+        return TASK_DONE;
     struct resolved resolved = resolved_read(&task->resolved, &job->symbols);
     job->applied = resolved.applied;
     job->slice = resolved.slice;

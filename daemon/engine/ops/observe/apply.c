@@ -107,6 +107,7 @@ static void prepare_stream(struct task *task, struct observation *job)
     stream_begin(&job->ingest);
     stream_set_learning(&job->ingest, request->learn);
     resolved_read_stream(&task->resolved, stream);
+    mutes_set(&stream->ignored, request->ignore);
     stream->used = task->now;
     if (!job->change.transient) {
         stream->stored = true;
@@ -171,6 +172,8 @@ static enum task_state end_slice(struct task *task)
 {
     struct observation *job = task->job;
     job->change.resolved = bytes_span(&job->resolved.bytes);
+    if (task->request.learn) // alerts on the stream's unlearned input came before its own
+        report_record_numbers(&job->report);
     if (task->slices++)
         journal_slice(task);
     else
