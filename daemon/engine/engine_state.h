@@ -45,6 +45,7 @@ struct engine {
 
     struct journal journal;         // zeroed during recovery, and if nothing is stored
     ARRAY(struct task *) replaying; // tasks whose later slices are still to come
+    ARRAY(struct staged *) staged;  // requests whose later pieces are
     bool held;
     uint64_t snapshots_begun, snapshots_ended;
     int64_t snapshot_deadline;

@@ -2,6 +2,10 @@
 
 #include "daemon/model/export_format.h"
 
+// A record starts with one number for its kind and its format.
+enum { KINDS_PER_FORMAT = 16 };
+enum { PIECE_BYTES = 1 << 20 };
+
 struct map frame_begin(struct packer *packer, enum op op, struct span model)
 {
     struct map map = map_begin(packer);
@@ -58,7 +62,6 @@ static const struct rule {
     bool on_full_disk; // it goes ahead when other changes are refused
     bool purges;       // its reply waits for a snapshot, and for the older files to go
     bool unrecorded;   // that snapshot alone stores it
-    bool query;        // it never makes a change
 } rules[OP_COUNT] = {
     [OP_create] = {write_new_model, .any_model = true},
     [OP_import] = {write_new_model, .any_model = true},
@@ -69,17 +72,13 @@ static const struct rule {
     // These may be what lets a snapshot fit again. A record of `forget` would hold the secret.
     [OP_drop] = {.any_model = true, .on_full_disk = true, .purges = true},
     [OP_forget] = {.any_model = true, .on_full_disk = true, .purges = true, .unrecorded = true},
-    [OP_predict] = {.query = true},
-    [OP_score] = {.query = true},
-    [OP_generate] = {.query = true},
-    [OP_info] = {.query = true},
 };
 
 // ---- Records
 
 void record_write_head(const struct record *record, struct writer *writer)
 {
-    write_uint(writer, record->kind + RECORD_KINDS * (STORAGE_FORMAT - 1));
+    write_uint(writer, record->kind + KINDS_PER_FORMAT * (STORAGE_FORMAT - 1));
     write_uint(writer, record->ticket);
     write_uint(writer, (uint64_t)record->time);
     write_span(writer, record->resolved);
@@ -103,9 +102,10 @@ static void append(const struct task *task, enum record_kind kind, struct span r
 bool record_parse(struct span bytes, struct record *record)
 {
     struct reader reader = {.rest = bytes};
-    uint32_t head = read_below(&reader, (uint64_t)RECORD_KINDS * STORAGE_FORMAT);
-    record->kind = head % RECORD_KINDS;
-    record->format = head / RECORD_KINDS + 1;
+    uint32_t head = read_below(&reader, (uint64_t)KINDS_PER_FORMAT * STORAGE_FORMAT);
+    record->kind = head % KINDS_PER_FORMAT;
+    record->format = head / KINDS_PER_FORMAT + 1;
+    reader_require(&reader, record->kind < RECORD_KINDS);
     record->ticket = read_uint(&reader);
     record->time = read_number(&reader);
     record->resolved = record->format > 1 ? read_span(&reader) : span_of("");
@@ -134,8 +134,9 @@ static void append_request(const struct task *task, struct change change)
     struct packer frame = {0};
     if (rules[change.op].write)
         rules[change.op].write(task, change, &frame);
-    append(task, RECORD_REQUEST, change.resolved,
-           frame.buffer.size ? packer_span(&frame) : task->frame);
+    append(task, task->staged ? RECORD_LAST_PIECE : RECORD_REQUEST, change.resolved,
+           frame.buffer.size ? packer_span(&frame)
+                             : span_slice(task->frame, task->staged, SIZE_MAX));
     packer_free(&frame);
 }
 
@@ -158,6 +159,19 @@ bool journal_commit(struct task *task, struct change change)
         return false;
     journal_record(task, change);
     return true;
+}
+
+bool journal_stage(struct task *task, struct change change)
+{
+    bool stored = change.added ? change.added->settings.persist : is_stored(task, change);
+    if (!stored || !task->engine->journal.append || task->frame.size - task->staged <= PIECE_BYTES)
+        return true;
+    if (!task->staged)
+        task->ticket = ++task->engine->serials;
+    append(task, task->staged ? RECORD_PIECE : RECORD_FIRST_PIECE, span_of(""),
+           span_slice(task->frame, task->staged, PIECE_BYTES));
+    task->staged += PIECE_BYTES;
+    return false;
 }
 
 void journal_slice(struct task *task)
@@ -210,7 +224,7 @@ void journal_await_snapshot(struct task *task)
 bool journal_blocks(const struct task *task)
 {
     return task->entry->awaited_snapshot > task->engine->snapshots_ended &&
-           !rules[task->request.op].query;
+           (task->request.op == OP_fit || !op_specs[task->request.op].query);
 }
 
 // Half of the time is left for the snapshot, and for attempts on a failing disk.

@@ -21,6 +21,9 @@ bool journal_check(struct task *task, struct change change);
 void journal_record(struct task *task, struct change change);
 // Does both.
 bool journal_commit(struct task *task, struct change change);
+// Writing a large request at once would hold up the loop. So before it is committed, this records
+// one more piece of it, and is false until all are written. The caller keeps snapshots away.
+bool journal_stage(struct task *task, struct change change);
 // Marks one more slice of the task, so that replay interleaves requests as they were.
 void journal_slice(struct task *task);
 // For a reply that vouches for an earlier change: it waits until that is on disk, or fails.
@@ -38,8 +41,18 @@ bool journal_blocks(const struct task *task);
 // Notes that the task took back text which the files may hold, so that a snapshot soon drops it.
 void journal_note_erased(struct task *task);
 
+enum record_kind {
+    RECORD_REQUEST,
+    RECORD_SLICE,
+    // A large request, in pieces under one ticket. A crash may leave it without its last.
+    RECORD_FIRST_PIECE,
+    RECORD_PIECE,
+    RECORD_LAST_PIECE,
+    RECORD_KINDS,
+};
+
 struct record {
-    enum record_kind { RECORD_REQUEST, RECORD_SLICE, RECORD_KINDS } kind;
+    enum record_kind kind;
     unsigned format;
     uint64_t ticket;
     int64_t time;

@@ -1,5 +1,6 @@
 // Making and freeing an engine, and its settings.
 #include "daemon/engine/catalog.h"
+#include "daemon/engine/staged.h"
 #include "daemon/engine/transfer.h"
 #include "daemon/engine/unloaded.h"
 
@@ -19,6 +20,7 @@ void engine_free(struct engine *engine)
     ARRAY_EACH (task, engine->replaying)
         task_free(*task);
     ARRAY_FREE(engine->replaying);
+    engine_drop_staged(engine);
     void *object;
     for (size_t at = 0; (object = registry_next(&engine->entries, &at));)
         catalog_remove(engine, object);

@@ -12,7 +12,7 @@ bool task_may_step(const struct task *task)
 // nothing.
 bool task_may_lock(const struct task *task, double work)
 {
-    if (!task->engine->held || task->locked)
+    if (!task->engine->held || task->holds_off_snapshots)
         return true;
     const struct task *holder;
     LIST_FOREACH (holder, &task->engine->lock_holders, lock_link)
@@ -21,14 +21,22 @@ bool task_may_lock(const struct task *task, double work)
     return false;
 }
 
-bool task_lock(struct task *task, double work)
+bool task_hold_off_snapshots(struct task *task, double work)
 {
     if (!task_may_lock(task, work))
         return false;
-    if (!task->locked)
+    if (!task->holds_off_snapshots)
         LIST_INSERT_HEAD(&task->engine->lock_holders, task, lock_link);
-    task->locked = task->entry;
+    task->holds_off_snapshots = true;
     task->locked_work = work;
+    return true;
+}
+
+bool task_lock(struct task *task, double work)
+{
+    if (!task_hold_off_snapshots(task, work))
+        return false;
+    task->locked = task->entry;
     task->entry->exclusive = task;
     return true;
 }
@@ -41,12 +49,14 @@ bool task_lock_drained(struct task *task, double work)
 
 void task_unlock(struct task *task)
 {
+    if (task->holds_off_snapshots)
+        LIST_REMOVE(task, lock_link);
+    task->holds_off_snapshots = false;
     if (!task->locked)
         return;
     catalog_account(task->engine, task->locked);
     task->locked->exclusive = NULL;
     task->locked = NULL;
-    LIST_REMOVE(task, lock_link);
 }
 
 bool task_may_observe(const struct task *task)

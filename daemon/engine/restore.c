@@ -2,6 +2,7 @@
 #include "daemon/engine/catalog.h"
 #include "daemon/engine/journal.h"
 #include "daemon/engine/snapshot_record.h"
+#include "daemon/engine/staged.h"
 #include "daemon/engine/unloaded.h"
 
 // Until the task is done or blocked, or has applied one more slice.
@@ -102,24 +103,36 @@ static void set_aside(struct engine *engine, struct span name, struct stored cha
 
 // In these functions `salvaged` is NULL unless what cannot be applied is to be dropped.
 
-static bool restore_change(struct engine *engine, struct stored change, struct salvaged *salvaged)
+static bool restore_request(struct engine *engine, struct span bytes, struct salvaged *salvaged)
 {
     struct record record;
-    if (!record_parse(change.bytes, &record))
-        return false;
-    if (record.kind == RECORD_SLICE) {
-        replay_slice(engine, record.ticket);
-        return true;
-    }
-    bool applied = replay_request(engine, &record);
+    bool applied = record_parse(bytes, &record) && replay_request(engine, &record);
     if (salvaged)
         ++*(applied ? &salvaged->requests : &salvaged->lost_requests);
     if (applied || salvaged)
         return true;
     struct span name = model_named(record.frame);
     if (name.size)
-        set_aside(engine, name, change);
+        set_aside(engine, name, (struct stored){STORED_CHANGE, bytes});
     return name.size;
+}
+
+static bool restore_change(struct engine *engine, struct stored change, struct salvaged *salvaged)
+{
+    struct record record;
+    if (!record_parse(change.bytes, &record))
+        return false;
+    if (record.kind == RECORD_REQUEST)
+        return restore_request(engine, change.bytes, salvaged);
+    if (record.kind == RECORD_SLICE) {
+        replay_slice(engine, record.ticket);
+        return true;
+    }
+    byte_array whole = engine_join_piece(engine, &record);
+    bool restored =
+        record.kind != RECORD_LAST_PIECE || restore_request(engine, bytes_span(&whole), salvaged);
+    ARRAY_FREE(whole);
+    return restored;
 }
 
 static bool restore_model(struct engine *engine, struct stored record, struct salvaged *salvaged)
@@ -176,6 +189,7 @@ bool engine_salvage(struct engine *engine, struct stored record, struct salvaged
 void engine_set_journal(struct engine *engine, struct journal journal)
 {
     engine->journal = journal;
+    engine_drop_staged(engine);
     finish_replaying(engine, NULL);
     engine->counters.requests = engine->counters.errors = 0;
 }

@@ -116,7 +116,7 @@ static void release(struct task *task)
 enum task_state task_step(struct task *task)
 {
     // The request is parsed, and no other thread has it, once the task has a model.
-    if (task->abandoned && task->entry && op_specs[task->request.op].cancellable)
+    if (task->abandoned && task->entry && op_specs[task->request.op].query)
         status_set(&task->status, STATUS_UNAVAILABLE, "the client has gone");
     enum task_state state = task_then(task, task->step);
     if (state != TASK_DONE)

@@ -40,6 +40,7 @@ struct task {
     uint64_t model_serial;
     bool detached;
     struct entry *locked;
+    bool holds_off_snapshots; // by that lock, or without one
     double locked_work;
     LIST_ENTRY(task) lock_link, observe_link;
     // Of an active observe: writes the `resolved` with which replay goes on from where it now is.
@@ -47,6 +48,8 @@ struct task {
     double offloaded; // the cost of `work`
     size_t reserved, free_scratch;
     uint64_t ticket, slices; // a journalled task of several slices has a ticket
+
+    size_t staged; // bytes of its frame that are in the journal already
 
     struct status status;
     int64_t expected; // the `seq` to report with STATUS_OUT_OF_ORDER

@@ -58,7 +58,7 @@ const struct op_spec op_specs[OP_COUNT] = {
     [OP_info] = {"info", "Describe a model.",
         "Its settings (`hmm` is `learned`, `labelled`, `given` or `none`); the figures that "
         "`stats` gives for it; `exact`, false once counts have faded; `epoch`; and `warm`, "
-        "whether alerts have begun.", PARAMS(MODEL)},
+        "whether alerts have begun.", PARAMS(MODEL), .query = true},
 
     [OP_stats] = {"stats", "Report the daemon's counters.",
         "Each counter by name, and `models`: a map for each, with `name`, `tokens` and its own.",
@@ -166,7 +166,7 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(start, "Instead of a context, a map of the probability of each symbol now, or "
                         "under `hmm` of each state."),
         SKIP_UNKNOWN),
-        .cancellable = true},
+        .query = true},
 
     [OP_generate] = {"generate", "Draw a sequence.",
         "`symbols`; `states` from an HMM; `ended`, whether it drew the end.", PARAMS(
@@ -177,12 +177,12 @@ const struct op_spec op_specs[OP_COUNT] = {
         DEFAULT(temperature, 1, "Under 1 is safer, over 1 wilder; 0 takes the likeliest."),
         DEFAULT(join, false, "Add `text`: the context and the symbols, joined to be read."),
         USING),
-        .cancellable = true},
+        .query = true},
 
     [OP_score] = {"score", "Give the probability of one sequence.",
         "`log_prob`, and `unknown`, a count of symbols.",
         PARAMS(MODEL, INPUT, WHOLE, USING, SKIP_UNKNOWN), .large = true,
-        .cancellable = true},
+        .query = true},
 
     [OP_decode] = {"decode", "Find the hidden states of one sequence.",
         "`states` and `log_prob` of the Viterbi path; `epoch`; and what the options add.", PARAMS(
@@ -193,22 +193,22 @@ const struct op_spec op_specs[OP_COUNT] = {
         DEFAULT(posterior, false, "Add `posterior`, a row of state probabilities for each symbol, "
                                   "and `columns`, the states in that order."),
         SKIP_UNKNOWN), .large = true,
-        .cancellable = true},
+        .query = true},
 
     [OP_counts] = {"counts", "Give a symbol's raw counts.",
         "`count`, and `next`: `[{symbol, count}]`, commonest first.", PARAMS(
         MODEL,
         REQUIRED(symbol, "The symbol.")),
-        .cancellable = true},
+        .query = true},
 
     [OP_templates] = {"templates", "List the kinds of event that a `log` model has found.",
         "`templates`: `[{id, symbol, template, count}]`, commonest first.", PARAMS(MODEL),
-        .cancellable = true},
+        .query = true},
 
     [OP_parameters] = {"parameters", "Give a model's HMM.",
         "`hmm`, in the form that `create` takes, and `epoch`. A large reply comes by `download`.",
         PARAMS(MODEL),
-        .cancellable = true},
+        .query = true},
 
     [OP_fit] = {"fit", "Improve a given or learned HMM by batch Baum-Welch.",
         "`log_probs`: the likelihood before each step.", PARAMS(
@@ -217,7 +217,7 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(text, "The input, as text for the model's tokenizer."),
         DEFAULT(iterations, 10, "How many steps."),
         SKIP_UNKNOWN), .large = true,
-        .cancellable = true},
+        .query = true},
 
     [OP_chain] = {"chain", "Analyse the bigram chain, or the hidden one.",
         "`size`; `stationary`: `[{symbol, p}]`; `unique`; `closed_classes`; `period`; `lambda2`; "
@@ -227,13 +227,13 @@ const struct op_spec op_specs[OP_COUNT] = {
         DEFAULT(k, 20, "How many of the likeliest symbols."),
         DEFAULT(using, USING_BIGRAM, "`bigram`, or `hmm` for the hidden chain."),
         DEFAULT(edges, 0, "How many of the most travelled transitions among those symbols.")),
-        .cancellable = true},
+        .query = true},
 
     [OP_export] = {"export", "Give a whole model, without its streams and producers.",
         "`data`. A large reply comes by `download`.", PARAMS(
         MODEL,
         DEFAULT(format, FORMAT_MODEL, "`model` for `import` and `merge`; `arpa` for other tools.")),
-        .cancellable = true},
+        .query = true},
 
     [OP_import] = {"import", "Create a model from an exported one.", "`duplicate: true` for a repeat.", PARAMS(
         MODEL,

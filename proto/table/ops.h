@@ -44,7 +44,7 @@ struct op_spec {
     const char *reply;
     const struct param *params; // ends at one whose `help` is NULL
     bool large;                 // may pass MAX_REQUEST_BYTES, by way of `upload`
-    bool cancellable;           // it is given up if its client goes
+    bool query;                 // it only answers, or fits, and is given up if its client goes
     bool internal;              // clients cannot send it
 };
 

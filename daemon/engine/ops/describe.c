@@ -111,16 +111,24 @@ static void pack_template(const struct source *source, const struct template_row
     ARRAY_FREE(text);
 }
 
-enum task_state op_templates(struct task *task)
+static void pack_templates(struct task *task)
 {
     const struct source *source = &task->model->source;
-    if (!source->ops->list)
-        return REFUSE(task, BAD_REQUEST, "only a model whose `tokens` is `log` has templates");
     template_rows rows = {0};
     source->ops->list(source->state, &rows);
     pack_array(REPLY(task, "templates"), rows.count);
     ARRAY_EACH (row, rows)
         pack_template(source, row, &task->packer);
     ARRAY_FREE(rows);
-    return TASK_DONE;
+}
+
+enum task_state op_templates(struct task *task)
+{
+    enum { WORK_PER_BYTE = 64 };
+    size_t bytes = vocab_bytes(task->model->vocab);
+    if (!task->model->source.ops->list)
+        return REFUSE(task, BAD_REQUEST, "only a model whose `tokens` is `log` has templates");
+    if (!task_reserve_scratch(task, 4 * bytes))
+        return TASK_DONE;
+    return task_run_exclusively(task, (double)bytes * WORK_PER_BYTE, pack_templates, NULL);
 }

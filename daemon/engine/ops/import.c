@@ -45,16 +45,27 @@ static bool name_is_free(struct task *task, enum task_state *verdict)
     return !entry && unloaded_check(task->engine, name, &task->status);
 }
 
+// Its size is known now, and takes the place of the estimate.
+static bool reserve_for_import(struct task *task, const struct model *model)
+{
+    task_release_memory(task);
+    return task_reserve_scratch(task, task->frame.size) && task_reserve_model(task, model);
+}
+
 static enum task_state import(struct task *task)
 {
     struct incoming *job = task->job;
     enum task_state verdict;
     if (!name_is_free(task, &verdict))
         return verdict;
-    task_release_memory(task); // what was set aside to read it
-    if (!task_reserve_model(task, job->model) ||
-        !journal_commit(task, (struct change){OP_import, .added = job->model}))
+    if (!task_hold_off_snapshots(task, (double)task->frame.size))
+        return TASK_BLOCKED;
+    struct change change = {OP_import, .added = job->model};
+    if ((!task->staged && !reserve_for_import(task, job->model)) || !journal_check(task, change))
         return TASK_DONE;
+    if (!journal_stage(task, change))
+        return TASK_AGAIN;
+    journal_record(task, change);
     task->entry = catalog_add(task->engine, task->request.model, job->model);
     job->model = NULL;
     producer_advance(task);
@@ -80,6 +91,18 @@ static void add_model(struct task *task)
     job->model = NULL;
 }
 
+static enum task_state commit_merge(struct task *task)
+{
+    struct change change = {.op = OP_merge};
+    if (!journal_check(task, change))
+        return TASK_DONE;
+    if (!journal_stage(task, change))
+        return TASK_AGAIN;
+    journal_record(task, change);
+    producer_advance(task);
+    return task_compute(task, INFINITY, add_model, NULL);
+}
+
 static enum task_state merge(struct task *task)
 {
     struct incoming *job = task->job;
@@ -88,12 +111,9 @@ static enum task_state merge(struct task *task)
         return TASK_BLOCKED;
     if (!producer_admit(task, &verdict))
         return verdict;
-    if (!model_check_merge(task->model, job->model, &task->status) ||
-        !task_reserve_growth(task, 2 * model_bytes(job->model)) ||
-        !journal_commit(task, (struct change){.op = OP_merge}))
-        return TASK_DONE;
-    producer_advance(task);
-    return task_compute(task, INFINITY, add_model, NULL);
+    if (model_check_merge(task->model, job->model, &task->status))
+        task_reserve_growth(task, 2 * model_bytes(job->model));
+    return task_then(task, commit_merge);
 }
 
 enum task_state op_merge(struct task *task)
