@@ -67,6 +67,8 @@ def completion(bench: Bench) -> Iterator[Row]:
                           bench.write("typed", bench.held_out))
     yield Row(f"Top-5 completion inside the engine, {report['ngrams']:,} n-grams: mean",
               report["seconds"], "s", bound=5e-6)
+    yield Row("The same with `loose`: mean", report["loose"], "s", bound=50e-6)
+    yield Row("The same with a slip in every word: mean", report["mistyped"], "s", bound=50e-6)
 
 
 def tagging(bench: Bench) -> Iterator[Row]:

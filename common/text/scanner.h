@@ -23,7 +23,7 @@ enum skip { SKIP_NOTHING, SKIP_BYTE_ORDER_MARK, SKIP_LINE_FEED, SKIP_CHOICES };
 struct scanner {
     enum tokens kind;
     enum skip skip;
-    enum sentence sentence;
+    struct prose prose;
     uint32_t line;
     uint32_t overlong_line; // of the first symbol dropped for its length, or 0
     bool open;              // the sequence has a symbol

@@ -7,6 +7,7 @@
 enum role { ROLE_WORD, ROLE_DOT, ROLE_STOP, ROLE_ELLIPSIS, ROLE_WIDE_STOP, ROLE_CLOSER };
 
 enum { FIRST_WIDE = 0x3000, LONGEST_ABBREVIATION = 6 };
+enum { LEFT_GUILLEMET = 0xAB, RIGHT_GUILLEMET = 0xBB, SINGLE_RIGHT_GUILLEMET = 0x203A };
 
 // These always lead on to more.
 static const char leaders[] = " e.g i.e vs cf viz ";
@@ -88,9 +89,9 @@ static enum sentence state_after_mark(enum sentence state, enum role role)
     return role == ROLE_DOT && state == SENTENCE_TITLE ? SENTENCE_INSIDE : SENTENCE_DOUBTFUL;
 }
 
-bool sentence_pass_token(enum sentence *state, struct span token, bool dotted)
+static bool pass_token(enum sentence *state, struct span token, struct character initial,
+                       bool dotted)
 {
-    struct character initial = character_at(token.data, token.data + token.size);
     enum role role = role_of(initial.code, *state);
     if (role != ROLE_WORD) {
         *state = state_after_mark(*state, role);
@@ -103,12 +104,37 @@ bool sentence_pass_token(enum sentence *state, struct span token, bool dotted)
     return ended;
 }
 
-bool sentence_pass_space(enum sentence *state)
+// German opens a quotation with the same marks, but puts its first word straight after them.
+static bool is_spaced_closer(ucs4_t code, struct span after)
 {
-    if (*state == SENTENCE_DOUBTFUL)
-        *state = SENTENCE_WAITING;
-    if (!is_stopped(*state))
+    if (code != RIGHT_GUILLEMET && code != SINGLE_RIGHT_GUILLEMET)
         return false;
-    *state = SENTENCE_EMPTY;
-    return true;
+    ucs4_t next = after.size ? character_at(after.data, after.data + after.size).code : ' ';
+    return code_is_space(next) || uc_is_property_terminal_punctuation(next) ||
+           uc_is_general_category(next, UC_CATEGORY_Pe);
+}
+
+bool sentence_pass_token(struct prose *prose, struct span token, struct span after)
+{
+    struct character initial = character_at(token.data, token.data + token.size);
+    if (initial.code == LEFT_GUILLEMET || initial.code == RIGHT_GUILLEMET)
+        prose->in_guillemets = initial.code == LEFT_GUILLEMET;
+    bool ended = prose->sentence == SENTENCE_SPACED;
+    if ((ended || prose->sentence == SENTENCE_WAITING) && is_spaced_closer(initial.code, after)) {
+        prose->sentence = SENTENCE_DOUBTFUL;
+        return false;
+    }
+    if (ended)
+        prose->sentence = SENTENCE_EMPTY;
+    return pass_token(&prose->sentence, token, initial, after.size && *after.data == '.') || ended;
+}
+
+bool sentence_pass_space(struct prose *prose)
+{
+    if (prose->sentence == SENTENCE_DOUBTFUL)
+        prose->sentence = SENTENCE_WAITING;
+    if (!is_stopped(prose->sentence))
+        return false;
+    prose->sentence = prose->in_guillemets ? SENTENCE_SPACED : SENTENCE_EMPTY;
+    return !prose->in_guillemets;
 }

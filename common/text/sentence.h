@@ -13,11 +13,18 @@ enum sentence {
     SENTENCE_DOUBTFUL,     // after etc. or ... or ?" it may go on
     SENTENCE_WAITING,      // the same and a space: it goes on if a small letter or digit comes
     SENTENCE_WIDE_STOPPED, // as in Chinese, it ends with or without a space
+    SENTENCE_SPACED,       // stopped, and a space: only a closing guillemet still belongs to it
     SENTENCE_STATES
 };
 
-// Moves past a token, which a dot follows at once if `dotted`. Returns whether the sentence ended
-// before it.
-bool sentence_pass_token(enum sentence *state, struct span token, bool dotted);
+// Zeroed, it is at the start of a text.
+struct prose {
+    enum sentence sentence;
+    bool in_guillemets; // French puts a space before the one that closes
+};
+
+// Moves past a token, which is followed at once by `after`: at least a character, unless the text
+// ends. Returns whether the sentence ended before it.
+bool sentence_pass_token(struct prose *prose, struct span token, struct span after);
 // Moves past a space or line end. Returns whether the sentence ends here.
-bool sentence_pass_space(enum sentence *state);
+bool sentence_pass_space(struct prose *prose);

@@ -8,6 +8,8 @@ enum {
     HOLD_STEP = 64,
     // Checked text never gets here: a word and the punctuation after it are each within the limit.
     MOST_HELD = 2 * MAX_SYMBOL_BYTES + 3,
+    // Added to the stored state of the sentence.
+    IN_GUILLEMETS = 32,
 };
 
 struct tokenizer *tokenizer_new(enum tokens kind)
@@ -117,7 +119,7 @@ void tokenizer_flush(struct tokenizer *tokenizer, struct token_list *out)
 void tokenizer_continue(struct tokenizer *tokenizer)
 {
     if (!tokenizer->scanner.open)
-        tokenizer->scanner.sentence = SENTENCE_INSIDE;
+        tokenizer->scanner.prose.sentence = SENTENCE_INSIDE;
     tokenizer->scanner.open = true;
 }
 
@@ -166,7 +168,7 @@ void tokenizer_save(const struct tokenizer *tokenizer, struct writer *writer)
 {
     const struct scanner *scanner = &tokenizer->scanner;
     write_uint(writer, scanner->skip);
-    write_uint(writer, scanner->sentence);
+    write_uint(writer, scanner->prose.sentence + IN_GUILLEMETS * scanner->prose.in_guillemets);
     write_uint(writer, scanner->line);
     write_uint(writer, scanner->open);
     write_uint(writer, scanner->blank_line);
@@ -177,7 +179,9 @@ struct tokenizer *tokenizer_load(struct reader *reader, enum tokens kind)
 {
     struct scanner scanner = {.kind = kind};
     scanner.skip = read_below(reader, SKIP_CHOICES);
-    scanner.sentence = read_below(reader, SENTENCE_STATES);
+    uint32_t prose = read_below(reader, IN_GUILLEMETS + SENTENCE_STATES);
+    reader_require(reader, prose % IN_GUILLEMETS < SENTENCE_STATES);
+    scanner.prose = (struct prose){prose % IN_GUILLEMETS, prose >= IN_GUILLEMETS};
     scanner.line = read_below(reader, UINT32_MAX + 1ULL);
     scanner.open = read_bool(reader);
     scanner.blank_line = read_bool(reader);

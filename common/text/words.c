@@ -113,7 +113,7 @@ static const char *emit_word(struct scanner *scanner, struct span text, struct t
 {
     size_t size = word_size(&scanner->progress);
     struct span word = symbol_normalise(TOKENS_WORDS, (struct span){text.data, size}, out);
-    if (sentence_pass_token(&scanner->sentence, word, size < text.size && text.data[size] == '.'))
+    if (sentence_pass_token(&scanner->prose, word, span_slice(text, size, SIZE_MAX)))
         scanner_end_sequence(scanner, out);
     scanner_emit(scanner, word, out);
     scanner->blank_line = false;
@@ -126,9 +126,9 @@ static const char *pass_space(struct scanner *scanner, const char *at, const cha
 {
     struct character space = character_at(at, end);
     bool line_end = code_is_line_end(space.code);
-    if (sentence_pass_space(&scanner->sentence) || (line_end && scanner->blank_line)) {
+    if (sentence_pass_space(&scanner->prose) || (line_end && scanner->blank_line)) {
         scanner_end_sequence(scanner, out);
-        scanner->sentence = SENTENCE_EMPTY;
+        scanner->prose.sentence = SENTENCE_EMPTY;
     }
     scanner->blank_line |= line_end;
     return line_end ? scanner_pass_line_end(scanner, at, end) : at + space.size;
@@ -185,12 +185,12 @@ static bool word_goes_on(const struct progress *word, struct span held)
 struct span words_peek(struct scanner *scanner, struct span held, struct token_list *out)
 {
     if (word_goes_on(&scanner->progress, held)) {
-        if (sentence_pass_token(&scanner->sentence, held, false))
+        if (sentence_pass_token(&scanner->prose, held, span_of("")))
             scanner_end_sequence(scanner, out);
         return held;
     }
     scan_words(scanner, held, true, out);
-    if (sentence_pass_space(&scanner->sentence))
+    if (sentence_pass_space(&scanner->prose) || scanner->prose.sentence == SENTENCE_SPACED)
         scanner_end_sequence(scanner, out);
     return span_of("");
 }

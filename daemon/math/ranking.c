@@ -33,10 +33,36 @@ void ranking_offer(struct ranking *ranking, symbol_id id, double p)
 
 void ranking_sort(struct ranking *ranking)
 {
+    if (ranking->sorted)
+        return;
+    ranking->sorted = true;
     struct ranked *heap = ranking->best.items;
     for (size_t count = ranking->best.count; count > 1; count--) {
         struct ranked least = heap[0], last = heap[count - 1];
         heap_sift_down(least_first, heap, count - 1, 0, &last);
         heap[count - 1] = least;
     }
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    symbol_id a = ((const struct ranked *)left)->id, b = ((const struct ranked *)right)->id;
+    return (a > b) - (a < b);
+}
+
+void ranking_append(struct ranking *ranking, struct ranking *more)
+{
+    if (!more->best.count)
+        return;
+    ranking_sort(ranking);
+    ranking_sort(more);
+    size_t count = ranking->best.count;
+    struct ranked *own = mem_new(count, sizeof *own);
+    mem_move(own, ranking->best.items, count * sizeof *own);
+    qsort(own, count, sizeof *own, compare_ids);
+    ARRAY_EACH (ranked, more->best)
+        if (ranking->best.count < ranking->k &&
+            !bsearch(ranked, own, count, sizeof *own, compare_ids))
+            ARRAY_PUSH(ranking->best, *ranked);
+    free(own);
 }

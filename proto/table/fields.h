@@ -81,6 +81,7 @@ enum field_type {
     X(k, INT, 0, MAX_RESULTS)                                                                      \
     X(steps, INT, 1, MAX_STEPS)                                                                    \
     X(prefix, TEXT, 0, MAX_SYMBOL_BYTES)                                                           \
+    X(loose, BOOL, 0, 0)                                                                           \
     X(length, INT, 0, MAX_RESULTS)                                                                 \
     X(temperature, REAL, 0, 100)                                                                   \
     X(join, BOOL, 0, 0)                                                                            \

@@ -18,6 +18,9 @@
 #define PRODUCER \
     OPTIONAL(producer, "The sender's name, so that a repeat is not applied twice."), \
     OPTIONAL(seq, "The number of this request among the producer's, from 1.")
+#define LOOSE \
+    DEFAULT(loose, false, "After the symbols with the prefix, give those that have it in another " \
+                          "case, without accents, with another apostrophe, or with one slip.")
 #define CONTEXT OPTIONAL(context, "The sequence so far, as symbols or as text.")
 #define WHOLE DEFAULT(end, true, "The sequence ends here; otherwise the input is a prefix.")
 
@@ -76,6 +79,7 @@ const struct op_spec op_specs[OP_COUNT] = {
         DEFAULT(sync, true, "Reply once the input is on disk; otherwise once it would survive a "
                             "crash of the daemon."),
         OPTIONAL(predict, "Add this many `predictions` for what follows, as `predict` does."),
+        LOOSE,
         DEFAULT(end, false, "Close the stream's sequence."),
         DEFAULT(flush, false, "Take the held text as whole, and leave the sequence open."),
         DEFAULT(learn, true, "Learn the input; otherwise move the stream on in memory only. Without "
@@ -159,6 +163,7 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(stream, "Take the sequence so far from this stream."),
         OPTIONAL(sequence, "Take it from the stream's open sequence of this key."),
         OPTIONAL(prefix, "Only symbols that start with this. Probabilities are not rescaled."),
+        LOOSE,
         DEFAULT(partial, false, "The text of `context` may stop within a symbol, as a stream's may."),
         OPTIONAL(recent, "Mix this stream's recent symbols into a prediction from `context`."),
         USING,

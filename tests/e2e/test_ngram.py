@@ -92,6 +92,9 @@ def test_recency_belongs_to_its_stream(client):
     assert list(client.ranking("m", stream="mine", prefix="z")) == ["zebra", "zoo"]
     assert list(client.ranking("m", stream="yours", prefix="z")) == ["zoo", "zebra"]
     plain = client.ranking("m", context=["saw", "my"])
+    assert 0.98 < client.ranking("m", stream="mine")["open"] / plain["open"] < 1
+    client.observe(model="m", stream="mine", symbols=["saw", "my"] * 180)
+    plain = client.ranking("m", context=["saw", "my"])
     assert client.ranking("m", stream="mine")["open"] == approx(0.8 * plain["open"])
 
 

@@ -7,6 +7,7 @@ from console import Console, await_true
 from harness import NEXTSYM, run
 
 BACKSPACE, DOWN, CTRL_C, CTRL_D, CTRL_U, CTRL_W = "\x7f", "\x1b[B", "\x03", "\x04", "\x15", "\x17"
+LEFT, RIGHT, HOME, END, DELETE = "\x1b[D", "\x1b[C", "\x1b[H", "\x1b[F", "\x1b[3~"
 
 
 @pytest.fixture
@@ -50,10 +51,50 @@ def test_suggestions_follow_each_key(typist):
     ("one two" + CTRL_W + "six\rgone" + CTRL_U + BACKSPACE + "ten", "one six\nten"),
     ("кот猫e\u0301" + 2 * BACKSPACE + "ы 🙂", "коты 🙂"),
     ("\x1b[200~the\tc\x1b[201~\t", "the\tcat"),
+    ("ac" + LEFT + "b" + RIGHT + RIGHT + "d" + HOME + LEFT + "<" + END + ">", "<abcd>"),
+    ("b\x1b[1~a\x1b[4~c\x1bOH<\x1bOF>\x1b[7~(\x1b[8~)\x01[\x05]", "[(<abc>)]"),
+    ("xe\u0301猫y" + HOME + RIGHT + 2 * DELETE + END + DELETE, "xy"),
+    ("one two six" + 4 * LEFT + CTRL_W + "ten\rnext", "one ten six\nnext"),
+    ("one two" + 3 * LEFT + CTRL_U + "six", "six"),
+    ("the ran" + 4 * LEFT + " d\t" + "then ", "the dog then ran"),
+    ("the d." + LEFT + "\t", "the dog."),
 ])
 def test_editing(typist, keys, text):
     with typist() as console:
         assert typed(console, keys) == text + "\n"
+
+
+@pytest.mark.parametrize("keys, text", [
+    ("ali\t", "Alice"), ("Gov\t", "Government"), ("GOV\t", "GOVERNMENT"),
+    ("the Goverm\t.", "the Government."), ("Ecl\t", "Éclair"), ("E\u0301CX\t", "ÉCLAIR"),
+    ("don’\t", "don't"),
+])
+def test_a_loose_suggestion_keeps_the_capital_that_was_typed(typist, keys, text):
+    with typist(text="Alice saw the government. I don't want an éclair.") as console:
+        assert typed(console, keys) == text + "\n"
+
+
+def test_a_word_in_two_cases_is_offered_once(typist):
+    with typist(text="Then they left, and then we did.") as console:
+        console.press("The")
+        console.until(lambda rows: rows[0] == "The" and suggestions(rows) == ["Then", "They"])
+
+
+def test_the_cursor_is_shown_where_it_is_even_in_a_line_taller_than_the_screen(typist):
+    with typist(rows=4, columns=20) as console:
+        console.press("猫b" + LEFT)
+        console.until(lambda rows: rows[0] == "猫b" and console.screen.cursor.x == 2)
+        console.press(END + "z" * 200 + HOME + "a")
+        console.until(lambda rows: rows[0].startswith("a猫b") and console.screen.cursor.x == 1)
+        assert console.screen.cursor.y == 0
+
+
+def test_an_edit_further_back_is_learned_and_the_rest_is_not_learned_twice(typist, client):
+    with typist() as console:
+        keys = "red fix runs far away" + HOME + END + 16 * LEFT + DELETE + "o" + END + " now"
+        assert typed(console, keys) == "red fox runs far away now\n"
+    for word in "red", "fox", "runs", "far", "away", "now":
+        assert client.counts(model="m", symbol=word)["count"] == 1
 
 
 def test_a_character_may_come_in_pieces_and_junk_is_dropped(typist):

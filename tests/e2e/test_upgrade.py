@@ -76,3 +76,11 @@ def test_each_file_holds_records_of_its_own_format(service):
     assert old.read_bytes() == (saved / old.name).read_bytes()
     assert new.read_bytes()[8] == 2 and b"the cat sat" in new.read_bytes()
     assert ["words"] in table(run("list", "--state", service.state))
+
+
+def test_forget_fails_while_a_model_that_cannot_be_loaded_holds_the_text(service, client):
+    teach_two_models(client)
+    client = switch(service, CHANGED)
+    with pytest.raises(Refusal, match='still_stored.*"jobs", which cannot be loaded'):
+        client.forget(model="plain", text="started")
+    client.forget(model="plain", text="elsewhere")

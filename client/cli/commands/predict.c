@@ -62,7 +62,7 @@ const struct command command_predict = {
                "nextsym predict -m weather --steps 7 --start sun=0.7 --start rain=0.3",
     .reach = REACH_READS,
     .options = OPTIONS(FIELD_OPTION(predict, k), FIELD_OPTION(predict, prefix),
-                       FIELD_OPTION(predict, using),
+                       FIELD_OPTION(predict, loose), FIELD_OPTION(predict, using),
                        {.name = "context",
                         .op = OP_predict,
                         .help = "The sequence so far as one text, instead of arguments."},

@@ -3,6 +3,7 @@
 
 #include "client/cli/cli_model.h"
 #include "client/cli/commands/type/draft.h"
+#include "client/cli/commands/type/suggestions.h"
 #include "client/cli/output/format.h"
 #include "client/cli/terminal/canvas.h"
 #include "client/cli/terminal/keys.h"
@@ -13,6 +14,7 @@ struct editor {
     struct canvas canvas;
     struct draft draft;
     const nextsym_value *prediction; // the reply of `predict` for the draft as it is, or NULL
+    struct vocab *suggestions;       // from that reply
     size_t chosen;
 };
 
@@ -32,16 +34,13 @@ static bool observe(struct editor *editor, struct span text, bool learns, bool l
 
 static bool learn_settled(struct editor *editor, bool last)
 {
-    struct span text = draft_take(&editor->draft);
-    if (!text.size && !last)
-        return true;
-    // A request that learns nothing separates this text from words that were learned and then
-    // erased.
-    bool learning = option_number(&editor->cli->options, "learn", true) != 0;
-    if (editor->draft.rewound && learning && !observe(editor, span_of("\n"), false, false))
-        return false;
-    editor->draft.rewound = false;
-    return observe(editor, text, true, last);
+    bool learning = option_number(&editor->cli->options, "learn", true) != 0, follows;
+    // A request that learns nothing keeps apart two stretches that an edit has come between.
+    for (struct span text; (text = draft_take(&editor->draft, &follows)).size;)
+        if ((!follows && !observe(editor, span_of("\n"), !learning, false)) ||
+            !observe(editor, text, true, false))
+            return false;
+    return !last || observe(editor, span_of(""), true, true);
 }
 
 static bool fetch_prediction(struct editor *editor)
@@ -55,38 +54,42 @@ static bool fetch_prediction(struct editor *editor)
     cli_begin(editor->cli, OP_predict);
     nextsym_put_bytes(client, "context", context.data, context.size);
     nextsym_put_bool(client, "partial", true);
+    nextsym_put_bool(client, "loose", true);
     nextsym_put_string(client, "recent", client_name(client));
     editor->prediction = cli_call(editor->cli);
+    vocab_free(editor->suggestions);
+    editor->suggestions = suggestions_of(editor->prediction, editor->draft.tokens);
     return editor->prediction;
 }
 
 // Those that are shown, which leave at least half the terminal to the text.
 static size_t suggestion_count(const struct editor *editor)
 {
-    return MIN(nextsym_size(nextsym_get(editor->prediction, "predictions")),
-               editor->canvas.height / 2);
+    return MIN(vocab_count(editor->suggestions), editor->canvas.height / 2);
 }
 
 // Empty if there is none.
 static struct span suggestion(const struct editor *editor, size_t index)
 {
-    const nextsym_value *predictions = nextsym_get(editor->prediction, "predictions");
-    return value_span(nextsym_get(nextsym_at(predictions, index), "symbol"));
+    return vocab_text(editor->suggestions, (symbol_id)index);
 }
 
 static void draw(struct editor *editor)
 {
     struct canvas *canvas = &editor->canvas;
     canvas_begin(canvas);
-    canvas_wrap(canvas, draft_line(&editor->draft));
+    struct span line = draft_line(&editor->draft);
+    size_t cursor = editor->draft.cursor - editor->draft.line_start;
+    canvas_wrap(canvas, span_slice(line, 0, cursor));
     canvas_mark_cursor(canvas);
+    canvas_wrap(canvas, span_slice(line, cursor, SIZE_MAX));
     for (size_t i = 0; i < suggestion_count(editor); i++) {
         enum style style = i == editor->chosen ? STYLE_CYAN : STYLE_DIM;
         canvas_next_row(canvas);
         canvas_put(canvas, style, span_of(i == editor->chosen ? "> " : "  "));
         canvas_put(canvas, style, suggestion(editor, i));
     }
-    if (!draft_line(&editor->draft).size && canvas->height > 2) {
+    if (!line.size && canvas->height > 2) {
         canvas_next_row(canvas);
         canvas_put(canvas, STYLE_DIM, span_of("Tab accepts, Up and Down choose, Ctrl-D finishes."));
     }
@@ -125,18 +128,23 @@ static void choose(struct editor *editor, enum key key)
 
 static void edit(struct editor *editor, enum key key)
 {
+    static void (*const actions[KEY_OTHER + 1])(struct draft *
+                                                draft) = {[KEY_BACKSPACE] = draft_erase_character,
+                                                          [KEY_DELETE] = draft_erase_next,
+                                                          [KEY_ERASE_WORD] = draft_erase_word,
+                                                          [KEY_ERASE_LINE] = draft_erase_line,
+                                                          [KEY_LEFT] = draft_move_left,
+                                                          [KEY_RIGHT] = draft_move_right,
+                                                          [KEY_LINE_START] = draft_move_to_start,
+                                                          [KEY_LINE_END] = draft_move_to_end};
     struct draft *draft = &editor->draft;
     if (key == KEY_TEXT)
         draft_type(draft, (struct span){editor->keyboard.text, editor->keyboard.size});
     else if (key == KEY_TAB && suggestion(editor, editor->chosen).size)
         draft_accept(draft, suggestion(editor, editor->chosen),
                      value_span(nextsym_get(editor->prediction, "prefix")));
-    else if (key == KEY_BACKSPACE)
-        draft_erase_character(draft);
-    else if (key == KEY_ERASE_WORD)
-        draft_erase_word(draft);
-    else if (key == KEY_ERASE_LINE)
-        draft_erase_line(draft);
+    else if (actions[key])
+        actions[key](draft);
     else if (key == KEY_ENTER)
         emit_line(editor);
     else
@@ -199,7 +207,8 @@ static bool run(struct cli *cli)
     cli->signal = terminal_close();
     ok = ok && (cli->signal == SIGINT || learn_settled(&editor, true));
     canvas_free(&editor.canvas);
-    ARRAY_FREE(editor.draft.text);
+    draft_release(&editor.draft);
+    vocab_free(editor.suggestions);
     return ok;
 }
 
@@ -207,9 +216,10 @@ const struct command command_type = {
     .name = "type",
     .summary = "Type with suggestions, and have the text learned.",
     .details =
-        "Tab accepts the marked suggestion, and Up and Down move the mark. Backspace, Ctrl-W and "
-        "Ctrl-U erase a character, a word and the line. Enter writes the line to standard output, "
-        "and Ctrl-D finishes.\n\n"
+        "Tab accepts the marked suggestion, and Up and Down move the mark. Suggestions forgive "
+        "case, accents and one slip, and keep the capital that you typed. Left, Right, Home and "
+        "End move in the line. Backspace and Delete erase a character, Ctrl-W a word and Ctrl-U "
+        "the line. Enter writes the line to standard output, and Ctrl-D finishes.\n\n"
         "A word is learned when you begin the next, so a slip that you mend at once is not. Nor is "
         "the last word if you leave by Ctrl-C. A new model gets `--tokens words`.",
     .example = "nextsym type --train book.txt\n"

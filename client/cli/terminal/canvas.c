@@ -6,6 +6,8 @@
 #include "client/cli/output/format.h"
 #include "common/text/characters.h"
 
+#define ROW_END "\033[K\r\n"
+
 void canvas_free(struct canvas *canvas)
 {
     ARRAY_FREE(canvas->text);
@@ -31,7 +33,7 @@ void canvas_next_row(struct canvas *canvas)
         canvas->column = canvas->width; // so nothing more fits
         return;
     }
-    bytes_append(&canvas->text, span_of("\033[K\r\n"));
+    bytes_append(&canvas->text, span_of(ROW_END));
     ARRAY_PUSH(canvas->breaks, canvas->text.count);
     canvas->column = 0;
 }
@@ -90,12 +92,17 @@ void canvas_show(struct canvas *canvas)
 {
     size_t last_row = canvas->breaks.count;
     size_t first_row = last_row - MIN(last_row, canvas->height - 1);
-    size_t cursor_row = MAX(canvas->cursor_row, first_row);
+    size_t cursor_row = canvas->cursor_row, end = canvas->text.count;
+    if (cursor_row < first_row) { // the cursor stays in view
+        first_row = cursor_row;
+        last_row = first_row + canvas->height - 1;
+        end = canvas->breaks.items[last_row] - strlen(ROW_END);
+    }
+    size_t start = first_row ? canvas->breaks.items[first_row - 1] : 0;
     byte_array out = {0};
     bytes_append(&out, span_of(canvas->screen == SCREEN_FULL ? "\033[H" : "\r"));
     add_move(&out, canvas->rows_above, 'A');
-    bytes_append(&out, span_slice(bytes_span(&canvas->text),
-                                  first_row ? canvas->breaks.items[first_row - 1] : 0, SIZE_MAX));
+    bytes_append(&out, span_slice(bytes_span(&canvas->text), start, end - start));
     bytes_append(&out, span_of("\033[J\r"));
     if (canvas->screen == SCREEN_INLINE) {
         add_move(&out, last_row - cursor_row, 'A');

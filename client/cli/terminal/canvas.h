@@ -25,7 +25,7 @@ void canvas_begin(struct canvas *canvas);
 void canvas_put(struct canvas *canvas, enum style style, struct span text);
 // Adds all of it, on as many rows as it takes.
 void canvas_wrap(struct canvas *canvas, struct span text);
-// Of too many rows, the first are left out inline, and the last on the full screen.
+// Of too many rows, those far from the cursor are left out inline, and the last on the full screen.
 void canvas_next_row(struct canvas *canvas);
 // Columns left in the row.
 size_t canvas_room(const struct canvas *canvas);

@@ -9,6 +9,23 @@ enum { ESCAPE = 0x1B, DELETE = 0x7F, PASTE_BEGINS = 200, PASTE_ENDS = 201 };
 // An escape with nothing after it for this long is the key of that name.
 enum { ESCAPE_MS = 50 };
 
+// Terminals differ: xterm ends Home and End with a letter, and tmux, Linux and rxvt number them.
+static enum key sequence_key(int last, unsigned number)
+{
+    static const struct {
+        int last;
+        unsigned number;
+        enum key key;
+    } keys[] = {{'A', 0, KEY_UP},         {'B', 0, KEY_DOWN},       {'C', 0, KEY_RIGHT},
+                {'D', 0, KEY_LEFT},       {'H', 0, KEY_LINE_START}, {'~', 1, KEY_LINE_START},
+                {'~', 7, KEY_LINE_START}, {'F', 0, KEY_LINE_END},   {'~', 4, KEY_LINE_END},
+                {'~', 8, KEY_LINE_END},   {'~', 3, KEY_DELETE}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (keys[i].last == last && (last != '~' || keys[i].number == number))
+            return keys[i].key;
+    return KEY_OTHER;
+}
+
 // Reads to the end of a control sequence, so that no part of one is taken for text.
 static enum key read_sequence(struct keyboard *keyboard)
 {
@@ -20,9 +37,7 @@ static enum key read_sequence(struct keyboard *keyboard)
         number = 10 * number + (unsigned)(byte - '0');
     if (byte == '~' && (number == PASTE_BEGINS || number == PASTE_ENDS))
         keyboard->pasting = number == PASTE_BEGINS;
-    if (byte == 'A')
-        return KEY_UP;
-    return byte == 'B' ? KEY_DOWN : KEY_OTHER;
+    return sequence_key(byte, number);
 }
 
 // Reads a character, however slowly its bytes come. Bytes that are not UTF-8 are dropped.
@@ -52,6 +67,10 @@ static enum key control_key(int byte)
     case DELETE:
     case '\b':
         return KEY_BACKSPACE;
+    case CTRL('A'):
+        return KEY_LINE_START;
+    case CTRL('E'):
+        return KEY_LINE_END;
     case CTRL('W'):
         return KEY_ERASE_WORD;
     case CTRL('U'):

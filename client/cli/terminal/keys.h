@@ -13,6 +13,11 @@ enum key {
     KEY_ERASE_LINE,
     KEY_UP,
     KEY_DOWN,
+    KEY_LEFT,
+    KEY_RIGHT,
+    KEY_LINE_START, // Home
+    KEY_LINE_END,   // End
+    KEY_DELETE,
     KEY_END,   // Ctrl-D, a hang-up, or a signal to stop
     KEY_OTHER, // a key with no meaning here, or a reason to draw again
 };

@@ -56,6 +56,7 @@ struct prediction {
     struct outlook outlook;
     byte_array typed; // the symbol begun at the end of a `partial` context
     struct forecast forecast;
+    byte_array loose_prefix;
 };
 
 static void end_prediction(struct task *task)
@@ -65,6 +66,7 @@ static void end_prediction(struct task *task)
     outlook_free(&job->outlook);
     forecast_free(&job->forecast);
     ARRAY_FREE(job->typed);
+    ARRAY_FREE(job->loose_prefix);
 }
 
 static bool find_sequence(struct task *task, const struct stream *stream, struct outlook *outlook)
@@ -148,7 +150,9 @@ static void begin_forecast(struct task *task)
     struct prediction *job = task->job;
     if (!find_outlook(task, job))
         return;
-    bytes_append(&job->forecast.prefix, job->outlook.prefix); // which may point into the stream
+    // The prefix may point into the stream. A loose one is applied to the whole forecast.
+    bytes_append(job->outlook.loose ? &job->loose_prefix : &job->forecast.prefix,
+                 job->outlook.prefix);
     job->outlook.predictor->forecast_begin(&job->forecast, &job->outlook);
     if (task->request.start)
         parse_start(task, job);
@@ -159,7 +163,12 @@ static void run_forecast(struct task *task)
     struct prediction *job = task->job;
     struct ranking ranking = {.k = (size_t)task->request.k};
     uint64_t steps = (uint64_t)task->request.steps - job->forecast.steps_taken;
-    job->outlook.predictor->forecast(&job->forecast, steps, &ranking);
+    struct ranking all = {.k = SIZE_MAX};
+    job->outlook.predictor->forecast(&job->forecast, steps,
+                                     job->loose_prefix.count ? &all : &ranking);
+    if (job->loose_prefix.count)
+        loose_select(&all, job->forecast.symbols, bytes_span(&job->loose_prefix), &ranking);
+    ARRAY_FREE(all.best);
     pack_ranking(task, &ranking, job->forecast.symbols);
 }
 

@@ -84,7 +84,8 @@ bool task_skips_unknown(const struct task *task)
 
 struct outlook task_outlook(const struct task *task, const struct predictor *predictor)
 {
-    return (struct outlook){task->model, predictor, .skip_unknown = task_skips_unknown(task)};
+    return (struct outlook){task->model, predictor, .skip_unknown = task_skips_unknown(task),
+                            .loose = task->request.loose};
 }
 
 double task_query_work(const struct task *task, const struct predictor *predictor, size_t k)

@@ -16,6 +16,7 @@ struct query {
     // `ngram` only: p = (1 - weight) * ngram + weight * recency, unless `recency` is NULL or empty.
     const struct recency *recency;
     double recency_weight;
+    bool recency_grows; // a recency that is not yet full gets only its part of that weight
 };
 
 struct estimator {
@@ -32,6 +33,15 @@ struct estimator {
 };
 
 extern const struct estimator bigram_estimator, ngram_estimator;
+
+// As the estimator's `predict`, but if fewer than k symbols have the prefix, it goes on with those
+// that have it in another case, without accents or with another apostrophe, and then with those
+// that are one slip away. Each group is in the order of probability.
+void loose_predict(const struct estimator *estimator, struct counts *counts,
+                   const struct query *query, struct ranking *ranking);
+// The same from a ranking of all symbols, in a time that grows with their number.
+void loose_select(const struct ranking *all, const struct vocab *vocab, struct span prefix,
+                  struct ranking *ranking);
 
 // Offers each successor of `id`, with its raw count as `p`.
 void bigram_row(const struct counts *counts, symbol_id id, struct ranking *ranking);

@@ -3,7 +3,7 @@
 
 // A symbol's weight is inverse to its age plus HALF_AGE. Phrases recur as words do, so it is far
 // greater if the symbol came after the one that is now the latest.
-enum { HALF_AGE = 50, WEIGHT_SCALE = 1 << 22, FOLLOWER_BOOST = 30 };
+enum { HALF_AGE = 50, FOLLOWER_BOOST = 30 };
 
 // A ring, which grows as it first fills.
 struct recency {

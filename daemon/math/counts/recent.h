@@ -4,6 +4,8 @@
 #include "daemon/math/counts/recency.h"
 
 enum { RECENCY_SYMBOLS = 360, RECENT_SLOTS = 1024 };
+// Weights are in these units. Those of a full recency add up to a little over the second.
+enum { WEIGHT_SCALE = 1 << 22, FULL_WEIGHT = 2 * WEIGHT_SCALE };
 
 // Distinct symbols with their weights, and a hash index of them.
 struct recent {

@@ -34,9 +34,14 @@ static bool score_step(const struct predictor *predictor, struct scoring *scorin
 static const struct vocab *rank(const struct outlook *outlook, struct ranking *ranking)
 {
     const struct model *model = outlook->model;
-    struct query query = {&outlook->context, model->vocab, outlook->prefix, outlook->recency,
-                          model->settings.recency};
-    outlook->predictor->estimator->predict(model->counts, &query, ranking);
+    struct query query = {
+        &outlook->context,       model->vocab,
+        outlook->prefix,         outlook->recency,
+        model->settings.recency, .recency_grows = !model->source.kind->whole_lines};
+    if (outlook->loose)
+        loose_predict(outlook->predictor->estimator, model->counts, &query, ranking);
+    else
+        outlook->predictor->estimator->predict(model->counts, &query, ranking);
     return model->vocab;
 }
 

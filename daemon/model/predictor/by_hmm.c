@@ -84,9 +84,16 @@ static void resume(struct outlook *outlook, const struct sequence *sequence)
 static const struct vocab *rank(const struct outlook *outlook, struct ranking *ranking)
 {
     struct hidden *hidden = outlook->model->hidden;
-    hmm_predict(hidden_table(hidden), outlook->belief, 1, hidden_symbols(hidden), outlook->prefix,
-                ranking);
-    return hidden_symbols(hidden);
+    const struct vocab *symbols = hidden_symbols(hidden);
+    if (!outlook->loose || !outlook->prefix.size) {
+        hmm_predict(hidden_table(hidden), outlook->belief, 1, symbols, outlook->prefix, ranking);
+        return symbols;
+    }
+    struct ranking all = {.k = SIZE_MAX};
+    hmm_predict(hidden_table(hidden), outlook->belief, 1, symbols, span_of(""), &all);
+    loose_select(&all, symbols, outlook->prefix, ranking);
+    ARRAY_FREE(all.best);
+    return symbols;
 }
 
 static void draw(struct outlook *outlook, struct draws *draws, size_t wanted)

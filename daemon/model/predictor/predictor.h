@@ -14,6 +14,7 @@ struct outlook {
     double *belief; // in the HMM's states; NULL at the start of a sequence
     const struct recency *recency;
     struct span prefix;
+    bool loose;              // as `loose_predict` takes the prefix
     struct token_list texts; // the symbols that held text completes, and the prefix's storage
 };
 

@@ -65,8 +65,8 @@ static void the_top_k_is_exact_while_learning(void **state)
             if (step % 100 == 0)
                 counts_fade(counts, &rng);
             struct span name = vocab_text(vocab, rng_below(&rng, ALPHABET));
-            struct query query = {&context, vocab, span_slice(name, 0, rng_below(&rng, 7)), NULL,
-                                  0.3};
+            struct query query = {&context, vocab, span_slice(name, 0, rng_below(&rng, 7)),
+                                  .recency_weight = 0.3};
             size_t k = 1 + rng_below(&rng, step % 2 ? 6 : 100);
             assert_exact(&bigram_estimator, counts, &query, k);
             assert_exact(&ngram_estimator, counts, &query, k);

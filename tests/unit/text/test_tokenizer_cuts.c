@@ -7,6 +7,8 @@ static const char *const pieces[] = {
     "Word",
     "Mr",
     "etc",
+    "«",
+    ". »",
     "3",
     "eight+bytes",
     "я",

@@ -9,24 +9,34 @@
 struct draft {
     enum tokens tokens;
     byte_array text;
-    size_t line_start;
-    size_t settled, taken; // offsets: the end of what may be learned, and of what `draft_take` gave
-    bool rewound;          // text was erased after it was taken, so what follows does not join it
-    bool soft_space;       // the last space came with a suggestion, and may yet be unwanted
+    byte_array
+        taken; // for each byte, whether `draft_take` has given it since its word last changed
+    size_t line_start, cursor;
+    size_t settled;   // the end of what may be learned
+    size_t last_take; // the end of what `draft_take` gave last; SIZE_MAX if that has changed since
+    bool soft_space;  // the last space came with a suggestion, and may yet be unwanted
 };
 
+void draft_release(struct draft *draft);
+
+// These work at the cursor, and keep within the line.
 void draft_type(struct draft *draft, struct span character);
-// `symbol` starts with `prefix`, which is typed already.
+// Puts `symbol` in the place of `prefix`, which is typed already.
 void draft_accept(struct draft *draft, struct span symbol, struct span prefix);
-// These keep within the line.
 void draft_erase_character(struct draft *draft);
+void draft_erase_next(struct draft *draft);
 void draft_erase_word(struct draft *draft);
 void draft_erase_line(struct draft *draft);
+void draft_move_left(struct draft *draft);
+void draft_move_right(struct draft *draft);
+void draft_move_to_start(struct draft *draft);
+void draft_move_to_end(struct draft *draft);
 // Settles the line and starts the next. Returns the line, which is valid until the next change.
 struct span draft_end_line(struct draft *draft, bool ends_paragraph);
 
 struct span draft_line(const struct draft *draft);
-// The latest text, from the start of a character.
+// The latest text before the cursor, from the start of a character.
 struct span draft_context(const struct draft *draft);
-// The settled text that has not been taken before.
-struct span draft_take(struct draft *draft);
+// The next stretch of settled text that has not been taken before; empty if there is none. It
+// `follows` unless an edit has come between it and the stretch before.
+struct span draft_take(struct draft *draft, bool *follows);

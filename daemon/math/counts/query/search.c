@@ -139,8 +139,10 @@ static void begin_recent(struct search *search, const struct query *query, struc
     if (!recent->total)
         return;
     search->recent = recent;
-    search->share = 1 - query->recency_weight;
-    search->recent_scale = query->recency_weight / recent->total;
+    // Otherwise the first few words of a stream would share all the weight, and outrank the rest.
+    double filled = query->recency_grows ? MIN(1, (double)recent->total / FULL_WEIGHT) : 1;
+    search->share = 1 - filled * query->recency_weight;
+    search->recent_scale = filled * query->recency_weight / recent->total;
     ARRAY_RESERVE(search->unread_recent, recent->count);
     for (uint32_t i = 0; i < recent->count; i++)
         queue_push(&search->unread_recent, recent->weights[i], recent->ids[i]);

@@ -174,6 +174,38 @@ size_t prefixes_growth(const struct prefixes *prefixes, size_t symbols)
            prefixes_bytes(prefixes);
 }
 
+// A part of the tree, and the match of the text above it.
+struct branch {
+    uint32_t name;
+    struct loose_match match;
+};
+
+// The symbols below a fork share the bytes before its bit.
+void prefixes_find_loose(const struct prefixes *prefixes, const struct loose_prefix *prefix,
+                         start_list *starts)
+{
+    ARRAY(struct branch) open = {0};
+    if (prefixes->root_weight)
+        ARRAY_PUSH(open, (struct branch){prefixes->root, loose_match_begin()});
+    while (open.count) {
+        struct branch branch = open.items[--open.count];
+        const struct prefix_node *fork = node_of(prefixes, branch.name);
+        bool leaf = is_leaf(branch.name);
+        size_t shared = leaf ? SIZE_MAX : fork->bit / LETTER_BITS;
+        if (shared > branch.match.bytes) {
+            struct span text = span_slice(vocab_text(prefixes->vocab, branch.name / 2), 0, shared);
+            loose_match_read(&branch.match, prefix, text, leaf);
+            if (branch.match.complete)
+                ARRAY_PUSH(*starts, span_slice(text, 0, branch.match.bytes));
+        }
+        if (leaf || branch.match.complete || !branch.match.readings)
+            continue;
+        for (unsigned side = 0; side < 2; side++)
+            ARRAY_PUSH(open, (struct branch){fork->child[side], branch.match});
+    }
+    ARRAY_FREE(open);
+}
+
 void completions_begin(struct completions *completions, const struct prefixes *prefixes,
                        struct span prefix)
 {

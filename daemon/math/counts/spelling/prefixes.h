@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/base/vocab.h"
+#include "daemon/math/counts/spelling/loose_prefix.h"
 #include "daemon/math/counts/weight_queue.h"
 
 // Zeroed but for `vocab`, it is empty.
@@ -24,6 +25,12 @@ void prefixes_raise(struct prefixes *prefixes, symbol_id id, uint64_t weight);
 size_t prefixes_bytes(const struct prefixes *prefixes);
 // The most that this many new symbols can add to `prefixes_bytes`.
 size_t prefixes_growth(const struct prefixes *prefixes, size_t symbols);
+
+typedef ARRAY(struct span) start_list;
+// Appends the starts of symbols that a loose prefix matches. None starts another, and they point
+// into the vocabulary.
+void prefixes_find_loose(const struct prefixes *prefixes, const struct loose_prefix *prefix,
+                         start_list *starts);
 
 // The symbols with one prefix. The user frees `frontier`, whose top weight is that of the next.
 struct completions {
