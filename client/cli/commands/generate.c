@@ -1,4 +1,5 @@
 #include "client/cli/cli_model.h"
+#include "client/cli/output/format.h"
 
 static void print_pairs(struct output *out, const nextsym_value *reply)
 {
@@ -13,11 +14,24 @@ static void print_pairs(struct output *out, const nextsym_value *reply)
     row_end(out);
 }
 
+// A pipe often ends at a terminal, as with `head`. Only `bytes` are not text, and go as they are.
+static void print_escaped(struct cli *cli, struct span text)
+{
+    if (cli->tokens == TOKENS_BYTES) {
+        output_text(cli->out, text);
+        return;
+    }
+    byte_array escaped = {0};
+    format_escaped(&escaped, text, ESCAPE_PROSE);
+    output_raw(cli->out, bytes_span(&escaped));
+    ARRAY_FREE(escaped);
+}
+
 static void print_text(struct cli *cli, struct span text, bool several)
 {
     bool ends_line = text.size && text.data[text.size - 1] == '\n';
     bool verbatim = cli->tokens == TOKENS_BYTES && !several && !output_is_terminal(cli->out);
-    output_text(cli->out, text);
+    print_escaped(cli, text);
     if (!ends_line && !verbatim)
         output_raw(cli->out, span_of("\n"));
     if (several && (cli->tokens == TOKENS_LINES || cli->tokens == TOKENS_LOG))
@@ -61,7 +75,9 @@ const struct command command_generate = {
     .name = "generate",
     .operands = "[SYMBOL...]",
     .summary = "Draw sequences from a model.",
-    .details = "The arguments are a prompt. Prints it and what was drawn after it, as text.",
+    .details = "The arguments are a prompt. Prints it and what was drawn after it, as text. "
+               "Control characters other than tabs and line ends are written as `\\xHH` or `\\r`, "
+               "unless the model has `bytes` and the output is no terminal.",
     .example = "nextsym generate --train book.txt --tokens words -n 3 --temperature 0.8 She\n"
                "nextsym generate --hmm casino.json --length 300 --with-states",
     .reach = REACH_READS,
