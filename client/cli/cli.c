@@ -153,7 +153,7 @@ void cli_put_context(struct cli *cli)
     const struct options *options = &cli->options;
     if (!options->operand_count)
         return;
-    if (cli->tokens == TOKENS_LINES || cli->tokens == TOKENS_LOG) {
+    if (cli->tokens == TOKENS_LINES || cli->tokens == TOKENS_LOG || cli->tokens == TOKENS_NUMBERS) {
         nextsym_put_strings(cli->client, "context", (const char *const *)options->operands,
                             options->operand_count);
         return;

@@ -8,6 +8,11 @@ static int find_name(const char *const *names, const nextsym_value *value)
     return names[index] ? index : 0;
 }
 
+static enum tokens tokens_of(const nextsym_value *info)
+{
+    return (enum tokens)find_name(field_choices(FIELD_tokens), nextsym_get(info, "tokens"));
+}
+
 static bool agrees(const struct cli *cli, const struct choice *choice, const nextsym_value *setting)
 {
     if (choice->param->field == FIELD_labelled)
@@ -62,7 +67,9 @@ static void plan(struct cli *cli)
     } else if (option_flag(options, "labelled")) {
         cli->hmm = HMM_KIND_LABELLED;
     } else {
-        if (cli->throw_away && !cli->uses_hmm && option_number(options, "using", -1) != USING_HMM)
+        bool predicts_by_hmm = cli->tokens == TOKENS_NUMBERS && !option_flag(options, "watch");
+        if (cli->throw_away && !cli->uses_hmm && !predicts_by_hmm &&
+            option_number(options, "using", -1) != USING_HMM)
             option_default(options, "states", "0");
         cli->hmm = option_number(options, "states", 1) > 0 ? HMM_KIND_LEARNED : HMM_KIND_NONE;
     }
@@ -81,11 +88,17 @@ bool model_look_up(struct cli *cli)
     const nextsym_value *info = nextsym_call(cli->client);
     if (!info && creates && client_status(cli->client)->code == STATUS_NOT_FOUND) {
         plan(cli);
+        if (!cli->throw_away || cli->hmm != HMM_KIND_GIVEN)
+            return true;
+        if (!create(cli)) // to learn whether the HMM is one of numbers
+            return false;
+        nextsym_begin(cli->client, "info", cli->model);
+        cli->tokens = tokens_of(nextsym_call(cli->client));
         return true;
     }
     if (!info)
         return CLI_FAIL(cli, "%s", nextsym_error(cli->client));
-    cli->tokens = (enum tokens)find_name(field_choices(FIELD_tokens), nextsym_get(info, "tokens"));
+    cli->tokens = tokens_of(info);
     cli->hmm = (enum hmm_kind)find_name(kinds, nextsym_get(info, "hmm"));
     cli->model_exists = cli->column_ruled_out = true;
     // Only the daemon can tell whether a given HMM is the same.

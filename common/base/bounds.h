@@ -11,6 +11,7 @@ enum {
     MAX_ORDER = 12,
     MAX_STATES = 1024,
     MAX_LEARNED_STATES = 256,
+    MAX_WIDTH = 256, // numbers in one observation
     MAX_LAG = 1 << 20,
     MAX_MODELS = 10000,
     MAX_STREAMS = 1000000, // in each model; the same for producers
@@ -29,6 +30,10 @@ enum {
 
 // Of a message that moves in chunks: the most that msgpack holds in one value.
 #define MAX_TRANSFER_BYTES UINT32_MAX
+// Of a number, and of a variance. Within these, no density or sum of squares overflows.
+#define MAX_VALUE 1e100
+#define LEAST_VARIANCE 1e-90
+#define MAX_VARIANCE 1e201
 // Multiplications in one request, about a minute's worth.
 #define MAX_WORK 1e12
 // Of following a `context` with an HMM, which keeps other requests waiting.

@@ -1,8 +1,19 @@
 // The values of the fields that name one of a few choices, with their spellings.
 #pragma once
 
-enum tokens { TOKENS_SYMBOLS, TOKENS_WORDS, TOKENS_CHARS, TOKENS_BYTES, TOKENS_LINES, TOKENS_LOG };
-#define TOKENS_NAMES "symbols", "words", "chars", "bytes", "lines", "log"
+enum tokens {
+    TOKENS_SYMBOLS,
+    TOKENS_WORDS,
+    TOKENS_CHARS,
+    TOKENS_BYTES,
+    TOKENS_LINES,
+    TOKENS_LOG,
+    TOKENS_NUMBERS
+};
+#define TOKENS_NAMES "symbols", "words", "chars", "bytes", "lines", "log", "numbers"
+
+enum emission { EMISSION_GAUSSIAN, EMISSION_POISSON, EMISSION_COUNT };
+#define EMISSION_NAMES "gaussian", "poisson"
 
 enum using { USING_BIGRAM, USING_NGRAM, USING_HMM };
 #define USING_NAMES "bigram", "ngram", "hmm"

@@ -19,6 +19,14 @@ struct tokenizer *tokenizer_new(enum tokens kind)
     return tokenizer;
 }
 
+struct tokenizer *tokenizer_copy(const struct tokenizer *tokenizer)
+{
+    struct tokenizer *copy = mem_copy(tokenizer, 1, sizeof *tokenizer);
+    copy->held = (byte_array){0};
+    bytes_append(&copy->held, bytes_span(&tokenizer->held));
+    return copy;
+}
+
 void tokenizer_free(struct tokenizer *tokenizer)
 {
     if (!tokenizer)

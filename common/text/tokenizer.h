@@ -8,6 +8,7 @@ struct tokenizer;
 
 // Any kind but TOKENS_LOG, whose templates belong to a model.
 struct tokenizer *tokenizer_new(enum tokens kind);
+struct tokenizer *tokenizer_copy(const struct tokenizer *tokenizer);
 void tokenizer_free(struct tokenizer *tokenizer);
 
 // Whether `text` may follow once `erase` held characters are taken back, and then the end of input

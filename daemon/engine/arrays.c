@@ -1,5 +1,6 @@
 #include "daemon/engine/arrays.h"
 
+#include "daemon/engine/value_codec.h"
 #include "daemon/model/source/source.h"
 
 enum { DIGIT_BLOCK_BYTES = 1000, CACHE_BITS = 12, CACHE_ITEMS = 256 };
@@ -70,6 +71,8 @@ static bool read_items(struct array_rules rules, const msgpack_object *array, si
 bool array_to_tokens(struct array_rules rules, const msgpack_object *array, struct token_list *out,
                      struct status *status)
 {
+    if (rules.format.family)
+        return values_to_tokens(rules.format, rules.field, array, out, status);
     return read_items(rules, array, 0, array->via.array.size, out, status);
 }
 
@@ -123,6 +126,8 @@ static struct array_slot *slot_of(const struct array_cache *cache, uint64_t key)
 bool array_to_corpus(struct array_rules rules, const msgpack_object *array,
                      struct array_cache *cache, struct corpus *corpus, struct status *status)
 {
+    if (rules.format.family)
+        return values_to_corpus(rules.format, rules.field, array, corpus, status);
     struct token_list list = {0};
     size_t count = array->via.array.size;
     bool valid = true;

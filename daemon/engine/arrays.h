@@ -9,6 +9,7 @@ struct array_rules {
     const char *field; // for messages
     bool missing;      // whether nil is allowed
     bool accepted; // the symbols were accepted once, so the kind's rules must not refuse them now
+    struct value_format format; // with a family, the items are values
 };
 
 // Appends the items.

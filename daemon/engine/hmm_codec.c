@@ -5,21 +5,34 @@
 
 #include "daemon/engine/arrays.h"
 
-static bool check_keys(const msgpack_object *map, struct status *status)
+const struct family *hmm_family(const msgpack_object *map)
 {
-    static const char *const keys[] = {"states",     "symbols",  "start",
-                                       "transition", "emission", "end"};
+    for (enum emission emission = 0; emission < EMISSION_COUNT; emission++)
+        if (object_get(map, family_for(emission)->means))
+            return family_for(emission);
+    return NULL;
+}
+
+static bool check_keys(const msgpack_object *map, const struct family *family,
+                       struct status *status)
+{
+    const char *keys[] = {"states",
+                          "start",
+                          "transition",
+                          "end",
+                          family ? family->means : "symbols",
+                          family ? family->variances : "emission"};
+    size_t count = COUNT_OF(keys) - !keys[5];
     for (uint32_t i = 0; i < map->via.map.size; i++) {
         struct span key = span_of("");
         object_span(&map->via.map.ptr[i].key, &key);
         size_t known = 0;
-        while (known < COUNT_OF(keys) && !span_equal(key, span_of(keys[known])))
+        while (known < count && !span_equal(key, span_of(keys[known])))
             known++;
-        if (known == COUNT_OF(keys))
+        if (known == count)
             return FAIL(status, BAD_REQUEST,
-                        "an HMM has no field %s, only states, symbols, start, transition, "
-                        "emission and end",
-                        quote(key).text);
+                        "an HMM has no field %s, only states, %s%s%s, start, transition and end",
+                        quote(key).text, keys[4], keys[5] ? ", " : "", keys[5] ? keys[5] : "");
     }
     return true;
 }
@@ -122,8 +135,9 @@ static bool parse_state(const msgpack_object *map, const struct named_hmm *hmm, 
     snprintf(emits.name, sizeof emits.name, "`emission` row for state %s", name.text);
     return parse_distribution(&object_get(map, "transition")->via.array.ptr[state], &to,
                               chain->end ? chain->end + state : NULL, status) &&
-           parse_distribution(&object_get(map, "emission")->via.array.ptr[state], &emits, NULL,
-                              status);
+           (!hmm->table->symbols ||
+            parse_distribution(&object_get(map, "emission")->via.array.ptr[state], &emits, NULL,
+                               status));
 }
 
 // Comes before the table is allocated, so that its size is bounded by the request's.
@@ -145,7 +159,7 @@ static bool parse_table(const msgpack_object *map, struct named_hmm *hmm, struct
 {
     uint32_t states = vocab_limit(hmm->states), symbols = vocab_limit(hmm->symbols);
     if (!check_matrix(map, "transition", states, states, status) ||
-        !check_matrix(map, "emission", states, symbols, status))
+        (symbols && !check_matrix(map, "emission", states, symbols, status)))
         return false;
     const msgpack_object *end = object_get(map, "end");
     hmm->table = hmm_table_new(states, symbols, end && end->type != MSGPACK_OBJECT_NIL);
@@ -161,17 +175,69 @@ static bool parse_table(const msgpack_object *map, struct named_hmm *hmm, struct
     return valid;
 }
 
+// The row of one state in `means`, `variances` or `rates`, where a lone number is a row of one.
+static msgpack_object_array row_of(const msgpack_object *matrix, size_t state)
+{
+    msgpack_object *row = &matrix->via.array.ptr[state];
+    return row->type == MSGPACK_OBJECT_ARRAY ? row->via.array : (msgpack_object_array){1, row};
+}
+
+static bool check_rows(const msgpack_object *map, const char *key, size_t states, uint32_t *width,
+                       double least, double most, struct status *status)
+{
+    const msgpack_object *matrix = object_get(map, key);
+    if (!is_array(matrix, states))
+        return FAIL(status, BAD_REQUEST,
+                    "the HMM needs `%s`, with a row for each of its %zu states", key, states);
+    *width = *width ? *width : MIN(MAX(row_of(matrix, 0).size, 1), MAX_WIDTH);
+    for (size_t i = 0; i < states; i++) {
+        msgpack_object_array row = row_of(matrix, i);
+        bool valid = row.size == *width;
+        for (size_t d = 0; valid && d < row.size; d++) {
+            double x;
+            valid = object_number(&row.ptr[d], &x) && x >= least && x <= most;
+        }
+        if (!valid)
+            return FAIL(status, BAD_REQUEST,
+                        "row %zu of the HMM's `%s` must hold %u number%s from %g to %g", i, key,
+                        *width, *width == 1 ? "" : "s", least, most);
+    }
+    return true;
+}
+
+static bool parse_numbers(const msgpack_object *map, const struct family *family,
+                          struct hmm_table *table, struct status *status)
+{
+    const char *variances = family->variances ? family->variances : family->means;
+    uint32_t states = table->chain->states, width = 0;
+    if (!check_rows(map, family->means, states, &width, family->least_mean, MAX_VALUE, status) ||
+        (family->variances &&
+         !check_rows(map, variances, states, &width, LEAST_VARIANCE, MAX_VARIANCE, status)))
+        return false;
+    hmm_table_use_numbers(table, family, width);
+    for (size_t i = 0; i < states; i++)
+        for (size_t d = 0; d < width; d++) {
+            struct distribution given;
+            object_number(row_of(object_get(map, family->means), i).ptr + d, &given.mean);
+            object_number(row_of(object_get(map, variances), i).ptr + d, &given.variance);
+            table->distributions[i * width + d] = family->nearest(given);
+        }
+    return true;
+}
+
 bool hmm_parse(const msgpack_object *map, enum tokens kind, struct writer *writer,
                struct status *status)
 {
-    struct named_hmm hmm = {0};
-    bool valid = check_keys(map, status) &&
+    const struct family *family = hmm_family(map);
+    struct named_hmm hmm = {.symbols = family ? vocab_new() : NULL};
+    bool valid = check_keys(map, family, status) &&
                  parse_names(map, (struct array_rules){.kind = TOKENS_SYMBOLS, .field = "states"},
                              &hmm.states, status) &&
                  states_check(hmm.states, hmm.states, status) &&
-                 parse_names(map, (struct array_rules){.kind = kind, .field = "symbols"},
-                             &hmm.symbols, status) &&
-                 parse_table(map, &hmm, status);
+                 (family || parse_names(map, (struct array_rules){.kind = kind, .field = "symbols"},
+                                        &hmm.symbols, status)) &&
+                 parse_table(map, &hmm, status) &&
+                 (!family || parse_numbers(map, family, hmm.table, status));
     if (valid)
         named_hmm_save(&hmm, writer);
     named_hmm_free(&hmm);
@@ -205,23 +271,41 @@ static void pack_emissions(const struct hmm_table *table, uint32_t state, id_arr
         pack_real(packer, sum > 0 ? column[*id * stride] / sum : 1 / (double)ids.count);
 }
 
+static void pack_parameter(const struct hmm_table *table, bool means, struct packer *packer)
+{
+    const struct distribution *cell = table->distributions;
+    pack_array(packer, table->chain->states);
+    for (uint32_t state = 0; state < table->chain->states; state++) {
+        pack_array(packer, table->width);
+        for (uint32_t d = 0; d < table->width; d++, cell++)
+            pack_real(packer, means ? cell->mean : cell->variance);
+    }
+}
+
 void hmm_pack(const struct named_hmm *hmm, bool known_only, struct packer *packer)
 {
     const struct hmm *chain = hmm->table->chain;
+    const struct family *family = hmm->table->family;
     id_array ids = symbols_to_pack(hmm, known_only);
     struct map map = map_begin(packer);
     pack_array(map_key(&map, "states"), chain->states);
     for (uint32_t state = 0; state < chain->states; state++)
         pack_symbol(packer, vocab_text(hmm->states, state));
-    pack_array(map_key(&map, "symbols"), ids.count);
+    if (!family)
+        pack_array(map_key(&map, "symbols"), ids.count);
     ARRAY_EACH (id, ids)
         pack_symbol(packer, vocab_text(hmm->symbols, *id));
     pack_reals(map_key(&map, "start"), chain->start, chain->states);
     pack_array(map_key(&map, "transition"), chain->states);
     for (size_t state = 0; state < chain->states; state++)
         pack_reals(packer, chain->transition + state * chain->stride, chain->states);
-    pack_array(map_key(&map, "emission"), chain->states);
-    for (uint32_t state = 0; state < chain->states; state++)
+    if (family)
+        pack_parameter(hmm->table, true, map_key(&map, family->means));
+    else
+        pack_array(map_key(&map, "emission"), chain->states);
+    if (family && family->variances)
+        pack_parameter(hmm->table, false, map_key(&map, family->variances));
+    for (uint32_t state = 0; !family && state < chain->states; state++)
         pack_emissions(hmm->table, state, ids, known_only, packer);
     if (chain->end)
         pack_reals(map_key(&map, "end"), chain->end, chain->states);

@@ -8,6 +8,8 @@
 // How far a client's distribution may be from summing to 1: enough for single precision.
 #define SUM_TOLERANCE 1e-6
 
+// The family whose parameters it has; NULL if it has none of numbers, or is NULL.
+const struct family *hmm_family(const msgpack_object *map);
 // Checks the `hmm` of a request, and writes it as `named_hmm_save` does.
 bool hmm_parse(const msgpack_object *map, enum tokens kind, struct writer *writer,
                struct status *status);

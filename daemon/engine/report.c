@@ -4,9 +4,17 @@
 
 #include "daemon/engine/alert_codec.h"
 #include "daemon/engine/journal.h"
+#include "daemon/engine/value_codec.h"
 #include "daemon/model/detector/policy_part.h"
 
 enum { MOST_UNSENT_BYTES = 1 << 20 };
+
+static void echo_vector(struct report *report, struct token token)
+{
+    struct vector vector;
+    vector_of(token_text(token), &vector);
+    pack_vector(list_item(&report->symbols), &vector);
+}
 
 static void echo_token(struct report *report, struct token token)
 {
@@ -14,6 +22,8 @@ static void echo_token(struct report *report, struct token token)
         pack_uint(list_item(&report->ends), report->symbols.count);
     else if (token_is_missing(token))
         pack_nil(list_item(&report->symbols));
+    else if (model_format(report->task->model).family)
+        echo_vector(report, token);
     else
         pack_symbol(list_item(&report->symbols), token_text(token));
 }
@@ -42,7 +52,8 @@ static void take_batch(struct sink *sink, const struct batch *batch, const doubl
         number_token(report, batch->tokens[i], batch->ids[i]);
     for (size_t i = 0; probs && i < batch->count; i++)
         if (batch->ids[i] != SYMBOL_END)
-            pack_real(list_item(&report->bits), 0 - log2(probs[i]));
+            pack_real(list_item(&report->bits),
+                      0 - (batch->values ? probs[i] / M_LN2 : log2(probs[i])));
 }
 
 static void take_total(struct sink *sink, struct total total)

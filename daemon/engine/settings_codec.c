@@ -1,5 +1,6 @@
 #include "daemon/engine/settings_codec.h"
 
+#include "daemon/engine/hmm_codec.h"
 #include "daemon/model/source/source.h"
 
 static bool check_choices(const struct request *request, struct status *status)
@@ -16,13 +17,36 @@ static bool check_choices(const struct request *request, struct status *status)
     return true;
 }
 
+// A given HMM of numbers implies the `tokens` and the `emission`.
+static bool settle_numbers(const struct request *request, struct settings *settings,
+                           struct status *status)
+{
+    const struct family *given = hmm_family(request->hmm);
+    if (given && !GIVEN(request, tokens))
+        settings->tokens = TOKENS_NUMBERS;
+    if (given && !GIVEN(request, emission))
+        settings->emission = given->emission;
+    const struct family *family = settings_family(settings);
+    if (request->hmm && given != family)
+        return FAIL(status, BAD_REQUEST, "the HMM has `%s`, which does not suit this `%s`",
+                    given ? given->means : "symbols", given && family ? "emission" : "tokens");
+    if (!family)
+        return !GIVEN(request, emission) ||
+               FAIL(status, BAD_REQUEST, "`emission` needs `tokens` to be `numbers`");
+    return (request->order <= 1 && request->recency == 0) ||
+           FAIL(status, BAD_REQUEST,
+                "a model of numbers has no n-grams, so no `order` or `recency`");
+}
+
 bool settings_from_request(const struct request *request, struct settings *settings,
                            struct status *status)
 {
 #define X(name, type) .name = request->name,
     *settings = (struct settings){SETTINGS(X)};
 #undef X
-    const struct source_kind *source = source_kind_for((enum tokens)request->tokens);
+    if (!settle_numbers(request, settings, status))
+        return false;
+    const struct source_kind *source = source_kind_for((enum tokens)settings->tokens);
     if (!GIVEN(request, order))
         settings->order = source->order;
     if (!GIVEN(request, recency))
@@ -56,6 +80,7 @@ void settings_pack(const struct settings *settings, struct map *map)
 {
     const struct setting *setting;
     for (size_t i = 0; (setting = setting_at(i)); i++)
-        pack_setting(setting->field, setting_value(setting, settings),
-                     map_key(map, field_specs[setting->field].name));
+        if (setting->field != FIELD_emission || settings_family(settings))
+            pack_setting(setting->field, setting_value(setting, settings),
+                         map_key(map, field_specs[setting->field].name));
 }

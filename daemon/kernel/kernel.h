@@ -19,14 +19,30 @@ enum {
 
 typedef uint16_t hmm_state;
 
+// The log density of a number x in each state, as the quadratic
+// constant + (x - centre) (linear + (x - centre) square) + log_base(x).
+enum { TERM_CENTRE, TERM_CONSTANT, TERM_LINEAR, TERM_SQUARE, DENSITY_TERMS };
+
+// What an HMM makes of a vector of `width` numbers, whose log densities add up.
+struct densities {
+    size_t width;
+    double (*log_base)(double x); // the part that is the same in every state; may be NULL
+    // A row of the logarithms of 1, and then DENSITY_TERMS rows for each of the numbers.
+    _Alignas(64) double terms[];
+};
+
 // A sequence as the HMM sees it: P(symbol t | state i) is rows[index[t] * stride + i], or
 // rows[t * stride + i] if `index` is NULL. A missing observation is a row of ones. Rows may hold
 // zeros.
+//
+// With `densities`, `rows` holds the numbers themselves instead, with NaN for a missing one, and
+// there is no `index`. Only the kernel's `densities` and `moments` take such evidence.
 struct evidence {
     const double *rows;
     size_t row_count;
     const uint32_t *index;
     size_t length;
+    const struct densities *densities;
 };
 
 static inline size_t evidence_number(struct evidence evidence, size_t t)
@@ -43,8 +59,9 @@ static inline struct evidence evidence_slice(struct evidence whole, size_t strid
                                              size_t length)
 {
     if (whole.index)
-        return (struct evidence){whole.rows, whole.row_count, whole.index + from, length};
-    return (struct evidence){whole.rows + from * stride, length, NULL, length};
+        return (struct evidence){whole.rows, whole.row_count, whole.index + from, length, NULL};
+    size_t step = whole.densities ? whole.densities->width : stride;
+    return (struct evidence){whole.rows + from * step, length, NULL, length, whole.densities};
 }
 
 // The hidden chain, in every form that the loops read.
@@ -99,8 +116,8 @@ struct kernel {
                      struct sweep_sums into, double *scratch);
 
     // The same two in logarithms, where nothing underflows, and a symbol at a time.
-    // Fills `after` with the log belief at a symbol whose evidence is `row`, from that at the
-    // symbol before it, which is NULL at the start. Returns the symbol's log probability.
+    // Fills `after` with the log belief at a symbol whose log evidence is `row`, from that at
+    // the symbol before it, which is NULL at the start. Returns the symbol's log probability.
     double (*log_forward)(const struct kernel_chain *chain, const double *before, const double *row,
                           double *after);
     // Takes `posterior` one symbol back, to where the log belief was `before`. Adds the expected
@@ -116,6 +133,18 @@ struct kernel {
     // but any state will do for one that is on none of the paths that are left at the end.
     void (*viterbi)(const struct kernel_chain *chain, struct evidence logs, double *scores,
                     hmm_state *back);
+
+    // Writes the log densities at t to row t of `out`, less the largest, which goes to shifts[t].
+    // They leave out `log_base`.
+    void (*densities)(const struct kernel_chain *chain, struct evidence numbers, double *out,
+                      double *shifts);
+    // Replaces `count` logarithms of at most 0, in whole rows, with their exponentials. Returns
+    // whether any that was finite became 0.
+    bool (*exp)(double *logs, size_t count);
+    // Weighs number `column` at each t by row t of `weights`. `out` gets three rows: the sum of the
+    // weights, the mean, and the sum of squared deviations from it.
+    void (*moments)(const struct kernel_chain *chain, struct evidence numbers, size_t column,
+                    const double *weights, double *out);
 };
 
 // The row length for this many states: 2, 4 or a multiple of 8.

@@ -1,4 +1,5 @@
 // The vector loops, across destination states. This file is compiled once for each variant.
+#include "daemon/kernel/loops/densities.h"
 #include "daemon/kernel/loops/logs.h"
 #include "daemon/kernel/loops/scaled.h"
 #include "daemon/kernel/loops/viterbi.h"
@@ -14,8 +15,8 @@ static void multiply_row(const struct kernel_chain *chain, const double *row, co
 }
 
 #define DEFINE_NAMED(variant)                                                                      \
-    const struct kernel kernel_##variant = {#variant,      LANES,    log_rows,    multiply_row,    \
-                                            forward,       backward, log_forward, log_backward,    \
-                                            log_normalise, viterbi}
+    const struct kernel kernel_##variant = {                                                       \
+        #variant,     LANES,         log_rows, multiply_row, forward,  backward, log_forward,      \
+        log_backward, log_normalise, viterbi,  densities,    exp_rows, moments}
 #define DEFINE_VARIANT(variant) DEFINE_NAMED(variant)
 DEFINE_VARIANT(VARIANT);

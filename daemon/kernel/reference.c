@@ -57,8 +57,8 @@ static double reference_forward(const struct kernel_chain *chain, const double *
 {
     for (size_t j = 0; j < chain->stride; j++) {
         after[j] = -INFINITY;
-        if (j < chain->states && row[j] > 0)
-            after[j] = log(row[j]) + (before ? log_prior(chain, before, j) : chain->log_start[j]);
+        if (j < chain->states && row[j] > -INFINITY)
+            after[j] = row[j] + (before ? log_prior(chain, before, j) : chain->log_start[j]);
     }
     return reference_normalise(chain, after);
 }
@@ -125,6 +125,68 @@ static void reference_viterbi(const struct kernel_chain *chain, struct evidence 
     }
 }
 
+static double log_density(const struct densities *densities, size_t stride, const double *numbers,
+                          size_t state)
+{
+    double sum = densities->terms[state];
+    for (size_t d = 0; d < densities->width; d++) {
+        const double *term = densities->terms + (1 + d * DENSITY_TERMS) * stride + state;
+        double gap = numbers[d] - term[TERM_CENTRE * stride];
+        if (!isnan(numbers[d]))
+            sum += term[TERM_CONSTANT * stride] +
+                   gap * (term[TERM_LINEAR * stride] + gap * term[TERM_SQUARE * stride]);
+    }
+    return sum;
+}
+
+static void reference_densities(const struct kernel_chain *chain, struct evidence numbers,
+                                double *out, double *shifts)
+{
+    for (size_t t = 0; t < numbers.length; t++, out += chain->stride) {
+        shifts[t] = -INFINITY;
+        for (size_t i = 0; i < chain->stride; i++) {
+            out[i] = log_density(numbers.densities, chain->stride,
+                                 numbers.rows + t * numbers.densities->width, i);
+            shifts[t] = fmax(shifts[t], out[i]);
+        }
+        for (size_t i = 0; i < chain->stride; i++)
+            out[i] -= shifts[t];
+    }
+}
+
+static bool reference_exp(double *logs, size_t count)
+{
+    bool lost = false;
+    for (size_t i = 0; i < count; i++) {
+        bool finite = logs[i] > -INFINITY;
+        logs[i] = exp(logs[i]);
+        lost |= finite && logs[i] == 0;
+    }
+    return lost;
+}
+
+static void reference_moments(const struct kernel_chain *chain, struct evidence numbers,
+                              size_t column, const double *weights, double *out)
+{
+    const size_t stride = chain->stride, width = numbers.densities->width;
+    const double *x = numbers.rows + column;
+    for (size_t i = 0; i < stride; i++) {
+        double weight = 0, sum = 0, squares = 0;
+        for (size_t t = 0; t < numbers.length; t++)
+            if (!isnan(x[t * width])) {
+                weight += weights[t * stride + i];
+                sum += weights[t * stride + i] * x[t * width];
+            }
+        double mean = weight > 0 ? sum / weight : 0;
+        for (size_t t = 0; t < numbers.length; t++)
+            if (!isnan(x[t * width]))
+                squares += weights[t * stride + i] * pow(x[t * width] - mean, 2);
+        out[i] = weight;
+        out[stride + i] = mean;
+        out[2 * stride + i] = squares;
+    }
+}
+
 const struct kernel kernel_reference = {.name = "reference",
                                         .lanes = 1,
                                         .log = reference_log,
@@ -133,4 +195,7 @@ const struct kernel kernel_reference = {.name = "reference",
                                         .log_forward = reference_forward,
                                         .log_backward = reference_backward,
                                         .log_normalise = reference_normalise,
-                                        .viterbi = reference_viterbi};
+                                        .viterbi = reference_viterbi,
+                                        .densities = reference_densities,
+                                        .exp = reference_exp,
+                                        .moments = reference_moments};

@@ -37,6 +37,15 @@ static void add_alerting(struct model *model)
     ARRAY_PUSH(model->parts, (struct part){&mutes_part, model->mutes});
 }
 
+// A given HMM sets the width of the numbers.
+static void share_format(struct model *model)
+{
+    struct hidden *hidden = model->hidden;
+    hidden->format = model->source.state;
+    if (hidden_state_count(hidden))
+        hidden->format->width = hidden_table(hidden)->width;
+}
+
 struct model *model_new(const struct settings *settings, struct vocab *vocab, struct status *status)
 {
     struct model *model = NEW(struct model);
@@ -51,6 +60,8 @@ struct model *model_new(const struct settings *settings, struct vocab *vocab, st
         model_free(model);
         return NULL;
     }
+    if (model->source.ops->numeric)
+        share_format(model);
     if (settings->watch)
         add_alerting(model);
     return model;

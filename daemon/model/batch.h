@@ -13,6 +13,10 @@ struct batch {
     size_t count;
     const struct token *labels; // one for each token, or NULL
     const struct event *event;  // behind a batch of one, or NULL
+    // For a model of numbers, `width` of them for each token, with NaN for a missing one; otherwise
+    // NULL. Its `ids` are then SYMBOL_UNKNOWN or SYMBOL_END, and its probabilities are logarithms.
+    const double *values;
+    uint32_t width;
 };
 
 // No symbol is empty, so an empty token stands for a missing observation.

@@ -1,11 +1,18 @@
 #include "daemon/model/corpus.h"
 
+#include <math.h>
+
 struct corpus corpus_last(const struct corpus *corpus)
 {
-    struct corpus last = {.symbols = corpus->symbols, .ids = corpus->ids};
-    if (corpus->ends.count) {
-        last.ids.items += corpus->ends.items[corpus->ends.count - 1];
-        last.ids.count -= corpus->ends.items[corpus->ends.count - 1];
+    struct corpus last = {corpus->symbols, corpus->ids, .values = corpus->values, corpus->width};
+    size_t start = corpus->ends.count ? corpus->ends.items[corpus->ends.count - 1] : 0;
+    if (start) {
+        last.ids.items += start;
+        last.ids.count -= start;
+    }
+    if (start && last.width) {
+        last.values.items += start * last.width;
+        last.values.count -= start * last.width;
     }
     return last;
 }
@@ -30,6 +37,32 @@ void corpus_add_tokens(struct corpus *corpus, const struct token *tokens, size_t
     }
 }
 
+void corpus_add_values(struct corpus *corpus, const double *values, size_t count, uint32_t width)
+{
+    if (!corpus->symbols) {
+        corpus->symbols = vocab_new();
+        vocab_add(corpus->symbols, span_of(""));
+    }
+    corpus->width = corpus->width ? corpus->width : width;
+    size_t given = width == corpus->width ? count * width : 0, length = corpus->ids.count + count;
+    ARRAY_EXTEND(corpus->ids, length);
+    while (corpus->values.count + given < length * corpus->width)
+        ARRAY_PUSH(corpus->values, NAN);
+    ARRAY_APPEND(corpus->values, values, given);
+}
+
+void corpus_add_vectors(struct corpus *corpus, const struct token *tokens, size_t count)
+{
+    double numbers[MAX_WIDTH];
+    for (const struct token *token = tokens; token < tokens + count; token++) {
+        token_numbers(*token, token_width(*token), numbers);
+        if (token->text)
+            corpus_add_values(corpus, numbers, 1, token_width(*token));
+        else
+            corpus_end(corpus);
+    }
+}
+
 uint32_t corpus_distinct(const struct corpus *corpus)
 {
     return corpus->symbols ? vocab_limit(corpus->symbols) : 0;
@@ -49,4 +82,5 @@ void corpus_free(struct corpus *corpus)
     corpus->symbols = NULL;
     ARRAY_FREE(corpus->ids);
     ARRAY_FREE(corpus->ends);
+    ARRAY_FREE(corpus->values);
 }

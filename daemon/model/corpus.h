@@ -3,15 +3,24 @@
 
 #include "common/base/vocab.h"
 #include "common/text/tokenizer.h"
+#include "daemon/model/values.h"
 
 // Zeroed, it is empty.
 struct corpus {
     struct vocab *symbols; // numbered by first appearance; NULL until something is added
     id_array ids;
     ARRAY(size_t) ends; // where each sequence stops; none is empty
+    // Numbers: `width` for each of `ids`, all of which are the empty symbol. The width is 0 while
+    // all are missing.
+    double_array values;
+    uint32_t width;
 };
 
 void corpus_add_tokens(struct corpus *corpus, const struct token *tokens, size_t count);
+// Adds `count` vectors, of the corpus's width unless one of the two is 0.
+void corpus_add_values(struct corpus *corpus, const double *values, size_t count, uint32_t width);
+// The same for tokens that are vectors, and ends.
+void corpus_add_vectors(struct corpus *corpus, const struct token *tokens, size_t count);
 // Ends the sequence, unless it is empty.
 void corpus_end(struct corpus *corpus);
 // A borrowed view of what follows the last end, which is not to be freed.

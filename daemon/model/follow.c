@@ -32,7 +32,7 @@ static void decode_at_once(struct follower *follower, struct evidence evidence, 
 {
     struct sink *sink = follower->sink;
     for (size_t t = 0; t < evidence.length; t++) {
-        struct evidence one = {evidence.rows, evidence.row_count, evidence.index + t, 1};
+        struct evidence one = evidence_slice(evidence, follower->chain->stride, t, 1);
         filter_push(follower->sequence->filter, follower->chain, one, probs ? probs + t : NULL);
         note_belief(sink, follower->sequence);
         hmm_state best = 0;
@@ -58,6 +58,7 @@ static void follow_symbols(struct follower *follower, struct evidence evidence, 
     place_impossible(follower, first);
 }
 
+// Returns the log probability of the ending.
 static double follow_end(struct follower *follower)
 {
     struct sequence *sequence = follower->sequence;
@@ -67,7 +68,7 @@ static double follow_end(struct follower *follower)
         decoder_end(sequence->decoder, follower->chain, &follower->sink->decoded);
         place_impossible(follower, first);
     }
-    return exp(filter_end(sequence->filter, follower->chain));
+    return filter_end(sequence->filter, follower->chain);
 }
 
 static struct evidence evidence_of(const struct ingest *ingest, const struct corpus *corpus)
@@ -126,6 +127,18 @@ static bool must_follow(const struct ingest *ingest, const struct sequence *sequ
            !sequence->label_plus_one && ingest->stream->number != STREAM_UNNAMED;
 }
 
+static void add_symbols(struct corpus *corpus, const struct batch *batch)
+{
+    corpus_add_tokens(corpus, batch->tokens, batch->count);
+}
+
+static void add_values(struct corpus *corpus, const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->ids[i] != SYMBOL_END)
+            corpus_add_values(corpus, batch->values + i * batch->width, 1, batch->width);
+}
+
 void follow_batch(struct ingest *ingest, struct sequence *sequence, const struct batch *batch,
                   double *probs)
 {
@@ -133,20 +146,21 @@ void follow_batch(struct ingest *ingest, struct sequence *sequence, const struct
         return;
     follow_begin(ingest, sequence);
     struct corpus corpus = {0};
-    corpus_add_tokens(&corpus, batch->tokens, batch->count);
-    struct evidence rest = evidence_of(ingest, &corpus);
+    (batch->values ? add_values : add_symbols)(&corpus, batch);
+    struct evidence all = evidence_of(ingest, &corpus);
     struct follower follower = {sequence, hidden_chain(ingest->model->hidden), ingest->sink,
                                 ingest->stream->position};
-    for (size_t at = 0; at < batch->count; at++) {
-        for (rest.length = 0; at < batch->count && batch->ids[at] != SYMBOL_END; at++)
-            rest.length++;
-        follow_symbols(&follower, rest, probs ? probs + at - rest.length : NULL);
-        rest.index += rest.length;
+    for (size_t at = 0, done = 0, length; at < batch->count; at++, done += length) {
+        for (length = 0; at < batch->count && batch->ids[at] != SYMBOL_END; at++)
+            length++;
+        if (length)
+            follow_symbols(&follower, evidence_slice(all, follower.chain->stride, done, length),
+                           probs ? probs + at - length : NULL);
         double ending = at < batch->count ? follow_end(&follower) : 0;
         if (probs && at < batch->count)
-            probs[at] = ending;
+            probs[at] = batch->values ? ending : exp(ending);
     }
     note_belief(ingest->sink, sequence);
-    evidence_free(&rest);
+    evidence_free(&all);
     corpus_free(&corpus);
 }

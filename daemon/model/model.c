@@ -29,19 +29,31 @@ static void sample_surprise(struct model *model, struct context context, const s
     model->next_sample = model->observed + SAMPLE_GAP;
 }
 
+static void learn_hidden(struct model *model, struct cursor *cursor, const struct batch *batch)
+{
+    if (model->hidden->kind->learn)
+        model->hidden->kind->learn(model->hidden, &cursor->track, batch);
+    size_t symbols = 0;
+    for (size_t i = 0; i < batch->count; i++)
+        symbols += batch->ids[i] != SYMBOL_END;
+    model->observed += symbols;
+    model->since_fade += symbols;
+}
+
+// Until a number has come, there is no width for missing ones to have.
+void model_learn_values(struct model *model, struct cursor *cursor, const struct batch *batch)
+{
+    if (model_format(model).width)
+        learn_hidden(model, cursor, batch);
+}
+
 void model_learn(struct model *model, struct cursor *cursor, const symbol_id *ids, size_t count,
                  double *probs)
 {
     if (model->observed >= model->next_sample)
         sample_surprise(model, cursor->context, ids, count);
     counts_learn(model->counts, &cursor->context, ids, count, probs);
-    if (model->hidden->kind->learn)
-        model->hidden->kind->learn(model->hidden, &cursor->track, ids, count);
-    size_t symbols = 0;
-    for (size_t i = 0; i < count; i++)
-        symbols += ids[i] != SYMBOL_END;
-    model->observed += symbols;
-    model->since_fade += symbols;
+    learn_hidden(model, cursor, &(struct batch){.ids = ids, .count = count});
 }
 
 void model_cut(struct model *model, struct cursor *cursor)
@@ -62,7 +74,10 @@ symbol_id *model_identity_map(const struct model *model)
 bool model_check_merge(const struct model *into, const struct model *from, struct status *status)
 {
     const struct settings *ours = &into->settings, *theirs = &from->settings;
+    uint32_t width = model_format(into).width, other = model_format(from).width;
     const char *differs = ours->tokens != theirs->tokens       ? "tokens"
+                          : ours->emission != theirs->emission ? "emission"
+                          : width && other && width != other   ? "width"
                           : ours->order != theirs->order       ? "order"
                           : ours->labelled != theirs->labelled ? "labelled"
                                                                : NULL;
@@ -95,6 +110,8 @@ const char *model_merge(struct model *into, struct model *from)
             part->ops->merge(part->state, other.state, map);
     }
     const char *outcome = hidden_merge(into->hidden, from->hidden, map);
+    if (model_format(from).width)
+        into->hidden->format->width = model_format(from).width;
     into->observed += from->observed;
     into->faded |= from->faded;
     free(to);

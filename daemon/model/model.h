@@ -45,12 +45,20 @@ static inline enum tokens model_tokens(const struct model *model)
     return (enum tokens)model->settings.tokens;
 }
 
+// Zeroed for a model of symbols.
+static inline struct value_format model_format(const struct model *model)
+{
+    return model->hidden->format ? *model->hidden->format : (struct value_format){0};
+}
+
 // Its state is NULL if the model has no part with that tag.
 struct part model_part(const struct model *model, struct span tag);
 
 // Teaches the counts and the HMM, as `counts_learn` does.
 void model_learn(struct model *model, struct cursor *cursor, const symbol_id *ids, size_t count,
                  double *probs);
+// Teaches the HMM a batch of numbers.
+void model_learn_values(struct model *model, struct cursor *cursor, const struct batch *batch);
 // Leaves the cursor's sequence without an ending, and starts afresh.
 void model_cut(struct model *model, struct cursor *cursor);
 // A map that keeps every symbol, for free().

@@ -34,7 +34,9 @@ static void learn_batch(struct ingest *ingest, struct sequence *sequence, const 
                         double *probs)
 {
     struct model *model = ingest->model;
-    if (model->policy)
+    if (batch->values && ingest->learn)
+        model_learn_values(model, &sequence->cursor, batch);
+    else if (model->policy && !batch->values)
         policy_batch(ingest, sequence, batch);
     else if (ingest->learn)
         model_learn(model, &sequence->cursor, batch->ids, batch->count, probs);
@@ -44,6 +46,14 @@ static void learn_batch(struct ingest *ingest, struct sequence *sequence, const 
         model->hidden->kind->learn_labels(model->hidden, &sequence->label_plus_one, batch);
     if (ingest->stream->recency)
         recency_push(ingest->stream->recency, batch->ids, batch->count);
+}
+
+static double log_sum(const double *logs, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += logs[i];
+    return sum;
 }
 
 static void add_totals(struct sink *sink, struct sequence *sequence, const struct batch *batch,
@@ -60,7 +70,7 @@ static void add_totals(struct sink *sink, struct sequence *sequence, const struc
             sequence->unknown += unknown[stop];
         bool ends = stop < batch->count;
         stop += ends;
-        sequence->log_prob += log_product(probs + start, stop - start);
+        sequence->log_prob += (batch->values ? log_sum : log_product)(probs + start, stop - start);
         if (ends) {
             sink->total(sink, (struct total){sequence->first_line, length, sequence->unknown,
                                              sequence->log_prob});
@@ -77,7 +87,7 @@ static void advance(struct ingest *ingest, struct sequence *sequence, const stru
         symbols += batch->ids[i] != SYMBOL_END;
     ingest->sink->accepted += symbols;
     ingest->stream->position += symbols;
-    sequence_push(sequence, model, batch->ids, batch->count);
+    sequence_push(sequence, model, batch);
     if (ingest->learn && model->settings.half_life &&
         model->since_fade >= (uint64_t)model->settings.half_life)
         model_fade(model);

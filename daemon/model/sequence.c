@@ -1,8 +1,9 @@
 #include "daemon/model/sequence.h"
 
+#include "daemon/math/hmm/moments.h"
 #include "daemon/model/detector/window.h"
 
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 void sequence_unfollow(struct sequence *sequence)
 {
@@ -19,6 +20,7 @@ void sequence_clear(struct sequence *sequence)
     cursor_free(&sequence->cursor);
     window_free(sequence->window);
     ARRAY_FREE(sequence->recent);
+    ARRAY_FREE(sequence->recent_values);
     *sequence = (struct sequence){0};
 }
 
@@ -31,23 +33,48 @@ static void keep_recent(id_array *recent, const symbol_id *ids, size_t count)
     ARRAY_APPEND(*recent, ids + count - added, added);
 }
 
-void sequence_push(struct sequence *sequence, const struct model *model, const symbol_id *ids,
-                   size_t count)
+static size_t recent_width(const struct sequence *sequence)
 {
-    size_t start = count;
+    return sequence->recent.count ? sequence->recent_values.count / sequence->recent.count : 0;
+}
+
+// Keeps those of the batch's last `count` vectors that `keep_recent` is about to keep.
+static void keep_recent_values(struct sequence *sequence, const struct batch *batch, size_t count)
+{
+    double_array *values = &sequence->recent_values;
+    size_t width = batch->width, added = MIN(count, RECENT_SYMBOLS) * width;
+    if (recent_width(sequence) != width)
+        sequence->recent.count = values->count = 0;
+    size_t dropped = values->count - MIN(values->count, RECENT_SYMBOLS * width - added);
+    ARRAY_DROP(*values, dropped);
+    ARRAY_APPEND(*values, batch->values + batch->count * width - added, added);
+}
+
+void sequence_push(struct sequence *sequence, const struct model *model, const struct batch *batch)
+{
+    const symbol_id *ids = batch->ids;
+    size_t count = batch->count, start = count;
     while (start && ids[start - 1] != SYMBOL_END)
         start--;
     if (start)
         sequence->length = sequence->recent.count = 0;
     sequence->length += count - start;
     context_push(&sequence->context, ids, count);
-    if (model->hidden->kind->open_alphabet)
-        keep_recent(&sequence->recent, ids + start, count - start);
+    if (!model->hidden->kind->open_alphabet)
+        return;
+    if (batch->values)
+        keep_recent_values(sequence, batch, count - start);
+    keep_recent(&sequence->recent, ids + start, count - start);
 }
 
 struct corpus sequence_recent(const struct sequence *sequence, const struct model *model)
 {
     struct corpus corpus = {0};
+    if (recent_width(sequence)) {
+        corpus_add_values(&corpus, sequence->recent_values.items, sequence->recent.count,
+                          (uint32_t)recent_width(sequence));
+        return corpus;
+    }
     ARRAY_EACH (id, sequence->recent) {
         struct span text = vocab_text(model->vocab, *id); // missing, if it was not learned
         corpus_add_tokens(&corpus, &(struct token){text.data, (uint32_t)text.size, 0}, 1);
@@ -83,6 +110,7 @@ void sequence_prune(struct sequence *sequence, struct symbol_map map)
 size_t sequence_bytes(const struct sequence *sequence)
 {
     return cursor_bytes(&sequence->cursor) + ARRAY_BYTES(sequence->recent) +
+           ARRAY_BYTES(sequence->recent_values) +
            (sequence->filter ? filter_bytes(sequence->filter) : 0) +
            (sequence->decoder ? decoder_bytes(sequence->decoder) : 0) +
            (sequence->window ? window_bytes(sequence->window) : 0);
@@ -109,16 +137,31 @@ void sequence_save(const struct sequence *sequence, struct writer *writer)
     write_uint(writer, sequence->window != NULL);
     if (sequence->window)
         window_save(sequence->window, writer);
+    write_uint(writer, recent_width(sequence));
+    numbers_save(sequence->recent_values, writer);
+    if (sequence->cursor.track)
+        track_save_numbers(sequence->cursor.track, writer);
+}
+
+static void load_numbers(struct sequence *sequence, struct value_format format,
+                         struct reader *reader)
+{
+    size_t width = read_below(reader, format.family ? MAX_WIDTH + 1 : 1);
+    numbers_load(&sequence->recent_values, sequence->recent.count * width, reader);
+    if (sequence->cursor.track)
+        track_load_numbers(sequence->cursor.track, reader, format.width);
 }
 
 static struct sequence load(struct reader *reader, const struct model *model, bool by_client_key)
 {
     const uint64_t any = UINT64_C(1) << 32;
     uint32_t states = hidden_state_count(model->hidden);
-    read_section(reader, "sequence", VERSION);
+    struct value_format format = model_format(model);
+    unsigned version = read_section(reader, "sequence", VERSION);
     struct sequence sequence = {.context = context_load(reader, any),
                                 .by_client_key = by_client_key};
-    sequence.cursor = cursor_load(reader, vocab_limit(model->vocab), model->hidden->kind->learn);
+    sequence.cursor = cursor_load(reader, format.width ? 1 : vocab_limit(model->vocab),
+                                  model->hidden->kind->learn);
     sequence.length = (uint64_t)read_number(reader);
     for (uint32_t left = read_below(reader, RECENT_SYMBOLS + 1); left; left--)
         ARRAY_PUSH(sequence.recent, read_below(reader, any));
@@ -134,6 +177,8 @@ static struct sequence load(struct reader *reader, const struct model *model, bo
         sequence.decoder = decoder_load(reader, sequence.states, (uint32_t)model->settings.max_lag);
     if (read_bool(reader) && reader_require(reader, model->policy))
         sequence.window = window_load(reader, model->vocab);
+    if (version > 1 || !reader_require(reader, !format.family))
+        load_numbers(&sequence, format, reader);
     return sequence;
 }
 

@@ -14,9 +14,10 @@ struct sequence {
     struct context context; // for predictions; the cursor's lags behind if learning waits
     struct cursor cursor;
     uint64_t length;
-    id_array recent;         // the last symbols, unless the HMM is given
-    uint32_t label_plus_one; // of the last symbol, if it had one
-    bool by_client_key;      // it is one of a stream's `open_keys`
+    id_array recent;            // the last symbols, unless the HMM is given
+    double_array recent_values; // for a model of numbers, a vector for each of those
+    uint32_t label_plus_one;    // of the last symbol, if it had one
+    bool by_client_key;         // it is one of a stream's `open_keys`
 
     // These are NULL, or have seen every symbol since they were made.
     struct filter *filter;
@@ -40,8 +41,7 @@ static inline bool sequence_has_decoder(const struct sequence *sequence, const s
 // Leaves it zeroed. It learns nothing: see `pipeline_cut`.
 void sequence_clear(struct sequence *sequence);
 // Moves `context`, `length` and `recent` on.
-void sequence_push(struct sequence *sequence, const struct model *model, const symbol_id *ids,
-                   size_t count);
+void sequence_push(struct sequence *sequence, const struct model *model, const struct batch *batch);
 // Drops the filter and the decoder.
 void sequence_unfollow(struct sequence *sequence);
 // The recent symbols, which the caller frees.

@@ -44,6 +44,12 @@ char *settings_own(struct settings *settings)
     return owned;
 }
 
+const struct family *settings_family(const struct settings *settings)
+{
+    return settings->tokens == TOKENS_NUMBERS ? family_for((enum emission)settings->emission)
+                                              : NULL;
+}
+
 const char *settings_difference(const struct settings *a, const struct settings *b)
 {
     if (!span_equal(a->given, b->given))

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "common/base/archive.h"
+#include "daemon/math/hmm/family.h"
 #include "proto/table/fields.h"
 
 // The settings that are fields of `create`. A stored model that lacks one gets zero, never the
 // present default, so the zero of a new setting must mean what models did before it.
 #define SETTINGS(X)                                                                                \
     X(tokens, int64_t)                                                                             \
+    X(emission, int64_t)                                                                           \
     X(order, int64_t)                                                                              \
     X(states, int64_t)                                                                             \
     X(labelled, bool)                                                                              \
@@ -50,6 +52,8 @@ void setting_load(const struct setting *setting, struct settings *settings, stru
 
 // Makes the texts point into one new allocation, which is returned for free().
 char *settings_own(struct settings *settings);
+// How the HMM emits numbers; NULL for a model of symbols.
+const struct family *settings_family(const struct settings *settings);
 // The name of a setting in which they differ, or NULL.
 const char *settings_difference(const struct settings *a, const struct settings *b);
 // Whether a model can be made from settings that were loaded.

@@ -47,6 +47,7 @@ static void load_parts(struct model *model, struct reader *reader)
             part.ops->load(part.state, reader);
     }
     ARRAY_FREE(loaded);
+    reader_require(reader, reader->failed || hidden_has_format(model->hidden));
 }
 
 static struct model *load_model(const struct settings *settings, struct reader *reader)

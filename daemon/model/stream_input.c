@@ -14,6 +14,8 @@ bool stream_check_text(const struct model *model, const struct stream *stream, s
 {
     const struct source_ops *source = model->source.ops;
     void *input = stream ? stream->input : source->open(model->source.state);
+    if (source->refresh)
+        source->refresh(input, model->source.state);
     bool valid = source->check(input, erase, text, last, status);
     if (!stream)
         source->close(input);
@@ -33,14 +35,35 @@ static size_t number_tokens(const struct ingest *ingest, bool open, struct token
         kept += open || token.text;
         open = token.text;
     }
-    vocab_number(ingest->model->vocab, texts, kept, ingest->learn, ids);
+    if (!model_format(ingest->model).family)
+        vocab_number(ingest->model->vocab, texts, kept, ingest->learn, ids);
+    else
+        for (size_t i = 0; i < kept; i++)
+            ids[i] = texts[i].data ? SYMBOL_UNKNOWN : SYMBOL_END;
     return kept;
+}
+
+// The first numbers that a model learns set its width.
+static void gather_values(const struct ingest *ingest, struct batch *batch, double_array *values)
+{
+    struct value_format *format = ingest->model->hidden->format;
+    uint32_t width = format->width;
+    for (size_t i = 0; !width && i < batch->count; i++)
+        width = token_width(batch->tokens[i]);
+    if (ingest->learn)
+        format->width = width;
+    batch->width = MAX(width, 1);
+    ARRAY_RESERVE(*values, batch->count * batch->width);
+    for (size_t i = 0; i < batch->count; i++)
+        token_numbers(batch->tokens[i], batch->width, values->items + i * batch->width);
+    batch->values = values->items;
 }
 
 static void feed_sequence(struct ingest *ingest, struct sequence *sequence, struct token *tokens,
                           size_t count, const struct token *labels)
 {
     symbol_id ids[BATCH_SYMBOLS];
+    double_array values = {0};
     for (size_t at = 0, taken; at < count; at += taken) {
         taken = MIN(count - at, pipeline_batch_limit(ingest));
         struct batch batch = {.tokens = tokens + at,
@@ -48,9 +71,12 @@ static void feed_sequence(struct ingest *ingest, struct sequence *sequence, stru
                               .count =
                                   number_tokens(ingest, sequence->length, tokens + at, taken, ids),
                               .labels = labels ? labels + at : NULL};
+        if (model_format(ingest->model).family)
+            gather_values(ingest, &batch, &values);
         if (batch.count)
             pipeline_batch(ingest, sequence, &batch);
     }
+    ARRAY_FREE(values);
 }
 
 void stream_feed_tokens(struct ingest *ingest, struct token *tokens, size_t count,

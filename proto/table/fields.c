@@ -14,5 +14,8 @@ const char *const *field_choices(enum field field)
     static const char *const severity[] = {SEVERITY_NAMES, NULL};
     if (field == FIELD_severity)
         return severity;
+    static const char *const emission[] = {EMISSION_NAMES, NULL};
+    if (field == FIELD_emission)
+        return emission;
     return field == FIELD_tokens ? tokens : field == FIELD_using ? using : format;
 }

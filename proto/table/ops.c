@@ -10,9 +10,10 @@
 #define MODEL REQUIRED(model, "The model's name.")
 #define INPUT \
     OPTIONAL(symbols, "The input, as symbols."), \
+    OPTIONAL(values, "The input of a `numbers` model: numbers, or rows of them. Nil is missing."), \
     OPTIONAL(text, "The input, as text for the model's tokenizer.")
 #define USING \
-    OPTIONAL(using, "The estimator: `hmm` for a given or labelled HMM, otherwise `ngram`.")
+    OPTIONAL(using, "The estimator: `hmm` for a given or labelled HMM and for numbers; otherwise `ngram`.")
 #define SKIP_UNKNOWN \
     DEFAULT(skip_unknown, false, "Take a symbol that the HMM does not know as a missing one.")
 #define PRODUCER \
@@ -30,12 +31,14 @@ const struct op_spec op_specs[OP_COUNT] = {
     [OP_create] = {"create", "Create a model. The same settings again succeed.",
         "`created`: false if it was there already.", PARAMS(
         MODEL,
-        DEFAULT(tokens, TOKENS_SYMBOLS, "How text becomes symbols."),
+        DEFAULT(tokens, TOKENS_SYMBOLS, "How text becomes symbols, or `numbers`."),
+        OPTIONAL(emission, "How a state emits `numbers`: `gaussian`, unless `hmm` has `rates`."),
         OPTIONAL(order, "Symbols of context for `ngram`: 6 for `chars` and `bytes`, otherwise 2."),
         DEFAULT(states, 8, "States of an HMM learned without labels; 0 for no HMM."),
         DEFAULT(labelled, false, "Count the HMM from symbols and their states instead."),
         OPTIONAL(hmm, "Use this HMM instead: `states`, `symbols`, `start`, `transition`, "
-                      "`emission` and perhaps `end`."),
+                      "`emission` and perhaps `end`. For numbers, `means` and `variances`, or "
+                      "`rates`, replace `symbols` and `emission`."),
         DEFAULT(smooth, true, "Smooth a labelled HMM; otherwise it is plain ratios of counts."),
         SKIP_UNKNOWN,
         DEFAULT(max_lag, 4096, "The most symbols that online decoding leaves undecided."),
@@ -61,7 +64,7 @@ const struct op_spec op_specs[OP_COUNT] = {
     [OP_info] = {"info", "Describe a model.",
         "Its settings (`hmm` is `learned`, `labelled`, `given` or `none`); the figures that "
         "`stats` gives for it; `exact`, false once counts have faded; `epoch`; and `warm`, "
-        "whether alerts have begun.", PARAMS(MODEL), .query = true},
+        "whether alerts have begun; for numbers, their `width`.", PARAMS(MODEL), .query = true},
 
     [OP_stats] = {"stats", "Report the daemon's counters.",
         "Each counter by name, and `models`: a map for each, with `name`, `tokens` and its own.",
@@ -156,7 +159,8 @@ const struct op_spec op_specs[OP_COUNT] = {
     [OP_predict] = {"predict", "Rank what comes next.",
         "`predictions`: `[{symbol, p}]`, likeliest first; `end` and `unknown`, the probabilities "
         "of ending and of a new symbol; `prefix`, if text not yet a whole symbol gave one; "
-        "`new_stream: true` if there is no such `stream`, so that this is a sequence's start.", PARAMS(
+        "`new_stream: true` if there is no such `stream`, so that this is a sequence's start. "
+        "For numbers, `mean` and `variance` replace `predictions` and `unknown`.", PARAMS(
         MODEL,
         CONTEXT,
         DEFAULT(k, 5, "How many symbols."),
@@ -174,7 +178,7 @@ const struct op_spec op_specs[OP_COUNT] = {
         .query = true},
 
     [OP_generate] = {"generate", "Draw a sequence.",
-        "`symbols`; `states` from an HMM; `ended`, whether it drew the end.", PARAMS(
+        "`symbols`, or `values`; `states` from an HMM; `ended`, whether it drew the end.", PARAMS(
         MODEL,
         DEFAULT(length, 100, "The most symbols to draw."),
         CONTEXT,
@@ -218,7 +222,7 @@ const struct op_spec op_specs[OP_COUNT] = {
     [OP_fit] = {"fit", "Improve a given or learned HMM by batch Baum-Welch.",
         "`log_probs`: the likelihood before each step.", PARAMS(
         MODEL,
-        OPTIONAL(sequences, "The input, as arrays of symbols."),
+        OPTIONAL(sequences, "The input, as arrays of symbols or of values."),
         OPTIONAL(text, "The input, as text for the model's tokenizer."),
         DEFAULT(iterations, 10, "How many steps."),
         SKIP_UNKNOWN), .large = true,

@@ -28,6 +28,10 @@ MODELS = {
     "log": dict(tokens="log", states=2, key=r"job (\d+)", end_pattern="finished", idle=1e9),
     "given": dict(hmm=COINS),
     "labelled": dict(labelled=True),
+    "regimes": dict(tokens="numbers", states=2),
+    "measured": dict(tokens="numbers", emission="poisson", labelled=True),
+    "gaussian": dict(hmm=dict(states=["low", "high"], start=[0.5, 0.5], transition=[[0.9, 0.1], [0.2, 0.8]],
+                              means=[[1], [8]], variances=[[2], [3]])),
     "fleeting": dict(persist=False, states=0),
 }
 WORDS = "the a café cat dog sat ran on under mat .".split()
@@ -40,6 +44,11 @@ def sample(model, chance):
     if model == "labelled":
         words = chance.choices(WORDS, k=12)
         return dict(symbols=words, labels=["long" if len(word) > 2 else "short" for word in words])
+    if model in ("regimes", "gaussian"):
+        lines = "".join(f"{chance.gauss(n // 5 % 2 * 8, 1):.2f}\n" for n in range(20))
+        return dict(text=f"5\n{lines}NA\n1.")
+    if model == "measured":
+        return dict(values=[chance.randrange(4), None, chance.randrange(9, 20)], labels=["low", "low", "high"])
     if model == "log":
         return dict(text="".join(f"Jan  5 10:00:0{n} host worker[7]: job {chance.randrange(3)} "
                                  f"{chance.choice(STEPS)}\n" for n in range(8)))
@@ -77,6 +86,10 @@ def questions(chance):
     yield dict(op="score", model="copy", text="the cat sat"), ["log_prob"]
     for model in sorted(set(MODELS) - {"fleeting"}):
         text = {"given": "h t h", "log": sample("log", chance)["text"]}.get(model, "the cat")
+        if model in ("regimes", "measured", "gaussian"):
+            yield dict(op="score", model=model, values=[1, 9, None]), ["log_prob"]
+            yield dict(op="predict", model=model, stream="open"), ["mean", "variance"]
+            continue
         yield dict(op="info", model=model), ["tokens", "order", "observed", "vocabulary", "streams"]
         yield dict(op="producer", model=model, producer="p"), ["seq", "checkpoint"]
         yield dict(op="score", model=model, text=text), ["log_prob", "unknown"]

@@ -51,6 +51,6 @@ double subject_viterbi(struct subject *subject)
 void subject_step(struct subject *subject)
 {
     size_t impossible;
-    struct sequences one = {subject->evidence.index, &subject->evidence.length, 1};
-    hmm_fit_step(subject->table, one, &impossible);
+    struct sequences one = {subject->evidence.index, &subject->evidence.length, .count = 1};
+    hmm_fit_step(subject->table, one, &impossible, NULL);
 }

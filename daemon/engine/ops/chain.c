@@ -118,6 +118,8 @@ static enum task_state analyse_copy(struct task *task)
 
 enum task_state op_chain(struct task *task)
 {
+    if (model_format(task->model).family && !GIVEN(&task->request, using))
+        task->request.using = USING_HMM;
     const struct predictor *predictor = predictor_for((enum using)task->request.using);
     task_job(task, sizeof(struct chain_copy), end_chain);
     if (!predictor->copy_chain)

@@ -1,5 +1,4 @@
-#include "daemon/engine/arrays.h"
-#include "daemon/engine/ops/handlers.h"
+#include "daemon/engine/ops/reading.h"
 
 enum { BYTES_PER_RESULT = 128 };
 
@@ -36,6 +35,8 @@ static void pack_row(struct task *task)
 
 enum task_state op_counts(struct task *task)
 {
+    if (!check_has_symbols(task))
+        return TASK_DONE;
     const struct counts *counts = task->model->counts;
     size_t most = MIN(counts_of(counts, find_symbol(task)), counts_vocabulary(counts));
     if (task->status.code != STATUS_OK || !task_reserve_scratch(task, most * BYTES_PER_RESULT))

@@ -75,6 +75,8 @@ enum task_state op_info(struct task *task)
     settings.states = hidden_state_count(model->hidden);
     settings_pack(&settings, &task->reply);
     pack_string(REPLY(task, "hmm"), model->hidden->kind->part.tag);
+    if (model_format(model).family)
+        pack_uint(REPLY(task, "width"), model_format(model).width);
     pack_figures(task->entry, &task->reply);
     pack_bool(REPLY(task, "exact"), !model->faded);
     pack_uint(REPLY(task, "epoch"), hidden_epoch(model->hidden));

@@ -1,6 +1,6 @@
 // `export`. One that is larger than a frame goes to a spill file, so that a full daemon can still
 // be backed up, and exports that nobody fetches take no memory.
-#include "daemon/engine/ops/handlers.h"
+#include "daemon/engine/ops/reading.h"
 #include "daemon/engine/transfer.h"
 #include "daemon/model/export_format.h"
 
@@ -90,6 +90,8 @@ static enum task_state finish(struct task *task)
 enum task_state op_export(struct task *task)
 {
     const struct engine *engine = task->engine;
+    if (task->request.format == FORMAT_ARPA && !check_has_symbols(task))
+        return TASK_DONE;
     if (!task_lock_drained(task, whole_model_work(task)))
         return TASK_BLOCKED;
     // Exports that wait to be fetched may fill about as much of the disk as a snapshot could.

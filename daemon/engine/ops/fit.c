@@ -118,8 +118,8 @@ enum task_state op_fit(struct task *task)
     if (!hidden_check(task->model->hidden, &task->status) ||
         !task_reserve_scratch(task, task->frame.size * sizeof(symbol_id)))
         return TASK_DONE;
-    job->input = (struct reading){
-        .text = request->text, .rules = {model_tokens(task->model), "sequences", .missing = true}};
+    job->input =
+        (struct reading){.text = request->text, .rules = task_rules(task, "sequences", true)};
     return request->sequences ? task_compute(task, INFINITY, read_sequences, begin)
                               : reading_then(task, begin);
 }

@@ -77,7 +77,7 @@ static enum task_state begin(struct task *task)
 enum task_state op_forget(struct task *task)
 {
     struct forgetting *job = task_job(task, sizeof *job, end_forgetting);
-    if (!check_input(task, true))
+    if (!check_has_symbols(task) || !check_input(task, true))
         return TASK_DONE;
     if (task->request.all && task->request.exact)
         return REFUSE(task, BAD_REQUEST, "give `all` or `exact`, not both");

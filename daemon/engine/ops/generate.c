@@ -1,5 +1,6 @@
 #include "daemon/engine/ops/reading.h"
 #include "daemon/engine/report.h"
+#include "daemon/engine/value_codec.h"
 
 struct generation {
     struct reading prompt;
@@ -39,6 +40,38 @@ static void pack_symbols(struct task *task)
     ARRAY_FREE(all);
 }
 
+static void join_vectors(struct span numbers, size_t width, byte_array *text)
+{
+    struct vector vector;
+    for (size_t at = 0; at < numbers.size; at += width * sizeof(double)) {
+        vector_of(span_slice(numbers, at, width * sizeof(double)), &vector);
+        vector_print(&vector, text);
+        ARRAY_PUSH(*text, '\n');
+    }
+}
+
+static void pack_values(struct task *task)
+{
+    const struct generation *job = task->job;
+    const double_array *prompt = &job->prompt.corpus.values;
+    struct span drawn = bytes_span(&job->draws.text);
+    size_t width = job->prompt.rules.format.width, size = width * sizeof(double);
+    struct vector vector;
+    pack_array(REPLY(task, "values"), job->draws.sizes.count);
+    for (size_t i = 0; i < job->draws.sizes.count; i++) {
+        vector_of(span_slice(drawn, i * size, size), &vector);
+        pack_vector(&task->packer, &vector);
+    }
+    if (!task->request.join)
+        return;
+    byte_array joined = {0};
+    join_vectors((struct span){(char *)prompt->items, prompt->count * sizeof(double)}, width,
+                 &joined);
+    join_vectors(drawn, width, &joined);
+    pack_symbol(REPLY(task, "text"), bytes_span(&joined));
+    ARRAY_FREE(joined);
+}
+
 static enum task_state draw(struct task *task)
 {
     struct generation *job = task->job;
@@ -55,6 +88,8 @@ static enum task_state draw(struct task *task)
     if (predictor->hidden_states)
         pack_states(REPLY(task, "states"), hidden_states(task->model->hidden), draws->states.items,
                     draws->states.count);
+    if (model_format(task->model).family)
+        return task_compute(task, (double)draws->text.count * 128, pack_values, NULL);
     return task_compute(task, (double)draws->sizes.count * 64, pack_symbols, NULL);
 }
 
@@ -71,7 +106,7 @@ enum task_state op_generate(struct task *task)
     const struct request *request = &task->request;
     const struct predictor *predictor = task_predictor(task);
     struct generation *job = task_job(task, sizeof *job, end_generation);
-    if (!check_predictor(task, predictor))
+    if (!check_predictor(task, predictor) || !check_can_draw(task))
         return TASK_DONE;
     job->outlook = task_outlook(task, predictor);
     job->draws.temperature = request->temperature;

@@ -24,12 +24,10 @@ enum task_state op_parameters(struct task *task)
 {
     struct hidden *hidden = task->model->hidden;
     struct listing *job = task_job(task, sizeof *job, end_listing);
-    if (!hidden_check(hidden, &task->status))
+    if (!hidden_check_learned(hidden, &task->status))
         return TASK_DONE;
     size_t states = hidden_state_count(hidden), symbols = vocab_count(hidden_symbols(hidden));
-    if (!symbols)
-        return REFUSE(task, BAD_REQUEST, "the model has learned no symbols yet");
-    size_t numbers = states * (states + symbols);
+    size_t numbers = states * (states + symbols + 2 * (size_t)model_format(task->model).width);
     if (!task_reserve_scratch(task, numbers * BYTES_PER_NUMBER))
         return TASK_DONE;
     *job = (struct listing){hidden_copy(hidden), hidden->kind->open_alphabet};

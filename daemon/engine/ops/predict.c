@@ -4,6 +4,8 @@
 
 #include "daemon/engine/hmm_codec.h"
 #include "daemon/engine/ops/reading.h"
+#include "daemon/engine/value_codec.h"
+#include "daemon/math/hmm/forecast.h"
 #include "daemon/model/open_keys.h"
 #include "daemon/model/predictor/predictors.h"
 
@@ -27,8 +29,28 @@ static void pack_ranking(struct task *task, struct ranking *ranking, const struc
     ARRAY_FREE(ranking->best);
 }
 
+// They are nil while the HMM has learned no numbers.
+static void pack_expected(struct task *task, const struct hmm_table *table, const double *belief,
+                          uint64_t steps)
+{
+    struct distribution expected[MAX_WIDTH];
+    struct vector means = {.width = table->width}, variances = means;
+    double end = hmm_predict_numbers(table, belief, steps, expected);
+    for (uint32_t d = 0; d < table->width; d++) {
+        means.numbers[d] = expected[d].mean;
+        variances.numbers[d] = expected[d].variance;
+    }
+    pack_vector(REPLY(task, "mean"), &means);
+    pack_vector(REPLY(task, "variance"), &variances);
+    pack_real(REPLY(task, "end"), end);
+}
+
 static void predict_next(struct task *task, const struct outlook *outlook, size_t k)
 {
+    if (model_format(outlook->model).family) {
+        pack_expected(task, hidden_table(outlook->model->hidden), outlook->belief, 1);
+        return;
+    }
     struct ranking ranking = {.k = k};
     const struct vocab *names = outlook->predictor->rank(outlook, &ranking);
     pack_ranking(task, &ranking, names);
@@ -163,6 +185,11 @@ static void run_forecast(struct task *task)
     struct prediction *job = task->job;
     struct ranking ranking = {.k = (size_t)task->request.k};
     uint64_t steps = (uint64_t)task->request.steps - job->forecast.steps_taken;
+    const struct hmm_table *table = job->forecast.hmm.table;
+    if (table && table->family) {
+        pack_expected(task, table, job->forecast.distribution, steps);
+        return;
+    }
     struct ranking all = {.k = SIZE_MAX};
     job->outlook.predictor->forecast(&job->forecast, steps,
                                      job->loose_prefix.count ? &all : &ranking);
@@ -211,7 +238,8 @@ enum task_state op_predict(struct task *task)
     if (!predictor->forecast && (request->steps > 1 || request->start))
         return REFUSE(task, BAD_REQUEST,
                       "`steps` and `start` need `using` to be `bigram` or `hmm`");
-    if (!check_predictor(task, predictor))
+    if (!check_predictor(task, predictor) || !check_can_draw(task) ||
+        ((GIVEN(request, prefix) || request->partial) && !check_has_symbols(task)))
         return TASK_DONE;
     job->outlook = task_outlook(task, predictor);
     job->context = reading_of_context(task, predictor->hidden_states);

@@ -6,21 +6,47 @@ enum { WORK_PER_ITEM = 64, WORK_PER_BYTE = 16 };
 
 bool check_input(struct task *task, bool required)
 {
-    int given = GIVEN(&task->request, symbols) + GIVEN(&task->request, text);
+    struct request *request = &task->request;
+    bool numeric = model_format(task->model).family;
+    int given = GIVEN(request, symbols) + GIVEN(request, values) + GIVEN(request, text);
+    if (request->values && !numeric)
+        return FAIL(&task->status, BAD_REQUEST,
+                    "`values` need a model whose `tokens` is `numbers`");
+    if (request->values)
+        request->symbols = request->values;
     return (given <= 1 && given >= required) ||
-           FAIL(&task->status, BAD_REQUEST, "give the input as either `symbols` or `text`");
+           FAIL(&task->status, BAD_REQUEST, "give the input as either `%s` or `text`",
+                numeric ? "values" : "symbols");
+}
+
+bool check_has_symbols(struct task *task)
+{
+    return !model_format(task->model).family ||
+           FAIL(&task->status, BAD_REQUEST, "this needs symbols, and the model is one of numbers");
+}
+
+bool check_can_draw(struct task *task)
+{
+    return !model_format(task->model).family ||
+           hidden_check_learned(task->model->hidden, &task->status);
+}
+
+struct array_rules task_rules(const struct task *task, const char *field, bool missing)
+{
+    return (struct array_rules){model_tokens(task->model), task->request.values ? "values" : field,
+                                missing, .format = model_format(task->model)};
 }
 
 struct reading reading_of_input(const struct task *task, bool missing)
 {
     return (struct reading){.array = task->request.symbols,
                             .text = task->request.text,
-                            .rules = {model_tokens(task->model), "symbols", .missing = missing}};
+                            .rules = task_rules(task, "symbols", missing)};
 }
 
 struct reading reading_of_context(const struct task *task, bool missing)
 {
-    struct reading reading = {.rules = {model_tokens(task->model), "context", .missing = missing}};
+    struct reading reading = {.rules = task_rules(task, "context", missing)};
     if (task->request.context && !object_span(task->request.context, &reading.text))
         reading.array = task->request.context;
     return reading;
@@ -49,7 +75,9 @@ enum task_state reading_then(struct task *task, task_step_fn *next)
                             read_array, next);
     if (!reading->text.size)
         return task_then(task, next);
-    if (task->own_frame && !task_reserve(task, reading->text.size * sizeof(symbol_id)))
+    if (task->own_frame && !task_reserve(task, reading->text.size * (reading->rules.format.family
+                                                                         ? sizeof(double)
+                                                                         : sizeof(symbol_id))))
         return TASK_DONE; // an upload, which can be of any size
     reading->source = task->model->source.ops;
     reading->input = reading->source->open(task->model->source.state);

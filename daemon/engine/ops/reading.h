@@ -18,8 +18,11 @@ struct reading {
     void *input;
 };
 
-// Whether the request has at most one of `symbols` and `text`, or with `required` exactly one.
+// Whether the request has at most one of `symbols`, `values` and `text`, or with `required` exactly
+// one. From here on, its `symbols` stand for its `values` too.
 bool check_input(struct task *task, bool required);
+// For one of the request's arrays, of the model's symbols or values.
+struct array_rules task_rules(const struct task *task, const char *field, bool missing);
 // From the request's `symbols` or `text`.
 struct reading reading_of_input(const struct task *task, bool missing);
 // From its `context`, which may be absent.
@@ -30,6 +33,10 @@ void reading_free(struct reading *reading);
 
 // The predictor that the request names, or the model's default.
 const struct predictor *task_predictor(const struct task *task);
+// Whether it is no model of numbers.
+bool check_has_symbols(struct task *task);
+// Whether it is a model of symbols, or has learned the numbers that it would predict or draw.
+bool check_can_draw(struct task *task);
 // Whether the model has what the predictor needs.
 bool check_predictor(struct task *task, const struct predictor *predictor);
 // What ranking `k` symbols may cost, with the tables and indexes that the model builds for it.

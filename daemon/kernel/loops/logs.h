@@ -80,7 +80,7 @@ static double log_forward(const struct kernel_chain *chain, const double *before
     for (size_t v = 0; v < any_shape(chain).vectors; v++) {
         vec prior = before ? (vec)(ways.tops[v] + vec_log(ways.sums[v]))
                            : ((const vec *)chain->log_start)[v];
-        ((vec *)after)[v] = prior + vec_log(((const vec *)row)[v]);
+        ((vec *)after)[v] = prior + ((const vec *)row)[v];
     }
     return log_normalise(chain, after);
 }

@@ -87,6 +87,21 @@ INLINE double vec_least(vec v)
     return least;
 }
 
+// The largest lane, in every lane.
+INLINE vec vec_greatest(vec v)
+{
+#if LANES == 8
+    v = vec_max(v, ((vec){v[4], v[5], v[6], v[7], v[0], v[1], v[2], v[3]}));
+    v = vec_max(v, ((vec){v[2], v[3], v[0], v[1], v[6], v[7], v[4], v[5]}));
+    return vec_max(v, ((vec){v[1], v[0], v[3], v[2], v[5], v[4], v[7], v[6]}));
+#elif LANES == 4
+    v = vec_max(v, ((vec){v[2], v[3], v[0], v[1]}));
+    return vec_max(v, ((vec){v[1], v[0], v[3], v[2]}));
+#else
+    return vec_max(v, ((vec){v[1], v[0]}));
+#endif
+}
+
 // Bit k says whether lane k is equal.
 INLINE unsigned vec_equal_lanes(vec a, vec b)
 {

@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "daemon/math/hmm/evidence.h"
+
 void belief_logs(struct belief belief, const struct hmm *hmm, double *logs)
 {
     if (belief.form == BELIEF_LOGS) {
@@ -50,32 +52,56 @@ static bool row_of_logs(const double *logs, size_t count, double *row)
 }
 
 // The last alpha lost a state to underflow, but its two factors are whole.
-static void recover_last_alpha(struct belief *belief, const struct hmm *hmm,
-                               const struct sweep *sweep)
+static void recover_last_alpha(struct belief *belief, const struct hmm *hmm, const double *prior,
+                               struct evidence evidence)
 {
     HMM_ROW(emitted);
-    hmm_log_row(hmm, evidence_row(sweep->evidence, hmm->stride, sweep->evidence.length - 1),
-                emitted);
-    hmm_log_row(hmm, sweep->prior, belief->row);
+    evidence_log_row(hmm, evidence, evidence.length - 1, emitted);
+    hmm_log_row(hmm, prior, belief->row);
     for (size_t i = 0; i < hmm->states; i++)
         belief->row[i] += emitted[i];
     hmm_log_normalise(hmm, belief->row);
     belief->form = BELIEF_LOGS;
 }
 
-bool belief_sweep(struct belief *belief, const struct hmm *hmm, struct sweep *sweep)
+// `lossy` says that some zeros among the sweep's rows stand for numbers too small to hold.
+static bool sweep_rows(struct belief *belief, const struct hmm *hmm, struct sweep *sweep,
+                       struct evidence exact, bool lossy)
 {
     HMM_ROW(scaled);
     bool in_logs = belief->form == BELIEF_LOGS;
-    sweep->before_lossy = in_logs && row_of_logs(belief->row, hmm->stride, scaled);
+    sweep->before_lossy = (in_logs && row_of_logs(belief->row, hmm->stride, scaled)) || lossy;
     sweep->from_start = belief->form == BELIEF_START;
     if (!hmm->derived->kernel->forward(&hmm->derived->chain, in_logs ? scaled : belief->row, sweep,
                                        belief->row))
         return false;
     belief->form = BELIEF_SCALED;
-    if (sweep->after_lossy)
-        recover_last_alpha(belief, hmm, sweep);
+    if (sweep->after_lossy || lossy)
+        recover_last_alpha(belief, hmm, sweep->prior, exact);
     return true;
+}
+
+static bool sweep_numbers(struct belief *belief, const struct hmm *hmm, struct sweep *sweep,
+                          double *room)
+{
+    const struct evidence numbers = sweep->evidence;
+    double shifts[KERNEL_BLOCK], shift = evidence_log_densities(hmm, numbers, room, shifts);
+    bool lossy = hmm->derived->kernel->exp(room, numbers.length * hmm->stride);
+    sweep->evidence = (struct evidence){room, numbers.length, .length = numbers.length};
+    if (!sweep_rows(belief, hmm, sweep, numbers, lossy)) {
+        sweep->evidence = numbers;
+        return false;
+    }
+    sweep->log_prob += shift;
+    for (size_t t = 0; sweep->probs && t < numbers.length; t++)
+        sweep->probs[t] = log(sweep->probs[t]) + shifts[t];
+    return true;
+}
+
+bool belief_sweep(struct belief *belief, const struct hmm *hmm, struct sweep *sweep, double *room)
+{
+    return sweep->evidence.densities ? sweep_numbers(belief, hmm, sweep, room)
+                                     : sweep_rows(belief, hmm, sweep, sweep->evidence, false);
 }
 
 static bool advance_scaled(struct belief *belief, const struct hmm *hmm, struct evidence evidence,
@@ -87,29 +113,33 @@ static bool advance_scaled(struct belief *belief, const struct hmm *hmm, struct 
     sweep.alphas = NULL;
     sweep.probs = probs;
     sweep.prior = prior;
-    if (!belief_sweep(belief, hmm, &sweep))
-        return false;
-    *log_prob += sweep.log_prob;
-    return true;
+    double *memory = NULL;
+    double *room = evidence.densities ? scratch_new(evidence.length * hmm->stride, &memory) : NULL;
+    bool swept = belief_sweep(belief, hmm, &sweep, room);
+    *log_prob += swept ? sweep.log_prob : 0;
+    free(memory);
+    return swept;
 }
 
-static bool step_in_logs(struct belief *belief, const struct hmm *hmm, const double *row,
+static bool step_in_logs(struct belief *belief, const struct hmm *hmm, struct evidence one,
                          double *prob, double *log_prob)
 {
     HMM_ROW(before);
+    HMM_ROW(emitted);
     HMM_ROW(after);
     bool begun = belief->form != BELIEF_START;
     if (begun)
         belief_logs(*belief, hmm, before);
-    double step =
-        hmm->derived->kernel->log_forward(&hmm->derived->chain, begun ? before : NULL, row, after);
+    double step = evidence_log_row(hmm, one, 0, emitted);
+    step += hmm->derived->kernel->log_forward(&hmm->derived->chain, begun ? before : NULL, emitted,
+                                              after);
     if (step == -INFINITY)
         return false;
     memcpy(belief->row, after, hmm->stride * sizeof *after);
     belief->form = BELIEF_LOGS;
     *log_prob += step;
-    if (prob)
-        *prob = fmax(exp(step), DBL_TRUE_MIN); // 0 would call it impossible
+    if (prob) // 0 would call it impossible
+        *prob = one.densities ? step : fmax(exp(step), DBL_TRUE_MIN);
     return true;
 }
 
@@ -129,7 +159,7 @@ size_t belief_advance(struct belief *belief, const struct hmm *hmm, struct evide
         }
         run = (count + GROWTH - 1) / GROWTH;
         for (size_t stop = t + MIN(RUN_IN_LOGS, rest); count == 1 && t < stop; t++)
-            if (!step_in_logs(belief, hmm, evidence_row(evidence, hmm->stride, t),
+            if (!step_in_logs(belief, hmm, evidence_slice(evidence, hmm->stride, t, 1),
                               probs ? probs + t : NULL, log_prob))
                 return t;
     }

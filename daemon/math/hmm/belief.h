@@ -17,8 +17,9 @@ struct belief {
 
 // Runs the vector kernel from the belief over `sweep->evidence`, and moves the belief on. The
 // caller sets the sweep's `alphas`, `probs` and `prior` too. False, with the belief unchanged, if
-// the kernel declines.
-bool belief_sweep(struct belief *belief, const struct hmm *hmm, struct sweep *sweep);
+// the kernel declines. Evidence of numbers is replaced by its rows, for which `room` has space, and
+// its `probs` are log densities.
+bool belief_sweep(struct belief *belief, const struct hmm *hmm, struct sweep *sweep, double *room);
 
 // Moves on as far as the evidence is possible, and returns how many symbols that is. Adds their
 // log probability to `log_prob`, and fills `probs` unless it is NULL.

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "daemon/math/hmm/evidence.h"
 #include "daemon/math/hmm/trellis.h"
 
 enum {
@@ -107,16 +108,16 @@ static void give_due(struct decoder *decoder, struct decoded *out)
 }
 
 // Takes in a symbol that no path reaches.
-static void decoder_recover(struct decoder *decoder, const struct hmm *hmm, const double *logs,
+static void decoder_recover(struct decoder *decoder, const struct hmm *hmm, struct evidence one,
                             struct decoded *out)
 {
-    HMM_ROW(missing);
+    HMM_ROW(logs);
+    evidence_log_row(hmm, one, 0, logs);
     ARRAY_PUSH(out->impossible, decoder->position);
     if (logs[row_best(logs, hmm->states)] == -INFINITY) {
         for (size_t i = 0; i < hmm->stride; i++)
-            missing[i] = i < hmm->states ? 0 : -INFINITY;
-        logs = missing;
-        if (trellis_advance(&decoder->trellis, hmm, (struct evidence){logs, 1, NULL, 1}))
+            logs[i] = i < hmm->states ? 0 : -INFINITY;
+        if (trellis_advance(&decoder->trellis, hmm, (struct evidence){logs, 1, NULL, 1, NULL}))
             return;
     }
     give_all(decoder, out);
@@ -147,7 +148,7 @@ void decoder_push(struct decoder *decoder, const struct hmm *hmm, struct evidenc
         decoder->position += taken;
         run = 2 * taken + 8; // a run that meets an impossible symbol is wasted
         if (taken < count) {
-            decoder_recover(decoder, hmm, evidence_row(logs, hmm->stride, t++), out);
+            decoder_recover(decoder, hmm, evidence_slice(evidence, hmm->stride, t++, 1), out);
             decoder->position++;
         }
         give_due(decoder, out);

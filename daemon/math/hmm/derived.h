@@ -24,7 +24,7 @@ static inline double *scratch_new(size_t count, double **memory)
 // Writes the logarithms of one row.
 static inline void hmm_log_row(const struct hmm *hmm, const double *row, double *logs)
 {
-    hmm->derived->kernel->log((struct evidence){row, 1, NULL, 1}, hmm->stride, logs);
+    hmm->derived->kernel->log((struct evidence){row, 1, NULL, 1, NULL}, hmm->stride, logs);
 }
 
 static inline double hmm_log_normalise(const struct hmm *hmm, double *logs)

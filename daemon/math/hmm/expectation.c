@@ -6,10 +6,12 @@
 #include <math.h>
 
 #include "daemon/math/hmm/belief.h"
+#include "daemon/math/hmm/evidence.h"
 
 // The forward pass over one block.
 struct block {
     struct sweep sweep;
+    double *room; // for the rows of numbers
     bool in_logs; // the kernel declined, and the rows are log beliefs
 };
 
@@ -21,7 +23,9 @@ struct smoother {
     size_t block_length, kept; // that the rows have room for
     struct block *blocks;      // block n is kept in place n % kept
     double *memory, *scratch;  // the blocks' rows follow the kernel's scratch
-    double_array checkpoints;  // the row of the belief before each block that is not kept
+    bool numbers;              // the blocks have `room`, and the scratch is followed by posteriors
+    const atomic_bool *cancelled;
+    double_array checkpoints; // the row of the belief before each block that is not kept
     ARRAY(enum belief_form) forms;
 };
 
@@ -44,27 +48,42 @@ void smoother_free(struct smoother *smoother)
     free(smoother);
 }
 
+void smoother_heed(struct smoother *smoother, const atomic_bool *cancelled)
+{
+    smoother->cancelled = cancelled;
+}
+
+static bool is_cancelled(const struct smoother *smoother)
+{
+    return smoother->cancelled && *smoother->cancelled;
+}
+
 // The doubles of a block: its alphas, the one before them, and its last prior.
 static size_t block_size(const struct smoother *smoother)
 {
     return (smoother->block_length + 2) * smoother->stride;
 }
 
-static void smoother_reserve(struct smoother *smoother, size_t length, size_t blocks)
+static void smoother_reserve(struct smoother *smoother, size_t length, size_t blocks, bool numbers)
 {
-    size_t most = KEPT_BYTES / (sizeof(double) * KERNEL_BLOCK * smoother->stride);
-    if (MIN(length, KERNEL_BLOCK) <= smoother->block_length && MIN(blocks, most) <= smoother->kept)
+    size_t parts = numbers ? 2 : 1;
+    size_t most = KEPT_BYTES / (sizeof(double) * KERNEL_BLOCK * smoother->stride * parts);
+    if (MIN(length, KERNEL_BLOCK) <= smoother->block_length &&
+        MIN(blocks, most) <= smoother->kept && numbers == smoother->numbers)
         return;
     free(smoother->memory);
     free(smoother->blocks);
+    smoother->numbers = numbers;
     smoother->block_length = MIN(MAX(length + length / 8, smoother->block_length), KERNEL_BLOCK);
     smoother->kept = MIN(MAX(blocks, smoother->kept), most);
     smoother->blocks = mem_new(smoother->kept, sizeof *smoother->blocks);
-    smoother->scratch = scratch_new((smoother->kept + 1) * block_size(smoother), &smoother->memory);
+    size_t size = parts * block_size(smoother);
+    smoother->scratch = scratch_new((smoother->kept + 1) * size, &smoother->memory);
     for (size_t i = 0; i < smoother->kept; i++) {
-        struct sweep *sweep = &smoother->blocks[i].sweep;
-        sweep->prior = smoother->scratch + (i + 1) * block_size(smoother);
-        sweep->alphas = sweep->prior + smoother->stride;
+        struct block *block = &smoother->blocks[i];
+        block->sweep.prior = smoother->scratch + (i + 1) * size;
+        block->sweep.alphas = block->sweep.prior + smoother->stride;
+        block->room = block->sweep.prior + block_size(smoother);
     }
 }
 
@@ -81,22 +100,30 @@ static double forward_in_logs(struct belief *belief, const struct hmm *hmm, stru
     double *row = sweep->alphas, log_prob = 0;
     if (!sweep->from_start)
         belief_logs(*belief, hmm, row);
-    for (size_t t = 0; t < sweep->evidence.length; t++, row += hmm->stride)
-        log_prob += hmm->derived->kernel->log_forward(
-            &hmm->derived->chain, t == 0 && sweep->from_start ? NULL : row,
-            evidence_row(sweep->evidence, hmm->stride, t), row + hmm->stride);
+    for (size_t t = 0; t < sweep->evidence.length; t++, row += hmm->stride) {
+        HMM_ROW(emitted);
+        log_prob += evidence_log_row(hmm, sweep->evidence, t, emitted);
+        log_prob += hmm->derived->kernel->log_forward(&hmm->derived->chain,
+                                                      t == 0 && sweep->from_start ? NULL : row,
+                                                      emitted, row + hmm->stride);
+    }
     memcpy(belief->row, row, hmm->stride * sizeof *row);
     belief->form = BELIEF_LOGS;
     return log_prob;
 }
 
+static struct evidence block_evidence(const struct pass *pass, size_t number)
+{
+    size_t offset = number * KERNEL_BLOCK;
+    return evidence_slice(pass->evidence, pass->hmm->stride, offset,
+                          MIN(pass->evidence.length - offset, KERNEL_BLOCK));
+}
+
 static double block_forward(const struct pass *pass, size_t number, struct belief *belief)
 {
     struct block *block = &pass->smoother->blocks[number % pass->smoother->kept];
-    size_t offset = number * KERNEL_BLOCK;
-    block->sweep.evidence = evidence_slice(pass->evidence, pass->hmm->stride, offset,
-                                           MIN(pass->evidence.length - offset, KERNEL_BLOCK));
-    block->in_logs = !belief_sweep(belief, pass->hmm, &block->sweep);
+    block->sweep.evidence = block_evidence(pass, number);
+    block->in_logs = !belief_sweep(belief, pass->hmm, &block->sweep, block->room);
     return block->in_logs ? forward_in_logs(belief, pass->hmm, &block->sweep)
                           : block->sweep.log_prob;
 }
@@ -122,7 +149,6 @@ static void backward_in_logs(const struct hmm *hmm, const struct sweep *sweep, d
 
 static struct sweep_sums block_sums(const struct pass *pass, size_t number, struct expectation sums)
 {
-
     struct sweep_sums into = {sums.emission, NULL, sums.transition};
     size_t offset = number * KERNEL_BLOCK;
     if (pass->evidence.index && !sums.by_position)
@@ -150,12 +176,45 @@ static void block_backward(const struct pass *pass, size_t number, double *poste
                                   smoother->scratch);
 }
 
+// The block's posteriors are kept only long enough to weigh its numbers.
+static void block_weigh(const struct pass *pass, size_t number, double *posterior,
+                        struct expectation sums)
+{
+    const struct hmm *hmm = pass->hmm;
+    struct evidence numbers = block_evidence(pass, number);
+    size_t stride = hmm->stride, width = numbers.densities->width;
+    double *weights = pass->smoother->scratch + block_size(pass->smoother);
+    _Alignas(64) double found[3 * KERNEL_MAX_STRIDE];
+    memset(weights, 0, numbers.length * stride * sizeof *weights);
+    block_backward(pass, number, posterior, (struct sweep_sums){weights, NULL, sums.transition});
+    for (size_t t = 0; sums.emission && t < numbers.length; t++)
+        row_add(sums.emission, weights + t * stride, stride);
+    for (size_t d = 0; sums.moments && d < width; d++) {
+        hmm->derived->kernel->moments(&hmm->derived->chain, numbers, d, weights, found);
+        for (size_t i = 0; i < hmm->states; i++)
+            sums.moments[i * width + d] =
+                moment_sum(sums.moments[i * width + d],
+                           (struct moment){found[i], found[stride + i], found[2 * stride + i]});
+    }
+}
+
+static void pass_backward(const struct pass *pass, double *posterior, struct expectation sums)
+{
+    for (size_t number = pass->blocks; number-- > 0 && !is_cancelled(pass->smoother);)
+        if (pass->evidence.densities && !sums.by_position)
+            block_weigh(pass, number, posterior, sums);
+        else
+            block_backward(pass, number, posterior, block_sums(pass, number, sums));
+}
+
 static double pass_forward(const struct pass *pass, struct belief *belief)
 {
     struct smoother *smoother = pass->smoother;
     smoother->checkpoints.count = smoother->forms.count = 0;
     double log_prob = 0;
     for (size_t number = 0; number < pass->blocks && log_prob > -INFINITY; number++) {
+        if (number && is_cancelled(smoother))
+            return -INFINITY;
         if (number + smoother->kept < pass->blocks) {
             ARRAY_APPEND(smoother->checkpoints, belief->row, smoother->stride);
             ARRAY_PUSH(smoother->forms, belief->form);
@@ -171,7 +230,7 @@ double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct 
     size_t length = stretch.evidence.length;
     struct pass pass = {smoother, hmm, stretch.evidence,
                         (length + KERNEL_BLOCK - 1) / KERNEL_BLOCK};
-    smoother_reserve(smoother, length, pass.blocks);
+    smoother_reserve(smoother, length, pass.blocks, stretch.evidence.densities);
 
     HMM_ROW(row);
     HMM_ROW(posterior);
@@ -191,8 +250,7 @@ double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct 
 
     if (ends)
         row_add(sums.end, posterior, hmm->states);
-    for (size_t number = pass.blocks; number-- > 0;)
-        block_backward(&pass, number, posterior, block_sums(&pass, number, sums));
+    pass_backward(&pass, posterior, sums);
     if (!stretch.before)
         row_add(sums.start, posterior, hmm->states);
     return log_prob;

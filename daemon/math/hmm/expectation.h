@@ -1,7 +1,10 @@
 // The E-step: what an HMM expects its hidden path to have been, given the evidence.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "daemon/math/hmm/hmm.h"
+#include "daemon/math/hmm/moments.h"
 
 // A stretch of one sequence, not empty.
 struct stretch {
@@ -12,11 +15,12 @@ struct stretch {
 
 // Sums over the symbols, in memory from `hmm_rows_new`. They are added to, and any may be NULL.
 struct expectation {
-    double *start;      // of the first state, if there is no `before`
-    double *transition; // a row for each state: the moves out of it, from `before` too
-    double *end;        // of the last state, if the stretch ends
-    double *emission;   // a row for each row of the evidence
-    bool by_position;   // `emission` has a row for each symbol instead: the posteriors
+    double *start;          // of the first state, if there is no `before`
+    double *transition;     // a row for each state: the moves out of it, from `before` too
+    double *end;            // of the last state, if the stretch ends
+    double *emission;       // a row for each row of the evidence; for numbers, one for all of them
+    bool by_position;       // `emission` has a row for each symbol instead: the posteriors
+    struct moment *moments; // of numbers: one for each column of each state
 };
 
 // Working memory, kept between calls for speed. It holds nothing that affects a result.
@@ -24,6 +28,8 @@ struct smoother;
 
 struct smoother *smoother_new(uint32_t states);
 void smoother_free(struct smoother *smoother);
+// Once the flag is set, a pass stops at its next block, and its results mean nothing.
+void smoother_heed(struct smoother *smoother, const atomic_bool *cancelled);
 
 // Returns the stretch's log probability. If that is -INFINITY, nothing is added.
 double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct stretch stretch,

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "daemon/math/hmm/belief.h"
+#include "daemon/math/hmm/evidence.h"
 
 struct filter {
     uint32_t states;
@@ -36,19 +37,18 @@ void filter_free(struct filter *filter)
 }
 
 // Takes in a symbol that no path reaches.
-static void filter_recover(struct filter *filter, const struct hmm *hmm, const double *row)
+static void filter_recover(struct filter *filter, const struct hmm *hmm, struct evidence one)
 {
     HMM_ROW(ones);
     for (size_t i = 0; i < hmm->stride; i++)
         ones[i] = i < hmm->states;
-    if (row_sum(row, hmm->states) == 0) {
+    if (!one.densities && row_sum(evidence_row(one, hmm->stride, 0), hmm->states) == 0) {
         double ignored = 0;
-        row = ones;
-        if (belief_advance(&filter->belief, hmm, (struct evidence){row, 1, NULL, 1}, NULL,
-                           &ignored))
+        one = (struct evidence){ones, 1, .length = 1};
+        if (belief_advance(&filter->belief, hmm, one, NULL, &ignored))
             return;
     }
-    hmm_log_row(hmm, row, filter->row);
+    evidence_log_row(hmm, one, 0, filter->row);
     hmm_log_normalise(hmm, filter->row);
     filter->belief.form = BELIEF_LOGS;
 }
@@ -62,10 +62,10 @@ double filter_push(struct filter *filter, const struct hmm *hmm, struct evidence
         t += belief_advance(&filter->belief, hmm, rest, probs ? probs + t : NULL, &log_prob);
         if (t == evidence.length)
             break;
-        filter_recover(filter, hmm, evidence_row(evidence, hmm->stride, t));
+        filter_recover(filter, hmm, evidence_slice(evidence, hmm->stride, t, 1));
         log_prob = -INFINITY;
         if (probs)
-            probs[t] = 0;
+            probs[t] = evidence.densities ? -INFINITY : 0;
     }
     return log_prob;
 }

@@ -14,7 +14,7 @@ struct filter *filter_copy(const struct filter *filter);
 void filter_free(struct filter *filter);
 
 // Unless `probs` is NULL, it gets P(symbol | those before), which is 0 for an impossible one.
-// Returns the sum of their logarithms.
+// Returns the sum of their logarithms. For numbers, `probs` gets those logarithms themselves.
 double filter_push(struct filter *filter, const struct hmm *hmm, struct evidence evidence,
                    double *probs);
 // Returns the log probability of ending here (0 if the HMM has no `end`), and starts afresh.

@@ -5,16 +5,36 @@
 #include "daemon/math/hmm/derived.h"
 #include "daemon/math/hmm/expectation.h"
 
+// One step's work. `prepare` sets up what its family needs.
+struct step {
+    struct hmm_table *table;
+    struct sequences sequences;
+    struct expectation sums;
+    double *rows;
+    id_array buffer;
+    struct densities *densities;
+};
+
+// All that a step does differently for symbols and for numbers.
+struct emission_ops {
+    void (*prepare)(struct step *step);
+    struct evidence (*evidence)(struct step *step, size_t from, size_t length);
+    void (*maximise)(const struct step *step);
+    // No probability of the chain falls below this, unless it was 0.
+    double least_move;
+};
+
 // The table's rows and one more, of ones, for a missing observation.
-static double *rows_with_missing(const struct hmm_table *table)
+static void prepare_symbols(struct step *step)
 {
+    const struct hmm_table *table = step->table;
     const struct hmm *hmm = table->chain;
     size_t cells = ((size_t)table->symbols + 1) * hmm->stride;
-    double *rows = hmm_rows_new(hmm->states, (size_t)table->symbols + 2);
-    memcpy(rows, table->emission, cells * sizeof *rows);
+    step->sums.emission = hmm_rows_new(hmm->states, (size_t)table->symbols + 2);
+    step->rows = hmm_rows_new(hmm->states, (size_t)table->symbols + 2);
+    memcpy(step->rows, table->emission, cells * sizeof *step->rows);
     for (size_t i = 0; i < hmm->states; i++)
-        rows[cells + i] = 1;
-    return rows;
+        step->rows[cells + i] = 1;
 }
 
 // The symbols as numbers of those rows. `buffer` holds them if they differ.
@@ -33,48 +53,20 @@ static const uint32_t *row_numbers(const symbol_id *symbols, size_t count, uint3
     return buffer->items;
 }
 
-static double expect_all(const struct hmm_table *table, struct sequences sequences,
-                         struct expectation sums, size_t *impossible)
+static struct evidence symbol_evidence(struct step *step, size_t from, size_t length)
 {
-    struct smoother *smoother = smoother_new(table->chain->states);
-    double *rows = rows_with_missing(table), log_prob = 0;
-    id_array buffer = {0};
-    for (size_t i = 0, from = 0; i < sequences.count; from = sequences.ends[i++]) {
-        size_t length = sequences.ends[i] - from;
-        struct evidence evidence = {
-            rows, (size_t)table->symbols + 2,
-            row_numbers(sequences.symbols + from, length, table->symbols, &buffer), length};
-        log_prob +=
-            smoother_expect(smoother, table->chain, (struct stretch){evidence, NULL, true}, sums);
-        if (log_prob == -INFINITY) {
-            *impossible = i;
-            break;
-        }
-    }
-    ARRAY_FREE(buffer);
-    free(rows);
-    smoother_free(smoother);
-    return log_prob;
-}
-
-static void maximise_chain(struct hmm *hmm, struct expectation sums)
-{
-    if (row_normalise(sums.start, hmm->states) > 0)
-        memcpy(hmm->start, sums.start, hmm->states * sizeof(double));
-    for (size_t i = 0; i < hmm->states; i++) {
-        const double *moves = sums.transition + i * hmm->stride;
-        double total = row_sum(moves, hmm->states) + sums.end[i];
-        for (size_t j = 0; total > 0 && j < hmm->states; j++)
-            hmm->transition[i * hmm->stride + j] = moves[j] / total;
-        if (total > 0 && hmm->end)
-            hmm->end[i] = sums.end[i] / total;
-    }
-    hmm_seal(hmm);
+    uint32_t symbols = step->table->symbols;
+    return (struct evidence){
+        step->rows, (size_t)symbols + 2,
+        row_numbers(step->sequences.symbols + from, length, symbols, &step->buffer),
+        .length = length};
 }
 
 // Missing observations, in the last row of the counts, say nothing of what a state emits.
-static void maximise_emissions(struct hmm_table *table, const double *counts)
+static void maximise_symbols(const struct step *step)
 {
+    struct hmm_table *table = step->table;
+    const double *counts = step->sums.emission;
     size_t states = table->chain->states, stride = table->chain->stride;
     HMM_ROW(totals);
     memset(totals, 0, states * sizeof *totals);
@@ -87,19 +79,110 @@ static void maximise_emissions(struct hmm_table *table, const double *counts)
                 table->emission[k * stride + i] = counts[k * stride + i] / totals[i];
 }
 
-double hmm_fit_step(struct hmm_table *table, struct sequences sequences, size_t *impossible)
+static void prepare_numbers(struct step *step)
 {
-    size_t states = table->chain->states, stride = table->chain->stride;
-    double *rows = hmm_rows_new(table->chain->states, 2 + states + table->symbols + 2);
-    struct expectation sums = {.start = rows,
-                               .end = rows + stride,
-                               .transition = rows + 2 * stride,
-                               .emission = rows + (2 + states) * stride};
-    double log_prob = expect_all(table, sequences, sums, impossible);
-    if (log_prob > -INFINITY) {
-        maximise_chain(table->chain, sums);
-        maximise_emissions(table, sums.emission);
+    const struct hmm_table *table = step->table;
+    step->densities = hmm_densities(table, table->width);
+    step->sums.moments =
+        mem_new((size_t)table->chain->states * table->width, sizeof(struct moment));
+}
+
+static struct evidence number_evidence(struct step *step, size_t from, size_t length)
+{
+    return (struct evidence){step->sequences.numbers + from * step->table->width, .length = length,
+                             .densities = step->densities};
+}
+
+static void maximise_numbers(const struct step *step)
+{
+    struct hmm_table *table = step->table;
+    for (size_t at = 0; at < (size_t)table->chain->states * table->width; at++) {
+        double least = step->sequences.least_variances[at % table->width];
+        if (step->sums.moments[at].weight > KERNEL_FLOOR)
+            table->distributions[at] =
+                table->family->nearest(moment_distribution(step->sums.moments[at], least));
     }
-    free(rows);
+}
+
+// Between states that are far apart, an expected move underflows to 0 at once, and could never come
+// back. The floor also keeps the work in the fast kernels.
+static const struct emission_ops symbol_ops = {prepare_symbols, symbol_evidence, maximise_symbols,
+                                               0},
+                                 number_ops = {prepare_numbers, number_evidence, maximise_numbers,
+                                               1e-30};
+
+static double expect_all(struct step *step, const struct emission_ops *ops, size_t *impossible)
+{
+    const struct sequences sequences = step->sequences;
+    struct smoother *smoother = smoother_new(step->table->chain->states);
+    smoother_heed(smoother, sequences.cancelled);
+    double log_prob = 0;
+    for (size_t i = 0, from = 0; i < sequences.count; from = sequences.ends[i++]) {
+        struct stretch stretch = {ops->evidence(step, from, sequences.ends[i] - from), NULL, true};
+        log_prob += smoother_expect(smoother, step->table->chain, stretch, step->sums);
+        if (log_prob == -INFINITY || sequences_cancelled(sequences)) {
+            *impossible = i;
+            log_prob = -INFINITY;
+            break;
+        }
+    }
+    smoother_free(smoother);
+    return log_prob;
+}
+
+static void set_move(double *p, double share, double least)
+{
+    *p = *p > 0 ? MAX(share, least) : share;
+}
+
+static void maximise_chain(struct hmm *hmm, struct expectation sums, double least)
+{
+    bool started = row_normalise(sums.start, hmm->states) > 0;
+    for (size_t i = 0; i < hmm->states; i++) {
+        const double *moves = sums.transition + i * hmm->stride;
+        double total = row_sum(moves, hmm->states) + sums.end[i];
+        for (size_t j = 0; total > 0 && j < hmm->states; j++)
+            set_move(&hmm->transition[i * hmm->stride + j], moves[j] / total, least);
+        if (total > 0 && hmm->end)
+            set_move(&hmm->end[i], sums.end[i] / total, least);
+        if (started)
+            set_move(&hmm->start[i], sums.start[i], least);
+    }
+    hmm_seal(hmm);
+}
+
+static void measure_shares(const struct hmm *hmm, struct expectation sums, double *shares)
+{
+    for (size_t j = 0; j < hmm->states; j++) {
+        shares[j] = sums.start[j];
+        for (size_t i = 0; i < hmm->states; i++)
+            shares[j] += sums.transition[i * hmm->stride + j];
+    }
+    row_normalise(shares, hmm->states);
+}
+
+double hmm_fit_step(struct hmm_table *table, struct sequences sequences, size_t *impossible,
+                    double *shares)
+{
+    const struct emission_ops *ops = table->family ? &number_ops : &symbol_ops;
+    size_t stride = table->chain->stride;
+    double *moves = hmm_rows_new(table->chain->states, 2 + (size_t)table->chain->states);
+    struct step step = {
+        table, sequences,
+        .sums = {.start = moves, .end = moves + stride, .transition = moves + 2 * stride}};
+    ops->prepare(&step);
+    double log_prob = expect_all(&step, ops, impossible);
+    if (log_prob > -INFINITY) {
+        if (shares)
+            measure_shares(table->chain, step.sums, shares);
+        maximise_chain(table->chain, step.sums, ops->least_move);
+        ops->maximise(&step);
+    }
+    free(moves);
+    free(step.sums.emission);
+    free(step.sums.moments);
+    free(step.rows);
+    free(step.densities);
+    ARRAY_FREE(step.buffer);
     return log_prob;
 }

@@ -1,6 +1,8 @@
 // Baum-Welch over whole sequences, on any thread.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "daemon/math/hmm/hmm.h"
 
 // Sequences laid end to end, none of them empty.
@@ -8,9 +10,26 @@ struct sequences {
     const symbol_id *symbols; // rows of the table, or SYMBOL_MISSING
     const size_t *ends;       // the offset at which each one stops
     size_t count;
+
+    // For a table of numbers, instead of `symbols`: a vector for each position, and the least
+    // variance of each column.
+    const double *numbers, *least_variances;
+    const atomic_bool *cancelled; // NULL, or a flag that ends a step early, with no result
 };
+
+static inline size_t sequences_length(struct sequences sequences)
+{
+    return sequences.count ? sequences.ends[sequences.count - 1] : 0;
+}
+
+static inline bool sequences_cancelled(struct sequences sequences)
+{
+    return sequences.cancelled && *sequences.cancelled;
+}
 
 // One step of plain maximum likelihood, in place. Returns the log likelihood before it. If that is
 // -INFINITY, the table is unchanged and `impossible` is the first sequence with no path. A state
-// that is never visited keeps its rows.
-double hmm_fit_step(struct hmm_table *table, struct sequences sequences, size_t *impossible);
+// that is never visited keeps its rows. Unless `shares` is NULL, it gets each state's share of the
+// positions.
+double hmm_fit_step(struct hmm_table *table, struct sequences sequences, size_t *impossible,
+                    double *shares);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "daemon/math/hmm/derived.h"
+#include "daemon/math/hmm/moments.h"
 
 // Some number of steps of the chain, as one.
 struct leap {
@@ -49,14 +50,38 @@ static double chain_advance(const struct hmm *hmm, double *row, uint64_t steps)
     return ended;
 }
 
+// Fills `row` with the weight of each state `steps` from now, and returns the mass that ended.
+static double states_ahead(const struct hmm *hmm, const double *belief, uint64_t steps, double *row)
+{
+    memset(row, 0, hmm->stride * sizeof *row);
+    memcpy(row, belief ? belief : hmm->start, hmm->states * sizeof *row);
+    return chain_advance(hmm, row, belief || steps == 0 ? steps : steps - 1);
+}
+
+double hmm_predict_numbers(const struct hmm_table *table, const double *belief, uint64_t steps,
+                           struct distribution *expected)
+{
+    const struct hmm *hmm = table->chain;
+    HMM_ROW(row);
+    double ended = states_ahead(hmm, belief, steps, row), going = row_normalise(row, hmm->states);
+    if (going < KERNEL_FLOOR) // it has surely ended, and the next sequence is all there is to tell
+        states_ahead(hmm, NULL, 1, row);
+    for (size_t d = 0; d < table->width; d++) {
+        struct moment mixture = {0};
+        for (size_t i = 0; i < hmm->states; i++)
+            mixture =
+                moment_sum(mixture, moment_of(table->distributions[i * table->width + d], row[i]));
+        expected[d] = (struct distribution){mixture.mean, mixture.squares / mixture.weight};
+    }
+    return ended / (ended + going);
+}
+
 void hmm_predict(const struct hmm_table *table, const double *belief, uint64_t steps,
                  const struct vocab *names, struct span prefix, struct ranking *ranking)
 {
     const struct hmm *hmm = table->chain;
     HMM_ROW(row);
-    memset(row, 0, hmm->stride * sizeof *row);
-    memcpy(row, belief ? belief : hmm->start, hmm->states * sizeof *row);
-    double ended = chain_advance(hmm, row, belief || steps == 0 ? steps : steps - 1);
+    double ended = states_ahead(hmm, belief, steps, row);
 
     // Rows that sum to 1 only nearly would drift over many steps.
     double total = steps > 1 ? row_sum(row, hmm->states) + ended : 1;
@@ -148,6 +173,20 @@ size_t hmm_sample(const struct hmm_table *table, const double *belief, double te
     for (size_t i = 0; i < hmm->states; i++)
         free(sums[i]);
     free(sums);
+    return count;
+}
+
+size_t hmm_sample_numbers(const struct hmm_table *table, const double *belief, double temperature,
+                          struct rng *rng, size_t length, double *numbers, hmm_state *states)
+{
+    const struct hmm *hmm = table->chain;
+    size_t state = belief ? draw_state(belief, hmm->states, 0, rng) : hmm->states, count = 0;
+    while (count < length && (state = draw_next(hmm, state, rng)) < hmm->states) {
+        for (size_t d = 0; d < table->width; d++)
+            *numbers++ = table->family->draw(table->distributions[state * table->width + d],
+                                             temperature, rng);
+        states[count++] = (hmm_state)state;
+    }
     return count;
 }
 

@@ -69,7 +69,7 @@ void hmm_seal(struct hmm *hmm)
     double *logs = derived->memory, *inbound = logs + rows * stride;
     double *log_inbound = inbound + cells, *unreached = log_inbound + cells;
 
-    derived->kernel->log((struct evidence){hmm->transition, rows, NULL, rows}, stride, logs);
+    derived->kernel->log((struct evidence){hmm->transition, rows, NULL, rows, NULL}, stride, logs);
     transpose(hmm->transition, stride, inbound);
     transpose(logs, stride, log_inbound);
     for (size_t j = 0; j < stride; j++)
@@ -128,6 +128,39 @@ struct hmm_table *hmm_table_new(uint32_t states, uint32_t symbols, bool has_end)
     return table;
 }
 
+static size_t distribution_count(const struct hmm_table *table)
+{
+    return (size_t)table->chain->states * table->width;
+}
+
+void hmm_table_use_numbers(struct hmm_table *table, const struct family *family, uint32_t width)
+{
+    table->family = family;
+    table->width = width;
+    table->distributions = mem_new(distribution_count(table), sizeof *table->distributions);
+}
+
+struct densities *hmm_densities(const struct hmm_table *table, uint32_t width)
+{
+    size_t states = table->chain->states, stride = table->chain->stride;
+    size_t cells = (1 + (size_t)width * DENSITY_TERMS) * stride;
+    struct densities *densities = mem_new_aligned(1, sizeof *densities + cells * sizeof(double));
+    densities->width = width;
+    for (size_t i = states; i < stride; i++)
+        densities->terms[i] = -INFINITY;
+    if (width != table->width)
+        return densities;
+    densities->log_base = table->family->log_base;
+    for (size_t i = 0; i < states; i++)
+        for (size_t d = 0; d < width; d++) {
+            double terms[DENSITY_TERMS];
+            table->family->terms(table->distributions[i * width + d], terms);
+            for (size_t k = 0; k < DENSITY_TERMS; k++)
+                densities->terms[(1 + d * DENSITY_TERMS + k) * stride + i] = terms[k];
+        }
+    return densities;
+}
+
 static size_t emission_bytes(const struct hmm_table *table)
 {
     return ((size_t)table->symbols + 1) * table->chain->stride * sizeof(double);
@@ -138,6 +171,11 @@ struct hmm_table *hmm_table_copy(const struct hmm_table *table)
     struct hmm_table *copy = hmm_table_new(table->chain->states, table->symbols, table->chain->end);
     copy_parameters(copy->chain, table->chain);
     memcpy(copy->emission, table->emission, emission_bytes(table));
+    if (!table->family)
+        return copy;
+    hmm_table_use_numbers(copy, table->family, table->width);
+    mem_move(copy->distributions, table->distributions,
+             distribution_count(table) * sizeof *table->distributions);
     return copy;
 }
 
@@ -147,12 +185,14 @@ void hmm_table_free(struct hmm_table *table)
         return;
     hmm_free(table->chain);
     free(table->emission);
+    free(table->distributions);
     free(table);
 }
 
 size_t hmm_table_bytes(const struct hmm_table *table)
 {
-    return sizeof *table + hmm_bytes(table->chain) + emission_bytes(table);
+    return sizeof *table + hmm_bytes(table->chain) + emission_bytes(table) +
+           distribution_count(table) * sizeof *table->distributions;
 }
 
 static void write_rows(struct writer *writer, const struct hmm *hmm, const double *rows,
@@ -215,4 +255,27 @@ struct hmm_table *hmm_table_load(struct reader *reader)
     }
     hmm_seal(hmm);
     return table;
+}
+
+void hmm_table_save_numbers(const struct hmm_table *table, struct writer *writer)
+{
+    write_uint(writer, table->family->emission);
+    write_uint(writer, table->width);
+    for (size_t k = 0; k < distribution_count(table); k++) {
+        write_double(writer, table->distributions[k].mean);
+        write_double(writer, table->distributions[k].variance);
+    }
+}
+
+void hmm_table_load_numbers(struct hmm_table *table, struct reader *reader)
+{
+    const struct family *family = family_for(read_below(reader, EMISSION_COUNT));
+    size_t width = read_count(reader, table->chain->states * sizeof *table->distributions);
+    if (!reader_require(reader, table->symbols == 0 && width > 0 && width <= MAX_WIDTH))
+        return;
+    hmm_table_use_numbers(table, family, (uint32_t)width);
+    for (size_t k = 0; k < distribution_count(table); k++) {
+        double mean = read_double(reader), variance = read_double(reader);
+        table->distributions[k] = family->nearest((struct distribution){mean, variance});
+    }
 }

@@ -14,12 +14,17 @@ struct tagger;
 
 // Without `smooth` its probabilities are plain ratios of counts.
 struct tagger *tagger_new(bool smooth);
+// Makes a new or loaded tagger one of numbers.
+void tagger_use_numbers(struct tagger *tagger, const struct family *family);
 void tagger_free(struct tagger *tagger);
 
 // Counts a pair that follows the state `previous`, and returns the number of its own state. The
 // caller keeps the states within MAX_STATES.
 uint32_t tagger_learn(struct tagger *tagger, uint32_t previous, struct span symbol,
                       struct span state);
+// The same for a vector of numbers, in which NaN is missing. All have one width.
+uint32_t tagger_learn_numbers(struct tagger *tagger, uint32_t previous, const double *numbers,
+                              uint32_t width, struct span state);
 // Counts an ending after `previous`, unless that is TAGGER_START.
 void tagger_end(struct tagger *tagger, uint32_t previous);
 
@@ -47,3 +52,5 @@ size_t tagger_bytes(const struct tagger *tagger);
 size_t tagger_growth(const struct tagger *tagger, size_t pairs, size_t text_bytes);
 void tagger_save(const struct tagger *tagger, struct writer *writer);
 struct tagger *tagger_load(struct reader *reader);
+// Follows that for a tagger of numbers.
+void tagger_load_numbers(struct tagger *tagger, struct reader *reader);

@@ -3,18 +3,23 @@
 #include <math.h>
 
 #include "daemon/kernel/survivors.h"
+#include "daemon/math/hmm/evidence.h"
 
 // Scores are brought back near 0 at multiples of this length, however the input is cut.
 enum { RECENTRE_INTERVAL = 256 };
 
 struct evidence evidence_logs(const struct hmm *hmm, struct evidence evidence, double **memory)
 {
+    *memory = NULL;
+    if (evidence.densities)
+        return evidence;
     bool by_row = evidence.index && evidence.row_count < evidence.length;
     size_t rows = by_row ? evidence.row_count : evidence.length;
     double *logs = scratch_new(rows * hmm->stride, memory);
-    hmm->derived->kernel->log(
-        by_row ? (struct evidence){evidence.rows, rows, NULL, rows} : evidence, hmm->stride, logs);
-    return (struct evidence){logs, rows, by_row ? evidence.index : NULL, evidence.length};
+    hmm->derived->kernel->log(by_row ? (struct evidence){evidence.rows, rows, NULL, rows, NULL}
+                                     : evidence,
+                              hmm->stride, logs);
+    return (struct evidence){logs, rows, by_row ? evidence.index : NULL, evidence.length, NULL};
 }
 
 static size_t best_state(const struct trellis *trellis)
@@ -88,7 +93,7 @@ static bool trellis_run(struct trellis *trellis, const struct hmm *hmm, struct e
     return true;
 }
 
-size_t trellis_advance(struct trellis *trellis, const struct hmm *hmm, struct evidence logs)
+static size_t advance_rows(struct trellis *trellis, const struct hmm *hmm, struct evidence logs)
 {
     size_t t = 0, most = RECENTRE_INTERVAL;
     if (trellis->length == 0 && logs.length > 0) {
@@ -104,6 +109,27 @@ size_t trellis_advance(struct trellis *trellis, const struct hmm *hmm, struct ev
             most = count / 2; // closes in on the impossible symbol
     }
     return t;
+}
+
+static size_t advance_numbers(struct trellis *trellis, const struct hmm *hmm,
+                              struct evidence numbers)
+{
+    double *memory, shifts[RECENTRE_INTERVAL];
+    double *rows = scratch_new(MIN(numbers.length, RECENTRE_INTERVAL) * hmm->stride, &memory);
+    size_t t = 0;
+    for (size_t count = 0, taken = 0; t < numbers.length && taken == count; t += taken) {
+        count = MIN(numbers.length - t, RECENTRE_INTERVAL);
+        evidence_log_densities(hmm, evidence_slice(numbers, hmm->stride, t, count), rows, shifts);
+        taken = advance_rows(trellis, hmm, (struct evidence){rows, count, .length = count});
+        trellis->offset += row_sum(shifts, taken);
+    }
+    free(memory);
+    return t;
+}
+
+size_t trellis_advance(struct trellis *trellis, const struct hmm *hmm, struct evidence logs)
+{
+    return (logs.densities ? advance_numbers : advance_rows)(trellis, hmm, logs);
 }
 
 bool trellis_end(struct trellis *trellis, const struct hmm *hmm)

@@ -16,7 +16,7 @@ struct trellis {
     state_rows back; // each state's predecessor, in a row for each undecided symbol
 };
 
-// The same evidence in logarithms. The caller frees `*memory`.
+// The same evidence in logarithms. The caller frees `*memory`. That of numbers stays as it is.
 struct evidence evidence_logs(const struct hmm *hmm, struct evidence evidence, double **memory);
 
 // Moves on as far as the evidence is possible, and returns how many symbols that is.

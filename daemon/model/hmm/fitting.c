@@ -86,9 +86,10 @@ bool fitting_prepare(struct fitting *fitting, struct status *status)
 bool fitting_step(struct fitting *fitting, double *log_prob, struct status *status)
 {
     const struct corpus *corpus = fitting->corpus;
-    struct sequences sequences = {corpus->ids.items, corpus->ends.items, corpus->ends.count};
+    struct sequences sequences = {corpus->ids.items, corpus->ends.items,
+                                  .count = corpus->ends.count};
     size_t impossible = 0;
-    *log_prob = hmm_fit_step(fitting->hmm.table, sequences, &impossible);
+    *log_prob = hmm_fit_step(fitting->hmm.table, sequences, &impossible, NULL);
     return !isinf(*log_prob) ||
            FAIL(status, IMPOSSIBLE, "no path of the HMM gives sequence %zu", impossible + 1);
 }
@@ -106,7 +107,7 @@ bool fitting_adopt(struct hidden *hidden, struct reader *reader, struct status *
     bool fits = !reader->failed && hidden->kind->adopt &&
                 hmm.table->chain->states == hidden_state_count(hidden);
     if (fits)
-        hidden->kind->adopt(hidden, &hmm, evidence);
+        hidden->kind->adopt(hidden, &hmm, evidence, NULL);
     named_hmm_free(&hmm);
     return fits || FAIL(status, BAD_REQUEST, "the fitted HMM does not suit the model");
 }

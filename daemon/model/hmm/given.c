@@ -27,7 +27,7 @@ static struct hidden *create(const struct settings *settings, struct vocab *voca
     struct reader reader = {.rest = settings->given};
     struct given *given = NEW(struct given);
     given->hmm = named_hmm_load(&reader);
-    if (!reader.failed)
+    if (!reader.failed && given->hmm.table->family == settings_family(settings))
         return &given->hidden;
     free_state(given);
     free(given);
@@ -63,9 +63,10 @@ static void emission(struct hidden *hidden, struct span symbol, double *row)
                all->chain->states * sizeof *row);
 }
 
-static void adopt(struct hidden *hidden, struct named_hmm *fitted, uint64_t evidence)
+static void adopt(struct hidden *hidden, struct named_hmm *fitted, uint64_t evidence,
+                  const double *shares)
 {
-    (void)evidence;
+    (void)evidence, (void)shares;
     free_state(hidden);
     ((struct given *)hidden)->hmm = *fitted;
     *fitted = (struct named_hmm){0};
@@ -100,6 +101,7 @@ static void load(void *state, struct reader *reader)
         return;
     free_state(given);
     given->hmm = named_hmm_load(reader);
+    reader_require(reader, reader->failed || !given->hmm.table->family == !given->hidden.format);
 }
 
 const struct hidden_kind given_hmm = {

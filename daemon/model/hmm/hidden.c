@@ -10,6 +10,24 @@ bool hidden_check(const struct hidden *hidden, struct status *status)
     return hidden_state_count(hidden) || FAIL(status, BAD_REQUEST, "%s", hidden->kind->no_states);
 }
 
+bool hidden_has_format(struct hidden *hidden)
+{
+    if (!hidden->format || !hidden_state_count(hidden))
+        return true;
+    const struct hmm_table *table = hidden_table(hidden);
+    return table->family == hidden->format->family &&
+           (!table->width || table->width == hidden->format->width);
+}
+
+bool hidden_check_learned(struct hidden *hidden, struct status *status)
+{
+    if (!hidden_check(hidden, status))
+        return false;
+    return (hidden->format ? hidden_table(hidden)->width : vocab_count(hidden_symbols(hidden))) ||
+           FAIL(status, BAD_REQUEST, "the model has learned no %s yet",
+                hidden->format ? "numbers" : "symbols");
+}
+
 struct named_hmm hidden_copy(struct hidden *hidden)
 {
     return (struct named_hmm){hmm_table_copy(hidden_table(hidden)),
@@ -26,6 +44,9 @@ bool hidden_knows(const struct hidden *hidden, struct span symbol)
 struct evidence hidden_evidence(struct hidden *hidden, const struct corpus *corpus,
                                 bool skip_unknown)
 {
+    if (corpus->width)
+        return (struct evidence){corpus->values.items, .length = corpus->ids.count,
+                                 .densities = hmm_densities(hidden_table(hidden), corpus->width)};
     uint32_t states = hidden_state_count(hidden), distinct = corpus_distinct(corpus);
     double *rows = hmm_rows_new(states, distinct);
     for (symbol_id id = 0; id < distinct; id++) {
@@ -37,12 +58,12 @@ struct evidence hidden_evidence(struct hidden *hidden, const struct corpus *corp
             for (uint32_t state = 0; state < states; state++)
                 row[state] = 1;
     }
-    return (struct evidence){rows, distinct, corpus->ids.items, corpus->ids.count};
+    return (struct evidence){rows, distinct, corpus->ids.items, corpus->ids.count, NULL};
 }
 
 void evidence_free(struct evidence *evidence)
 {
-    free((double *)evidence->rows);
+    free(evidence->densities ? (void *)evidence->densities : (void *)evidence->rows);
     *evidence = (struct evidence){0};
 }
 

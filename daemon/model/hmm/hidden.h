@@ -11,7 +11,8 @@
 // The first member of each kind's state.
 struct hidden {
     const struct hidden_kind *kind;
-    uint64_t replacements; // how often a fit or a merge has replaced its parameters
+    uint64_t replacements;       // how often a fit or a merge has replaced its parameters
+    struct value_format *format; // the model's, if it is one of numbers
 };
 
 // What a function returns is valid until the HMM next changes.
@@ -40,7 +41,7 @@ struct hidden_kind {
     // How often learning has changed the meaning of its states.
     uint64_t (*epoch)(const struct hidden *hidden);
     // Learns without labels. It makes the sequence's track when it first needs one.
-    void (*learn)(struct hidden *hidden, struct track **track, const symbol_id *ids, size_t count);
+    void (*learn)(struct hidden *hidden, struct track **track, const struct batch *batch);
     // Learns what a track holds as a sequence without an ending.
     void (*cut)(struct hidden *hidden, struct track *track);
     // Learns from the batch's labels. `label_plus_one` is the sequence's latest, or 0.
@@ -50,8 +51,10 @@ struct hidden_kind {
     void (*wipe_history)(struct hidden *hidden);
     // For a kind that numbers its own symbols, and so has no `prune`.
     void (*forget)(struct hidden *hidden, struct span symbol);
-    // Goes on from an HMM with as many states, fitted to `evidence` symbols. It may take its parts.
-    void (*adopt)(struct hidden *hidden, struct named_hmm *fitted, uint64_t evidence);
+    // Goes on from an HMM with as many states, fitted to `evidence` symbols, of which its states
+    // had these `shares`, if that is known. It may take its parts.
+    void (*adopt)(struct hidden *hidden, struct named_hmm *fitted, uint64_t evidence,
+                  const double *shares);
     // For two of this kind, as `hidden_check_merge` and `hidden_merge`.
     bool (*check_merge)(const struct hidden *into, const struct hidden *from,
                         struct status *status);
@@ -83,9 +86,13 @@ static inline const struct hmm_table *hidden_table(struct hidden *hidden)
     return hidden->kind->table(hidden);
 }
 
+// Whether a loaded HMM emits what the model reads.
+bool hidden_has_format(struct hidden *hidden);
+// Whether it has learned enough to have parameters.
+bool hidden_check_learned(struct hidden *hidden, struct status *status);
 struct named_hmm hidden_copy(struct hidden *hidden);
 bool hidden_knows(const struct hidden *hidden, struct span symbol);
-// The evidence of a corpus. It borrows the corpus's numbers; `evidence_free` frees the rest.
+// The evidence of a corpus. It borrows from the corpus; `evidence_free` frees the rest.
 struct evidence hidden_evidence(struct hidden *hidden, const struct corpus *corpus,
                                 bool skip_unknown);
 void evidence_free(struct evidence *evidence);

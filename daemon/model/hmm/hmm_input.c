@@ -3,14 +3,16 @@
 #include "common/base/quote.h"
 #include "daemon/math/hmm/inference.h"
 
-enum { WORK_PER_SYMBOL = 32 };
+enum { WORK_PER_SYMBOL = 32, WORK_PER_DENSITY = 8 };
 
 struct cost hmm_input_cost(const struct hidden *hidden, const struct corpus *corpus, double passes,
                            size_t cell_bytes)
 {
     uint32_t states = hidden_state_count(hidden);
     size_t length = corpus->ids.count, rows = 2 * (size_t)corpus_distinct(corpus);
-    return (struct cost){passes * (double)length * (states * states + WORK_PER_SYMBOL),
+    size_t work =
+        states * states + WORK_PER_SYMBOL + (size_t)corpus->width * states * WORK_PER_DENSITY;
+    return (struct cost){passes * (double)length * (double)work,
                          hmm_stride(states) * (rows * sizeof(double) + length * cell_bytes)};
 }
 
@@ -45,6 +47,10 @@ void hmm_input_refuse(const struct hmm_input *input, const struct corpus *corpus
         status_set(
             status, STATUS_IMPOSSIBLE,
             "no path of the HMM can end here: score or decode it as a prefix, with `end` false");
+        return;
+    }
+    if (evidence.densities) {
+        status_set(status, STATUS_IMPOSSIBLE, "no path of the HMM is as long as %zu", at + 1);
         return;
     }
     const double *row = evidence.rows + (size_t)evidence.index[at] * chain->stride;

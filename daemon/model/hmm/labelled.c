@@ -22,6 +22,7 @@ static struct hidden *create(const struct settings *settings, struct vocab *voca
     (void)vocab;
     struct labelled *labelled = NEW(struct labelled);
     labelled->tagger = tagger_new(settings->smooth);
+    tagger_use_numbers(labelled->tagger, settings_family(settings));
     return &labelled->hidden;
 }
 
@@ -50,6 +51,16 @@ static void emission(struct hidden *hidden, struct span symbol, double *row)
     tagger_emission(tagger_of(hidden), symbol, row);
 }
 
+static uint32_t learn_pair(struct hidden *hidden, uint32_t previous, const struct batch *batch,
+                           size_t i)
+{
+    struct span label = token_text(batch->labels[i]);
+    if (!batch->values)
+        return tagger_learn(tagger_of(hidden), previous, token_text(batch->tokens[i]), label);
+    return tagger_learn_numbers(tagger_of(hidden), previous, batch->values + i * batch->width,
+                                hidden->format->width, label);
+}
+
 static void learn_labels(struct hidden *hidden, uint32_t *label_plus_one, const struct batch *batch)
 {
     struct tagger *tagger = tagger_of(hidden);
@@ -59,8 +70,7 @@ static void learn_labels(struct hidden *hidden, uint32_t *label_plus_one, const 
         if (batch->ids[i] == SYMBOL_END)
             tagger_end(tagger, previous);
         else if (batch->labels)
-            *label_plus_one = 1 + tagger_learn(tagger, previous, token_text(batch->tokens[i]),
-                                               token_text(batch->labels[i]));
+            *label_plus_one = 1 + learn_pair(hidden, previous, batch, i);
     }
 }
 
@@ -116,6 +126,10 @@ static void load(void *state, struct reader *reader)
     struct labelled *labelled = state;
     tagger_free(labelled->tagger);
     labelled->tagger = tagger_load(reader);
+    if (!labelled->hidden.format)
+        return;
+    tagger_use_numbers(labelled->tagger, labelled->hidden.format->family);
+    tagger_load_numbers(labelled->tagger, reader);
 }
 
 const struct hidden_kind labelled_hmm = {

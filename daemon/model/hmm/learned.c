@@ -24,6 +24,8 @@ static struct hidden *create(const struct settings *settings, struct vocab *voca
 {
     struct learned *learned = NEW(struct learned);
     learned->learner = learner_new((uint32_t)settings->states, (uint64_t)settings->seed);
+    if (settings_family(settings))
+        learner_use_numbers(learned->learner, settings_family(settings));
     learned->vocab = vocab;
     learned->numerals = vocab_new();
     for (unsigned i = 0; i < settings->states; i++) {
@@ -69,11 +71,15 @@ static uint64_t epoch(const struct hidden *hidden)
     return learner_epoch(learner_of(hidden));
 }
 
-static void learn(struct hidden *hidden, struct track **track, const symbol_id *ids, size_t count)
+static void learn(struct hidden *hidden, struct track **track, const struct batch *batch)
 {
     if (!*track)
         *track = track_new();
-    learner_observe(learner_of(hidden), *track, ids, count);
+    if (batch->values)
+        learner_observe_numbers(learner_of(hidden), *track, batch->ids, batch->count, batch->values,
+                                batch->width);
+    else
+        learner_observe(learner_of(hidden), *track, batch->ids, batch->count);
 }
 
 static void cut(struct hidden *hidden, struct track *track)
@@ -86,7 +92,8 @@ static void wipe_history(struct hidden *hidden)
     learner_purge(learner_of(hidden));
 }
 
-static void adopt(struct hidden *hidden, struct named_hmm *fitted, uint64_t evidence)
+static void adopt(struct hidden *hidden, struct named_hmm *fitted, uint64_t evidence,
+                  const double *shares)
 {
     struct learned *learned = (struct learned *)hidden;
     uint32_t count = fitted->table->symbols;
@@ -95,7 +102,8 @@ static void adopt(struct hidden *hidden, struct named_hmm *fitted, uint64_t evid
         to[id] = vocab_has(fitted->symbols, id)
                      ? vocab_add(learned->vocab, vocab_text(fitted->symbols, id))
                      : SYMBOL_UNKNOWN;
-    learner_adopt(learned->learner, fitted->table, (struct symbol_map){to, count}, evidence);
+    learner_adopt(learned->learner, fitted->table, (struct symbol_map){to, count}, evidence,
+                  shares);
     free(to);
 }
 
@@ -109,7 +117,8 @@ static const char *merge(struct hidden *into, struct hidden *from, struct symbol
     into->replacements = hidden_epoch(into) + 1;
     ((struct learned *)into)->learner = theirs;
     ((struct learned *)from)->learner = ours;
-    learner_renumber(theirs, map);
+    if (!into->format)
+        learner_renumber(theirs, map);
     return "replaced";
 }
 
@@ -131,7 +140,10 @@ static size_t bytes(const void *state)
 
 static size_t growth(const void *state, struct amount amount)
 {
-    return learner_growth(learner_of(state), amount.new_symbols);
+    return learner_growth(learner_of(state), amount.new_symbols) +
+           (((const struct hidden *)state)->format
+                ? learner_numbers_growth(learner_of(state), amount.text_bytes)
+                : 0);
 }
 
 static void save(const void *state, struct writer *writer)
@@ -143,8 +155,11 @@ static void load(void *state, struct reader *reader)
 {
     struct learned *learned = state;
     learner_free(learned->learner);
-    learned->learner =
-        learner_load(reader, vocab_limit(learned->numerals), vocab_limit(learned->vocab));
+    const struct value_format *format = learned->hidden.format;
+    learned->learner = learner_load(reader, vocab_limit(learned->numerals),
+                                    format ? 1 : vocab_limit(learned->vocab));
+    if (format)
+        learner_load_numbers(learned->learner, format->family, reader);
 }
 
 const struct hidden_kind learned_hmm = {

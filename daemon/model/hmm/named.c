@@ -3,7 +3,8 @@
 #include "common/base/bounds.h"
 #include "common/base/quote.h"
 
-enum { VERSION = 1 };
+// Models are compared by these bytes, so an HMM of symbols keeps the version that it had.
+enum { SYMBOLS_VERSION = 1, VERSION = 2 };
 
 void named_hmm_free(struct named_hmm *hmm)
 {
@@ -20,18 +21,22 @@ size_t named_hmm_bytes(const struct named_hmm *hmm)
 
 void named_hmm_save(const struct named_hmm *hmm, struct writer *writer)
 {
-    write_section(writer, "hmm", VERSION);
+    write_section(writer, "hmm", hmm->table->family ? VERSION : SYMBOLS_VERSION);
     vocab_save(hmm->states, writer);
     vocab_save(hmm->symbols, writer);
     hmm_table_save(hmm->table, writer);
+    if (hmm->table->family)
+        hmm_table_save_numbers(hmm->table, writer);
 }
 
 struct named_hmm named_hmm_load(struct reader *reader)
 {
-    read_section(reader, "hmm", VERSION);
+    unsigned version = read_section(reader, "hmm", VERSION);
     struct named_hmm hmm = {.states = vocab_load(reader)};
     hmm.symbols = vocab_load(reader);
     hmm.table = hmm_table_load(reader);
+    if (hmm.table && version > SYMBOLS_VERSION)
+        hmm_table_load_numbers(hmm.table, reader);
     reader_require(reader, hmm.table && hmm.table->chain->states == vocab_limit(hmm.states));
     return hmm;
 }

@@ -3,6 +3,12 @@
 
 enum { SCORES_PER_SLICE = 8192, DRAWS_PER_SLICE = 1024 };
 
+static bool check(const struct model *model, struct status *status)
+{
+    return !model_format(model).family ||
+           FAIL(status, BAD_REQUEST, "a model of numbers has no n-grams: `using` must be `hmm`");
+}
+
 static void find_unknown(const struct model *model, const struct batch *batch, bool *unknown)
 {
     // While learning, the batch's new symbols are in the vocabulary already, without a count.
@@ -61,6 +67,8 @@ static void draw(struct outlook *outlook, struct draws *draws, size_t wanted)
 static bool check_chain(const struct model *model, struct status *status)
 {
     bool has_hmm = model->hidden->kind->is_default && hidden_state_count(model->hidden);
+    if (!check(model, status))
+        return false;
     return counts_total(model->counts) ||
            FAIL(status, BAD_REQUEST, "the model has learned no symbols yet%s",
                 has_hmm ? "; its hidden chain is `using` `hmm`" : "");
@@ -99,6 +107,7 @@ static void advance(struct forecast *forecast, uint64_t steps, struct ranking *r
 const struct predictor bigram_predictor = {
     .stage = SCORED_APART,
     .estimator = &bigram_estimator,
+    .check = check,
     .find_unknown = find_unknown,
     .score_step = score_step,
     .rank = rank,
@@ -112,6 +121,7 @@ const struct predictor bigram_predictor = {
 const struct predictor ngram_predictor = {
     .stage = SCORED_WHILE_LEARNING,
     .estimator = &ngram_estimator,
+    .check = check,
     .find_unknown = find_unknown,
     .score_step = score_step,
     .rank = rank,

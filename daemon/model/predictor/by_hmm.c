@@ -14,8 +14,8 @@ static bool check(const struct model *model, struct status *status)
 static void find_unknown(const struct model *model, const struct batch *batch, bool *unknown)
 {
     for (size_t i = 0; i < batch->count; i++)
-        unknown[i] =
-            batch->tokens[i].size && !hidden_knows(model->hidden, token_text(batch->tokens[i]));
+        unknown[i] = !batch->values && batch->tokens[i].size &&
+                     !hidden_knows(model->hidden, token_text(batch->tokens[i]));
 }
 
 static struct cost score_cost(const struct model *model, const struct corpus *corpus)
@@ -96,6 +96,33 @@ static const struct vocab *rank(const struct outlook *outlook, struct ranking *r
     return symbols;
 }
 
+static size_t draw_symbols(const struct outlook *outlook, struct draws *draws, size_t wanted,
+                           hmm_state *states)
+{
+    struct hidden *hidden = outlook->model->hidden;
+    symbol_id *ids = mem_new(wanted, sizeof *ids);
+    size_t drawn = hmm_sample(hidden_table(hidden), outlook->belief, draws->temperature,
+                              &draws->rng, wanted, ids, states);
+    for (size_t i = 0; i < drawn; i++)
+        draws_keep(draws, vocab_text(hidden_symbols(hidden), ids[i]));
+    free(ids);
+    return drawn;
+}
+
+static size_t draw_vectors(const struct outlook *outlook, struct draws *draws, size_t wanted,
+                           hmm_state *states)
+{
+    const struct hmm_table *table = hidden_table(outlook->model->hidden);
+    double *numbers = mem_new(wanted * table->width, sizeof *numbers);
+    size_t drawn = hmm_sample_numbers(table, outlook->belief, draws->temperature, &draws->rng,
+                                      wanted, numbers, states);
+    for (size_t i = 0; i < drawn; i++)
+        draws_keep(draws, (struct span){(const char *)(numbers + i * table->width),
+                                        table->width * sizeof *numbers});
+    free(numbers);
+    return drawn;
+}
+
 static void draw(struct outlook *outlook, struct draws *draws, size_t wanted)
 {
     struct hidden *hidden = outlook->model->hidden;
@@ -105,16 +132,12 @@ static void draw(struct outlook *outlook, struct draws *draws, size_t wanted)
         outlook->belief = mem_new(hidden_state_count(hidden), sizeof(double));
         outlook->belief[states->items[states->count - 1]] = 1;
     }
-    wanted = MIN(wanted, DRAWS_PER_SLICE);
-    symbol_id *ids = mem_new(wanted, sizeof *ids);
+    wanted = MIN(wanted, DRAWS_PER_SLICE / MAX(model_format(outlook->model).width, 1));
     ARRAY_RESERVE(*states, wanted);
-    size_t drawn = hmm_sample(hidden_table(hidden), outlook->belief, draws->temperature,
-                              &draws->rng, wanted, ids, states->items + states->count);
+    size_t drawn = (hidden->format ? draw_vectors : draw_symbols)(outlook, draws, wanted,
+                                                                  states->items + states->count);
     states->count += drawn;
     draws->ended = drawn < wanted;
-    for (size_t i = 0; i < drawn; i++)
-        draws_keep(draws, vocab_text(hidden_symbols(hidden), ids[i]));
-    free(ids);
 }
 
 static struct chain_copy copy_chain(struct model *model)

@@ -14,5 +14,6 @@ const struct predictor *predictor_for(enum using using)
 
 const struct predictor *predictor_default(const struct model *model)
 {
-    return predictor_for(model->hidden->kind->is_default ? USING_HMM : USING_NGRAM);
+    return predictor_for(
+        model->hidden->kind->is_default || model_format(model).family ? USING_HMM : USING_NGRAM);
 }

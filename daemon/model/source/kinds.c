@@ -2,7 +2,7 @@
 #include "common/base/bounds.h"
 #include "daemon/model/source/source.h"
 
-extern const struct source_ops text_source, log_source;
+extern const struct source_ops text_source, log_source, numbers_source;
 
 static const struct source_kind kinds[] = {
     [TOKENS_SYMBOLS] = {&text_source, .order = 2, .bytes_per_symbol = 4, .completed = true},
@@ -16,6 +16,7 @@ static const struct source_kind kinds[] = {
                       .completed = true},
     [TOKENS_LOG] = {&log_source, .order = 2, .watch = true, .bytes_per_symbol = 16,
                     .forgotten_holders = MAX_FORGET_HOLDERS, .fades_when_full = true},
+    [TOKENS_NUMBERS] = {&numbers_source, .order = 1, .bytes_per_symbol = 4, .whole_lines = true},
 };
 
 const struct source_kind *source_kind_for(enum tokens tokens)

@@ -6,6 +6,7 @@
 #include "daemon/model/event.h"
 #include "daemon/model/part.h"
 #include "daemon/model/settings.h"
+#include "daemon/model/values.h"
 
 enum scan_mode {
     SCAN_TEXT,    // take from `text`
@@ -35,6 +36,7 @@ typedef ARRAY(struct template_row) template_rows;
 struct source_ops {
     struct part_ops part;
     bool keyed;           // its events belong to many sequences at once
+    bool numeric;         // its tokens are vectors, and its state is a `struct value_format`
     bool uses_model;      // `next` reads the source's state, and so must run where the model does
     bool lasting_numbers; // a symbol keeps its number when its count has faded
 
@@ -53,6 +55,8 @@ struct source_ops {
 
     void *(*open)(void *state);
     void (*close)(void *input);
+    // Has an input read the state again, where it keeps a copy. NULL if it keeps none.
+    void (*refresh)(void *input, const void *state);
     // As `tokenizer_check`.
     bool (*check)(const void *input, size_t erase, struct span text, bool last,
                   struct status *status);

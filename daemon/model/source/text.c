@@ -1,8 +1,7 @@
 // The source for plain text, which a tokenizer cuts into symbols.
-#include "daemon/model/source/source.h"
+#include "daemon/model/source/text_scan.h"
 
-// A piece is small enough that its tokens stay in the processor's cache.
-enum { INPUT_VERSION = 1, PIECE_BYTES = 8192 };
+enum { INPUT_VERSION = 1 };
 
 struct text_input {
     enum tokens kind;
@@ -59,21 +58,7 @@ static bool check(const void *input, size_t erase, struct span text, bool last,
 
 static bool next(void *input, struct scan *scan)
 {
-    struct tokenizer *tokenizer = tokenizer_of(input);
-    token_list_clear(&scan->list);
-    if (scan->mode == SCAN_FLUSH) {
-        tokenizer_flush(tokenizer, &scan->list);
-        scan->mode = SCAN_DONE;
-        return true;
-    }
-    if (scan->mode == SCAN_TEXT && scan->continues)
-        tokenizer_continue(tokenizer);
-    scan->continues = false;
-    if (!scan->text.size)
-        return false;
-    tokenizer_feed(tokenizer, span_slice(scan->text, 0, PIECE_BYTES), &scan->list);
-    scan->text = span_slice(scan->text, PIECE_BYTES, SIZE_MAX);
-    return true;
+    return scan_tokens(tokenizer_of(input), scan);
 }
 
 static size_t erase(void *input, size_t characters)

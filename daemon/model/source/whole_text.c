@@ -17,12 +17,18 @@ static void add_to_corpus(void *corpus, const struct token_list *list)
     corpus_add_tokens(corpus, list->tokens.items, list->tokens.count);
 }
 
+static void add_vectors(void *corpus, const struct token_list *list)
+{
+    corpus_add_vectors(corpus, list->tokens.items, list->tokens.count);
+}
+
 void source_read(const struct source_ops *ops, void *input, struct span text, struct corpus *corpus,
                  byte_array *prefix)
 {
-    scan_all(ops, input, SCAN_TEXT, text, add_to_corpus, corpus);
+    take_fn *add = ops->numeric ? add_vectors : add_to_corpus;
+    scan_all(ops, input, SCAN_TEXT, text, add, corpus);
     if (!prefix || !ops->peek) {
-        scan_all(ops, input, SCAN_FLUSH, span_of(""), add_to_corpus, corpus);
+        scan_all(ops, input, SCAN_FLUSH, span_of(""), add, corpus);
         return;
     }
     struct token_list held = {0};

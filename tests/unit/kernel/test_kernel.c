@@ -12,7 +12,7 @@ static void logarithms_equal_the_c_library(void **unused)
         for (int step = 0; step < 20000; step++) {
             double x = pow(2, -1074.0 * step / 20000), near = step / 20000.0, logs[8];
             double row[8] = {0, 1, DBL_TRUE_MIN, x, near, 1 - x, 1 + near, M_SQRT1_2 + x};
-            kernel_variant(v)->log((struct evidence){row, 1, NULL, 1}, 8, logs);
+            kernel_variant(v)->log((struct evidence){row, 1, NULL, 1, NULL}, 8, logs);
             for (size_t i = 0; i < 8; i++)
                 assert_near(logs[i], log(row[i]),
                             row[i] > 0 ? 3 * DBL_EPSILON * fabs(log(row[i])) : 0);

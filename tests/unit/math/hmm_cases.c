@@ -45,7 +45,7 @@ struct hmm_case hmm_case_new(const char *variant, enum hmm_kind kind, uint32_t s
     uint32_t *symbols = mem_new(length, sizeof *symbols);
     for (size_t t = 0; t < length; t++)
         symbols[t] = rng_below(&rng, CASE_SYMBOLS);
-    return (struct hmm_case){table, {table->emission, CASE_SYMBOLS + 1, symbols, length}};
+    return (struct hmm_case){table, {table->emission, CASE_SYMBOLS + 1, symbols, length, NULL}};
 }
 
 void hmm_case_free(struct hmm_case example)

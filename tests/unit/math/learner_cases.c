@@ -68,7 +68,7 @@ static double log_likelihood(const struct hmm *chain, const double *rows, uint32
     for (size_t start = 0, stop = 0; start < ids.count; start = ++stop) {
         while (stop < ids.count && ids.items[stop] != SYMBOL_END)
             stop++;
-        struct evidence evidence = {rows, symbols, ids.items + start, stop - start};
+        struct evidence evidence = {rows, symbols, ids.items + start, stop - start, NULL};
         log_prob += hmm_likelihood(chain, evidence, stop < ids.count);
     }
     return log_prob;

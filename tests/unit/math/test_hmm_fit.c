@@ -29,10 +29,10 @@ static void a_step_never_lowers_the_likelihood(void **unused)
         symbol_id *symbols = (symbol_id *)example.evidence.index;
         for (size_t t = seed; seed % 3 == 0 && t < 1700; t += 13)
             symbols[t] = SYMBOL_MISSING;
-        struct sequences sequences = {symbols, (size_t[]){1, 9, 1650, 1700}, 4};
+        struct sequences sequences = {symbols, (size_t[]){1, 9, 1650, 1700}, .count = 4};
         double before = -INFINITY;
         for (size_t step = 0, impossible; step < 12; step++) {
-            double log_prob = hmm_fit_step(example.table, sequences, &impossible);
+            double log_prob = hmm_fit_step(example.table, sequences, &impossible, NULL);
             assert_true(log_prob >= before * (1 + 1e-12));
             assert_proper(example.table);
             before = log_prob;
@@ -55,8 +55,10 @@ static void visible_states_give_count_ratios(void **unused)
     }
     hmm_seal(hmm);
     size_t impossible = 9;
-    struct sequences sequences = {(symbol_id[]){0, 0, 1, 1, 0, 1, 2}, (size_t[]){4, 6, 7}, 2};
-    assert_near(hmm_fit_step(table, sequences, &impossible), log(1.0 / 9) + 6 * log(0.25), 1e-12);
+    struct sequences sequences = {(symbol_id[]){0, 0, 1, 1, 0, 1, 2}, (size_t[]){4, 6, 7},
+                                  .count = 2};
+    assert_near(hmm_fit_step(table, sequences, &impossible, NULL), log(1.0 / 9) + 6 * log(0.25),
+                1e-12);
     const double expected[] = {1.0 / 3, 2.0 / 3, 0, 0, 0, 1.0 / 3, 0, 0, 0.25, 0.25, 0.25, 0};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         assert_near(hmm->transition[i], expected[i], 1e-12);
@@ -65,7 +67,7 @@ static void visible_states_give_count_ratios(void **unused)
     assert_proper(table);
 
     sequences.count = 3;
-    assert_near(hmm_fit_step(table, sequences, &impossible), -INFINITY, 0);
+    assert_near(hmm_fit_step(table, sequences, &impossible, NULL), -INFINITY, 0);
     assert_int_equal(impossible, 2);
     assert_near(hmm->start[0], 1, 1e-12);
     hmm_table_free(table);

@@ -31,7 +31,7 @@ static double joint(const struct hmm_table *table, size_t context, size_t steps,
     memcpy(rows, table->emission, sizeof(double[CASE_SYMBOLS][STRIDE]));
     for (size_t t = 0; t < steps; t++)
         symbols[context + t] = t + 1 < steps ? MISSING_ROW : symbol;
-    struct evidence evidence = {rows, CASE_SYMBOLS + 1, symbols, context + steps};
+    struct evidence evidence = {rows, CASE_SYMBOLS + 1, symbols, context + steps, NULL};
     return exp(hmm_likelihood(table->chain, evidence, false));
 }
 
@@ -45,7 +45,7 @@ static void prediction_is_a_ratio_of_likelihoods(void **unused)
         double belief[STATES], probs[CASE_SYMBOLS], filtered[CASE_SYMBOLS];
         struct filter *filter = filter_new(STATES);
         filter_push(filter, table->chain,
-                    (struct evidence){table->emission, 1, (uint32_t[]){0, 0}, context}, NULL);
+                    (struct evidence){table->emission, 1, (uint32_t[]){0, 0}, context, NULL}, NULL);
         const double *given = filter_belief(filter, belief) ? belief : NULL;
         double total = predict(table, given, steps, "", probs);
         predict(table, given, steps, "c", filtered);

@@ -119,7 +119,7 @@ static void a_state_that_underflows_comes_back(void **unused)
     for (size_t t = 0; t < 1200; t++)
         symbols[t] = t >= 400;
     struct hmm_table *coins = two_coins_new();
-    struct evidence evidence = {coins->emission, 3, symbols, 1200};
+    struct evidence evidence = {coins->emission, 3, symbols, 1200, NULL};
     double expected = log(0.5) + 400 * log(0.1) + 800 * log(0.9);
 
     run_in_pieces(coins->chain, evidence, LENGTH, 1, &run);
@@ -143,7 +143,7 @@ static void a_stream_goes_on_after_impossible_symbols(void **unused)
     static struct run run;
     struct hmm_table *coins = two_coins_new();
     memcpy(coins->emission, (double[]){1, 0, 0, 1}, 4 * sizeof(double));
-    struct evidence evidence = {coins->emission, 3, (uint32_t[]){0, 2, 0, 1, 1}, 5};
+    struct evidence evidence = {coins->emission, 3, (uint32_t[]){0, 2, 0, 1, 1}, 5, NULL};
     run_in_pieces(coins->chain, evidence, LENGTH, LENGTH, &run);
     assert_memory_equal(run.probs, ((double[]){0.5, 0, 1, 0, 1}), 5 * sizeof(double));
     assert_memory_equal(run.decoded.states.items, ((hmm_state[]){0, 0, 0, 1, 1}),

@@ -86,7 +86,7 @@ static void variants_do_not_decline_ordinary_models(void **unused)
                 HMM_ROW(row);
                 HMM_ROW(prior);
                 assert_true(belief_sweep(&(struct belief){BELIEF_START, row}, example.table->chain,
-                                         &(struct sweep){example.evidence, .prior = prior}));
+                                         &(struct sweep){example.evidence, .prior = prior}, NULL));
                 hmm_case_free(example);
             }
 }

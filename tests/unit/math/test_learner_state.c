@@ -175,7 +175,7 @@ static void test_it_goes_on_from_an_adopted_table(void **state)
         same[id] = id;
     struct pupil pupil = pupil_taught(100, 0);
     uint64_t epoch = learner_epoch(pupil.learner);
-    learner_adopt(pupil.learner, source, (struct symbol_map){same, SYMBOLS}, 100000);
+    learner_adopt(pupil.learner, source, (struct symbol_map){same, SYMBOLS}, 100000, NULL);
     assert_true(learner_epoch(pupil.learner) > epoch);
     assert_table_proper(learner_table(pupil.learner));
     assert_near(source_gap(source, pupil.learner, &rng), 0, 0.001);
@@ -199,7 +199,7 @@ static void test_a_winner_takes_the_names_of_the_states_most_like_its_own(void *
     sums_permute(&rival, (const uint32_t[]){2, 0, 1});
     struct batch sample = {.length = 3, .distinct = 3, .symbols = {0, 1, 2}, .index = {0, 1, 2}};
     uint32_t sources[3];
-    likeness_match(&leader, &rival, &sample, sources);
+    likeness_match(&(struct emitter){.ops = &symbol_emitter}, &leader, &rival, &sample, sources);
     sums_permute(&rival, sources);
     assert_memory_equal(rival.emitted.items, leader.emitted.items, 9 * sizeof(float));
     sums_release(&leader);

@@ -22,15 +22,15 @@ static void ask_for_symbols(struct cli *cli, const struct batch *batch, void *co
     nextsym_put_bool(cli->client, "numbers", true);
 }
 
-static void add_symbol(struct splitting *splitting, struct span symbol, uint64_t line)
+static void add_symbol(struct splitting *splitting, const nextsym_value *symbol, uint64_t line)
 {
     struct whole_sequence *open = &splitting->open;
     if (!open->count++)
         open->line = line;
-    if (splitting->missing && span_equal(symbol, span_of(splitting->missing)))
+    if (splitting->missing && span_equal(value_span(symbol), span_of(splitting->missing)))
         pack_nil(&open->items);
     else
-        pack_symbol(&open->items, symbol);
+        pack_object(&open->items, value_object(symbol));
 }
 
 static sequence_array split(struct splitting *splitting, const struct batch *batch,
@@ -40,7 +40,7 @@ static sequence_array split(struct splitting *splitting, const struct batch *bat
     splitting->open.file = batch->file;
     for (struct echo echo = echo_begin(batch, reply); echo_next(&echo);) {
         if (echo.symbol) {
-            add_symbol(splitting, value_span(echo.symbol), echo.line);
+            add_symbol(splitting, echo.symbol, echo.line);
         } else if (splitting->open.count) {
             ARRAY_PUSH(closed, splitting->open);
             splitting->open = (struct whole_sequence){.file = batch->file};

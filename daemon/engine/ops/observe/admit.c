@@ -15,7 +15,8 @@ static size_t slice_size(const struct task *task)
 {
     const struct model *model = task->model;
     size_t states = hidden_state_count(model->hidden), order = (size_t)model->settings.order;
-    size_t nanoseconds = (order == 1 ? 16 : 40 * order) + (states ? 64 + states * states / 2 : 0);
+    size_t nanoseconds = (order == 1 ? 16 : 40 * order) + (states ? 64 + states * states / 2 : 0) +
+                         4 * states * model_format(model).width;
     size_t symbols = MAX(8, 1000000 / nanoseconds);
     if (task->request.keys)
         return MIN(symbols, MOST_KEYS_PER_SLICE);
@@ -42,6 +43,16 @@ static bool check_states(struct task *task, const struct corpus *labels)
 {
     return !corpus_distinct(labels) ||
            states_check(hidden_states(task->model->hidden), labels->symbols, &task->status);
+}
+
+// Another request may have given the model its first numbers since these were read.
+static bool check_width(struct task *task, const struct token_list *vectors)
+{
+    uint32_t width = model_format(task->model).width, own = 0;
+    for (size_t i = 0; width && !own && i < vectors->tokens.count; i++)
+        own = token_width(vectors->tokens.items[i]);
+    return !own || own == width ||
+           FAIL(&task->status, BAD_REQUEST, "the model's rows have %u numbers, not %u", width, own);
 }
 
 static bool check_stream_count(struct task *task, const struct stream *stream)
@@ -126,7 +137,8 @@ static enum task_state admit(struct task *task)
         return verdict;
     job->change = (struct change){OP_observe, .transient = !request->learn &&
                                                            !GIVEN(request, producer) && !learning};
-    if (!check_stream_count(task, stream) || !check_states(task, &job->states))
+    if (!check_stream_count(task, stream) || !check_states(task, &job->states) ||
+        !check_width(task, &job->symbols))
         return TASK_DONE;
     // The text is checked against what the stream holds, so the model stays locked from then on.
     if (!task->locked) {
@@ -210,9 +222,8 @@ enum task_state op_observe(struct task *task)
         return REFUSE(task, BAD_REQUEST, "the record is malformed");
     if (!request->symbols && !request->labels)
         return task_then(task, admit);
-    job->rules =
-        (struct array_rules){model_tokens(model), "symbols",
-                             !request->learn && hidden_state_count(model->hidden), task->replayed};
+    job->rules = task_rules(task, "symbols", !request->learn && hidden_state_count(model->hidden));
+    job->rules.accepted = task->replayed;
     job->source = model->source.ops;
     if (!request->symbols && !resolved.symbols)
         job->input = job->source->open(model->source.state);

@@ -78,7 +78,8 @@ static void finish_input(struct task *task, struct observation *job)
 static const struct token_list *labelled_text(const struct task *task)
 {
     const struct observation *job = task->job;
-    return task->request.labels && !task->request.symbols ? &job->symbols : NULL;
+    bool cut_by_rule = !task->request.symbols && !job->rules.format.family; // not just by lines
+    return task->request.labels && cut_by_rule ? &job->symbols : NULL;
 }
 
 static void save_position(const struct task *task, struct writer *writer)

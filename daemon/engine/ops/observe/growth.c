@@ -21,7 +21,7 @@ static struct amount rough_amount(const struct task *task)
     size_t count = symbols->tokens.count;
     if (task->request.text.size)
         return source->ops->estimate(source->state, task->request.text, false);
-    return (struct amount){count + 2, count + 1, task->frame.size};
+    return (struct amount){count + 2, source->ops->numeric ? 0 : count + 1, task->frame.size};
 }
 
 // From the symbols themselves. Text is cut without regard to what the stream holds, which may make
@@ -32,6 +32,8 @@ static struct amount close_amount(const struct task *task)
     const struct model *model = task->model;
     const struct source *source = &model->source;
     struct span text = task->request.text;
+    if (source->ops->numeric) // it has no new symbols to find
+        return rough_amount(task);
     if (text.size && source->ops->uses_model) // it would take as long as learning it
         return source->ops->estimate(source->state, text, true);
     struct corpus corpus = {0};

@@ -45,20 +45,33 @@ static void count_emitted(struct sums *sums, const struct hmm_table *table, stru
     }
 }
 
-struct candidate *candidate_from_table(const struct hmm_table *table, struct symbol_map map,
-                                       uint64_t evidence)
+static void count_all(struct emitter *emitter, struct sums *sums, const struct hmm_table *table,
+                      struct symbol_map map, const double *visits)
+{
+    count_moves(sums, table->chain, visits);
+    count_emitted(sums, table, map, visits);
+    if (!emitter->ops->adopt)
+        return;
+    sums_add_symbol(sums, ANY_NUMBERS, visits);
+    emitter->ops->adopt(emitter, table, visits, sums);
+}
+
+struct candidate *candidate_from_table(struct emitter *emitter, const struct hmm_table *table,
+                                       struct symbol_map map, uint64_t evidence,
+                                       const double *shares)
 {
     const struct hmm *chain = table->chain;
     double visits[MAX_LEARNED_STATES] = {0};
-    measure_occupancy(chain, visits);
+    if (shares)
+        memcpy(visits, shares, chain->states * sizeof *shares);
+    else
+        measure_occupancy(chain, visits);
     for (uint32_t i = 0; i < chain->states; i++)
         visits[i] *= (double)MIN(evidence, UINT32_MAX);
 
     struct candidate *candidate = candidate_new(chain->states);
-    count_moves(&candidate->recent, chain, visits);
-    count_moves(&candidate->lasting, chain, visits);
-    count_emitted(&candidate->recent, table, map, visits);
-    count_emitted(&candidate->lasting, table, map, visits);
+    count_all(emitter, &candidate->recent, table, map, visits);
+    count_all(emitter, &candidate->lasting, table, map, visits);
     candidate->age = evidence;
     return candidate;
 }

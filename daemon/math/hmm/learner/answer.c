@@ -47,11 +47,14 @@ const struct hmm_table *learner_table(struct learner *learner)
     struct answer *answer = current_answer(learner);
     if (answer->table)
         return answer->table;
-    uint32_t symbols = (uint32_t)learner->alphabet.occurrences.count;
+    const struct emitter_ops *emitter = learner->emitter.ops;
+    uint32_t symbols = emitter->tabulate ? 0 : (uint32_t)learner->alphabet.occurrences.count;
     struct hmm_table *table = hmm_table_new(learner->states, symbols, false);
     hmm_free(table->chain);
     table->chain = hmm_copy(answer->chain);
-    for (symbol_id id = 0; id <= symbols; id++)
+    if (emitter->tabulate)
+        emitter->tabulate(&answer->estimate, table);
+    for (symbol_id id = 0; !emitter->tabulate && id <= symbols; id++)
         if (id == symbols || learner_knows(learner, id))
             learner_emission(learner, id, table->emission + (size_t)id * table->chain->stride);
     return answer->table = table;

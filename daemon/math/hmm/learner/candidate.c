@@ -53,6 +53,7 @@ struct estimate candidate_answer(const struct candidate *candidate, struct pace 
         .move_prior = PRIOR_COUNT / pace.states,
         .symbol_prior = PRIOR_COUNT / pace.states,
         .symbols = MAX(pace.symbols, 1),
+        .emitter = pace.emitter,
     };
 }
 

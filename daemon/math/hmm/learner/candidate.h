@@ -17,6 +17,7 @@ struct pace {
     uint64_t evidence;
     uint64_t leader_age;
     double stay; // the leader's `sums_stay`
+    const struct emitter *emitter;
 };
 
 struct candidate *candidate_new(uint32_t states);

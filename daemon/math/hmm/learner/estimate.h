@@ -10,6 +10,7 @@ struct estimate {
     double recent_weight, lasting_weight;
     double move_prior, symbol_prior; // added to each count
     uint32_t symbols;                // how many share the emissions
+    const struct emitter *emitter;
 };
 
 // Fills and seals the chain. Unless `midway` is NULL, it gets the long-run belief about the state.

@@ -26,21 +26,30 @@ static void keep_latest(struct history *history, size_t count)
     if (old.items)
         explicit_bzero(old.items, old.count * sizeof *old.items);
     ARRAY_FREE(old);
+    ARRAY_DROP(history->numbers, dropped * history->width);
+    if (!count)
+        ARRAY_FREE(history->numbers);
     history->fresh -= MIN(history->fresh, dropped);
     history->replay = 0;
     history->partial = true;
 }
 
-void history_add(struct history *history, const symbol_id *symbols, struct piece piece, bool joins)
+void history_add(struct history *history, const symbol_id *symbols, const double *numbers,
+                 struct piece piece, bool joins)
 {
     if (history->entries.count >= (history->partial ? 2 * RECENT : WHOLE))
         keep_latest(history, RECENT);
     size_t before = history->entries.count;
     if (!joins)
         ARRAY_PUSH(history->entries, piece.starts ? MARK_START : MARK_BREAK);
+    if (history->width) {
+        ARRAY_EXTEND(history->numbers, history->entries.count * history->width);
+        ARRAY_APPEND(history->numbers, numbers, (size_t)piece.length * history->width);
+    }
     ARRAY_APPEND(history->entries, symbols, piece.length);
     if (piece.ends)
         ARRAY_PUSH(history->entries, MARK_END);
+    ARRAY_EXTEND(history->numbers, history->entries.count * history->width);
     history->written += history->entries.count - before;
 }
 
@@ -71,6 +80,7 @@ static size_t read_batch(const struct history *history, size_t at, struct batch 
     size_t count = history->entries.count;
     uint16_t slots[SLOTS] = {0};
     batch->length = batch->distinct = batch->piece_count = 0;
+    batch->numbers.count = 0;
     while (at < count && batch->length < WINDOW) {
         struct piece piece = {0};
         for (; at < count && is_mark(entries[at]); at++)
@@ -79,6 +89,10 @@ static size_t read_batch(const struct history *history, size_t at, struct batch 
         uint32_t *index = batch->index + batch->length;
         for (; at < stop && !is_mark(entries[at]); at++)
             index[piece.length++] = index_of(batch, slots, entries[at]);
+        if (history->width)
+            ARRAY_APPEND(batch->numbers,
+                         history->numbers.items + (at - piece.length) * history->width,
+                         (size_t)piece.length * history->width);
         piece.ends = at < count && entries[at] == MARK_END;
         at += piece.ends;
         batch->length += piece.length;
@@ -111,9 +125,9 @@ void history_purge(struct history *history)
     keep_latest(history, 0);
 }
 
-size_t history_max_bytes(void)
+size_t history_max_bytes(uint32_t width)
 {
-    return sizeof(symbol_id) * MAX_ENTRIES * 2;
+    return (sizeof(symbol_id) + width * sizeof(double)) * MAX_ENTRIES * 2;
 }
 
 // Adding MARKS wraps the marks round to the smallest numbers, which take one byte.

@@ -8,6 +8,9 @@
 #include "common/base/archive.h"
 #include "common/base/symbol.h"
 
+// To all but the emitter, every vector of numbers is this one symbol.
+enum { ANY_NUMBERS = 0 };
+
 enum { WINDOW = 256, MAX_BATCH = 2 * WINDOW };
 
 struct piece {
@@ -20,18 +23,22 @@ struct batch {
     symbol_id symbols[MAX_BATCH]; // the distinct ones
     uint32_t index[MAX_BATCH];    // into `symbols`, for each position
     struct piece pieces[MAX_BATCH];
+    double_array numbers; // a vector for each position; the batch's user zeroes and frees it
 };
 
 // A zeroed history is empty.
 struct history {
     id_array entries;     // symbols, and marks between the pieces
+    uint32_t width;       // of the numbers
+    double_array numbers; // a vector for each entry
     uint64_t written;     // entries ever added
     size_t fresh, replay; // where the next batch of each kind begins
     bool partial;         // it no longer holds all that was learned
 };
 
 // `joins` says that the piece continues the one added last.
-void history_add(struct history *history, const symbol_id *symbols, struct piece piece, bool joins);
+void history_add(struct history *history, const symbol_id *symbols, const double *numbers,
+                 struct piece piece, bool joins);
 // How many entries have not been read yet.
 size_t history_unread(const struct history *history);
 // Either may give an empty batch. Replays go round and round the history.
@@ -41,6 +48,6 @@ void history_replay(struct history *history, struct batch *batch);
 void history_renumber(struct history *history, struct symbol_map map);
 // Wipes and frees the entries.
 void history_purge(struct history *history);
-size_t history_max_bytes(void);
+size_t history_max_bytes(uint32_t width);
 void history_save(const struct history *history, struct writer *writer);
 void history_load(struct history *history, struct reader *reader, uint32_t symbol_limit);

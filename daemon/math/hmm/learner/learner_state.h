@@ -21,6 +21,7 @@ struct learner {
     uint64_t backlog;  // symbols that tracks still hold
     double credit;     // symbols of the history that are due to be replayed
     struct alphabet alphabet;
+    struct emitter emitter;
     struct history history;
     struct selection selection;
     struct answer *answer; // NULL after a change
@@ -29,8 +30,8 @@ struct learner {
 static inline struct pace learner_pace(const struct learner *learner)
 {
     const struct candidate *leader = learner->selection.leader;
-    return (struct pace){learner->states, learner->alphabet.known, learner->evidence, leader->age,
-                         sums_stay(&leader->lasting)};
+    return (struct pace){learner->states, learner->alphabet.known,     learner->evidence,
+                         leader->age,     sums_stay(&leader->lasting), &learner->emitter};
 }
 
 // To be called at every change.

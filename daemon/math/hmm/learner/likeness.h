@@ -1,17 +1,16 @@
-// How alike states are. Emissions are compared on the symbols of one batch, so that the cost does
-// not grow with the alphabet.
+// How alike states are.
 #pragma once
 
 #include "common/base/rng.h"
-#include "daemon/math/hmm/learner/sums.h"
+#include "daemon/math/hmm/learner/emitter.h"
 
 struct pair {
     uint32_t first, second;
 };
 
 // Two states that are cheap to merge, though not always the cheapest. The busier comes first.
-struct pair likeness_choose_pair(const struct sums *sums, const struct batch *sample,
-                                 struct rng *rng);
+struct pair likeness_choose_pair(const struct emitter *emitter, const struct sums *sums,
+                                 const struct batch *sample, struct rng *rng);
 // Pairs each of the leader's states i with the rival's state `sources[i]`, the most alike first.
-void likeness_match(const struct sums *leader, const struct sums *rival, const struct batch *sample,
-                    uint32_t *sources);
+void likeness_match(const struct emitter *emitter, const struct sums *leader,
+                    const struct sums *rival, const struct batch *sample, uint32_t *sources);

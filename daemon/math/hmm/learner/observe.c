@@ -28,6 +28,7 @@ static void catch_up(struct learner *learner, struct workspace **workspace)
 {
     enum { LEAST_COST = 16 }; // of a batch, in symbols
     struct batch batch;
+    batch.numbers = (double_array){0};
     while (history_unread(&learner->history) >= MIN(learner->evidence / 16 + 1, WINDOW)) {
         history_read(&learner->history, &batch);
         learn_batch(learner, &batch, workspace);
@@ -38,6 +39,7 @@ static void catch_up(struct learner *learner, struct workspace **workspace)
         learn_batch(learner, &batch, workspace);
         learner->credit -= MAX(batch.length, LEAST_COST);
     }
+    ARRAY_FREE(batch.numbers);
 }
 
 static void hand_over(struct learner *learner, struct track *track, bool ends,
@@ -52,9 +54,12 @@ static void hand_over(struct learner *learner, struct track *track, bool ends,
         *workspace = NULL;
     }
     bool joins = !piece.starts && track->handed_up_to == learner->history.written;
-    history_add(&learner->history, track->held.items, piece, joins);
+    history_add(&learner->history, track->held.items, track->numbers.items, piece, joins);
+    for (size_t at = 0; at < track->numbers.count; at++)
+        resolution_note(&learner->emitter.resolutions.items[at % learner->history.width],
+                        track->numbers.items[at]);
     track->handed_up_to = learner->history.written;
-    track->held.count = 0;
+    track->held.count = track->numbers.count = 0;
     learner->evidence += piece.length;
     learner->backlog -= MIN(learner->backlog, piece.length);
     learner_drop_answer(learner);
@@ -90,6 +95,14 @@ static void close_track(struct learner *learner, struct track *track, bool ends,
     track->handed_up_to = 0;
 }
 
+static void release_empty(struct track *track)
+{
+    if (track->held.count)
+        return;
+    ARRAY_FREE(track->held);
+    ARRAY_FREE(track->numbers);
+}
+
 void learner_observe(struct learner *learner, struct track *track, const symbol_id *ids,
                      size_t count)
 {
@@ -100,8 +113,25 @@ void learner_observe(struct learner *learner, struct track *track, const symbol_
         else
             take_symbol(learner, track, ids[i], &workspace);
     workspace_free(workspace);
-    if (!track->held.count)
-        ARRAY_FREE(track->held);
+    release_empty(track);
+}
+
+void learner_observe_numbers(struct learner *learner, struct track *track, const symbol_id *ids,
+                             size_t count, const double *numbers, uint32_t width)
+{
+    struct workspace *workspace = NULL;
+    ARRAY_EXTEND(learner->emitter.resolutions, width);
+    learner->history.width = width;
+    for (size_t i = 0; i < count; i++, numbers += width) {
+        if (ids[i] == SYMBOL_END) {
+            close_track(learner, track, true, &workspace);
+            continue;
+        }
+        take_symbol(learner, track, ANY_NUMBERS, &workspace);
+        ARRAY_APPEND(track->numbers, numbers, width);
+    }
+    workspace_free(workspace);
+    release_empty(track);
 }
 
 void learner_cut(struct learner *learner, struct track *track)
@@ -109,5 +139,5 @@ void learner_cut(struct learner *learner, struct track *track)
     struct workspace *workspace = NULL;
     close_track(learner, track, false, &workspace);
     workspace_free(workspace);
-    ARRAY_FREE(track->held);
+    release_empty(track);
 }

@@ -99,7 +99,8 @@ static void make_restless(const struct proposal *proposal, struct sums *sums)
 }
 
 bool proposal_build(const struct proposal *proposal, struct candidate *rival,
-                    const struct candidate *leader, struct rng *rng)
+                    const struct candidate *leader, const struct emitter *emitter,
+                    const struct batch *sample, struct rng *rng)
 {
     bool has_recent = build_emitted(proposal, &rival->recent, &leader->recent, rng);
     bool has_lasting = build_emitted(proposal, &rival->lasting, &leader->lasting, NULL);
@@ -107,6 +108,11 @@ bool proposal_build(const struct proposal *proposal, struct candidate *rival,
         return false;
     build_moves(proposal, &rival->recent, &leader->recent, rng);
     build_moves(proposal, &rival->lasting, &leader->lasting, NULL);
+    if (emitter->ops->propose) {
+        struct rng same = {rng_next(rng)};
+        emitter->ops->propose(emitter, proposal, &leader->recent, sample, same, &rival->recent);
+        emitter->ops->propose(emitter, proposal, &leader->lasting, sample, same, &rival->lasting);
+    }
     if (proposal->sticky)
         make_sticky(proposal, &rival->recent);
     else

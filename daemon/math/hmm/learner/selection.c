@@ -67,7 +67,8 @@ static struct proposal propose(struct selection *selection, const struct batch *
         proposal.sticky = rng_uniform(&selection->rng) < 0.2 + 0.6 * pace.stay;
     if (proposal.restarts)
         return proposal;
-    struct pair pair = likeness_choose_pair(&selection->leader->lasting, sample, &selection->rng);
+    struct pair pair =
+        likeness_choose_pair(pace.emitter, &selection->leader->lasting, sample, &selection->rng);
     selection->turn = next_to_split(&selection->leader->lasting, selection->turn, pair.second);
     proposal.kept = pair.first;
     proposal.freed = pair.second;
@@ -97,7 +98,7 @@ void selection_promote(struct selection *selection, struct candidate *leader)
     begin_epoch(selection);
 }
 
-static void finish_trial(struct selection *selection, const struct batch *sample)
+static void finish_trial(struct selection *selection, const struct batch *sample, struct pace pace)
 {
     struct trial *trial = &selection->trial;
     if (trial->lead < 1 + MARGIN * (double)trial->judged) {
@@ -107,7 +108,7 @@ static void finish_trial(struct selection *selection, const struct batch *sample
     }
     struct candidate *winner = trial->rival;
     uint32_t sources[MAX_LEARNED_STATES];
-    likeness_match(&selection->leader->lasting, &winner->lasting, sample, sources);
+    likeness_match(pace.emitter, &selection->leader->lasting, &winner->lasting, sample, sources);
     sums_permute(&winner->recent, sources);
     sums_permute(&winner->lasting, sources);
     trial->rival = NULL;
@@ -129,7 +130,7 @@ static void try_rival(struct selection *selection, const struct batch *batch, do
         trial->lead += lead;
     }
     if ((double)trial->clock > length)
-        finish_trial(selection, batch);
+        finish_trial(selection, batch, pace);
 }
 
 static void prepare_rival(struct selection *selection, const struct batch *batch, struct pace pace)
@@ -142,8 +143,8 @@ static void prepare_rival(struct selection *selection, const struct batch *batch
         trial->rival = candidate_new(pace.states);
         trial->proposal = propose(selection, batch, pace);
     }
-    trial->built =
-        proposal_build(&trial->proposal, trial->rival, selection->leader, &selection->rng);
+    trial->built = proposal_build(&trial->proposal, trial->rival, selection->leader, pace.emitter,
+                                  batch, &selection->rng);
     if (!trial->built)
         return;
     trial->clock = 0;

@@ -22,6 +22,7 @@ void sums_release(struct sums *sums)
 {
     free(sums->moves);
     ARRAY_FREE(sums->emitted);
+    ARRAY_FREE(sums->moments);
 }
 
 static void sums_retotal(struct sums *sums)
@@ -64,6 +65,9 @@ void sums_limit(struct sums *sums, double mass)
         sums->moves[at] = rescaled(sums->moves[at], scale);
     for (size_t at = 0; at < sums->emitted.count; at++)
         sums->emitted.items[at] = (float)rescaled(sums->emitted.items[at], scale);
+    ARRAY_EACH (moment, sums->moments) // an idle state keeps its mean and variance
+        if (moment->weight > NEGLIGIBLE)
+            *moment = moment_scaled(*moment, MAX(scale, NEGLIGIBLE / moment->weight));
     sums->unit = 1;
     sums_retotal(sums);
 }
@@ -89,6 +93,19 @@ void sums_add(struct sums *sums, struct expected_counts expected_counts, double 
         sums->moves[at] += sums->unit * expected_counts.moves[at];
     for (size_t k = 0; k < batch->distinct; k++)
         sums_add_symbol(sums, batch->symbols[k], expected_counts.emitted + k * sums->stride);
+    ARRAY_EXTEND(sums->moments, expected_counts.moment_count);
+    for (size_t at = 0; at < expected_counts.moment_count; at++)
+        sums->moments.items[at] = moment_sum(
+            sums->moments.items[at], moment_scaled(expected_counts.moments[at], sums->unit));
+}
+
+static void permute_moments(struct sums *sums, const uint32_t *sources)
+{
+    size_t width = sums->moments.count / sums->states;
+    struct moment *old = mem_copy(sums->moments.items, sums->moments.count, sizeof *old);
+    for (size_t i = 0; i < sums->states; i++)
+        memcpy(sums->moments.items + i * width, old + sources[i] * width, width * sizeof *old);
+    free(old);
 }
 
 void sums_permute(struct sums *sums, const uint32_t *sources)
@@ -100,6 +117,8 @@ void sums_permute(struct sums *sums, const uint32_t *sources)
             sums_moves(sums, from)[i] = moves[source * sums->stride + sources[i]];
     }
     free(moves);
+    if (sums->moments.count)
+        permute_moments(sums, sources);
     float counts[MAX_LEARNED_STATES];
     for (size_t at = 0; at < sums->emitted.count; at += sums->states) {
         memcpy(counts, sums->emitted.items + at, sums->states * sizeof *counts);
@@ -124,7 +143,8 @@ void sums_renumber(struct sums *sums, struct symbol_map map)
 
 size_t sums_bytes(const struct sums *sums)
 {
-    return move_count(sums) * sizeof *sums->moves + ARRAY_BYTES(sums->emitted);
+    return move_count(sums) * sizeof *sums->moves + ARRAY_BYTES(sums->emitted) +
+           ARRAY_BYTES(sums->moments);
 }
 
 void sums_save(const struct sums *sums, struct writer *writer)
@@ -174,4 +194,18 @@ void sums_load(struct sums *sums, struct reader *reader, uint32_t symbol_limit)
             row[i] = count;
         }
     }
+}
+
+void sums_save_moments(const struct sums *sums, struct writer *writer)
+{
+    write_uint(writer, sums->moments.count > 0);
+    ARRAY_EACH (moment, sums->moments)
+        moment_save(*moment, writer);
+}
+
+void sums_load_moments(struct sums *sums, struct reader *reader, uint32_t width)
+{
+    size_t count = read_bool(reader) ? (size_t)sums->states * width : 0;
+    for (size_t at = 0; at < count && !reader->failed; at++)
+        ARRAY_PUSH(sums->moments, moment_load(reader));
 }

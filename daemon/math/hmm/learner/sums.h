@@ -3,6 +3,7 @@
 
 #include "daemon/math/hmm/hmm.h"
 #include "daemon/math/hmm/learner/history.h"
+#include "daemon/math/hmm/moments.h"
 
 // The rows of `moves` that follow the row of each state.
 enum { ROW_STARTS, ROW_ENDS, ROW_EMITTED, EXTRA_ROWS };
@@ -12,8 +13,9 @@ enum { ROW_STARTS, ROW_ENDS, ROW_EMITTED, EXTRA_ROWS };
 struct sums {
     uint32_t states, stride;
     double unit;
-    double *moves;        // transitions, then the extra rows; the last totals `emitted`
-    ARRAY(float) emitted; // `states` counts for each symbol
+    double *moves;                // transitions, then the extra rows; the last totals `emitted`
+    ARRAY(float) emitted;         // `states` counts for each symbol
+    ARRAY(struct moment) moments; // of numbers: one for each column of each state, or none yet
 };
 
 // What the E-step found in a batch, in rows from `hmm_rows_new`.
@@ -21,6 +23,8 @@ struct expected_counts {
     const struct batch *batch;
     double *moves;   // as in `struct sums`
     double *emitted; // a row for each distinct symbol
+    const struct moment *moments;
+    size_t moment_count;
     double log_prob;
 };
 
@@ -49,6 +53,13 @@ static inline float *sums_row(const struct sums *sums, symbol_id id)
     return offset < sums->emitted.count ? sums->emitted.items + offset : NULL;
 }
 
+// In which one number has the weight 1.
+static inline struct moment sums_moment(const struct sums *sums, size_t at)
+{
+    return at < sums->moments.count ? moment_scaled(sums->moments.items[at], 1 / sums->unit)
+                                    : (struct moment){0};
+}
+
 // How many symbols the counts are worth.
 double sums_mass(const struct sums *sums);
 // The share of symbols whose state is that of the one before.
@@ -68,3 +79,6 @@ size_t sums_bytes(const struct sums *sums);
 void sums_save(const struct sums *sums, struct writer *writer);
 // Into sums that are new.
 void sums_load(struct sums *sums, struct reader *reader, uint32_t symbol_limit);
+// The moments, which follow apart.
+void sums_save_moments(const struct sums *sums, struct writer *writer);
+void sums_load_moments(struct sums *sums, struct reader *reader, uint32_t width);

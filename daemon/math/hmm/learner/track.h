@@ -5,5 +5,6 @@
 
 struct track {
     id_array held;         // at most a window
+    double_array numbers;  // a vector for each of those
     uint64_t handed_up_to; // the history's `written` after its last piece; 0 before the first
 };

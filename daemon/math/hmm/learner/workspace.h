@@ -1,7 +1,7 @@
 // The E-step on a batch, and its working memory, which holds nothing that affects a result.
 #pragma once
 
-#include "daemon/math/hmm/learner/estimate.h"
+#include "daemon/math/hmm/learner/emitter.h"
 
 struct workspace;
 

@@ -4,6 +4,7 @@
 
 #include "common/base/bounds.h"
 #include "daemon/math/hmm/tagger/lexicon.h"
+#include "daemon/math/hmm/tagger/measures.h"
 
 // Transitions are counted between places: place 0 is the start or the end, and i + 1 is state i.
 enum { BOUNDARY = 0 };
@@ -11,7 +12,8 @@ typedef ARRAY(uint64_t) count_array;
 
 struct tagger {
     struct vocab *states;
-    struct lexicon lexicon;
+    struct lexicon lexicon; // to which all numbers are one word
+    struct measures measures;
     ARRAY(count_array) moves; // [from][to], each row only as long as it needs to be
     size_t move_bytes;
     struct hmm *chain;       // NULL until asked for after a change
@@ -33,6 +35,11 @@ struct tagger *tagger_new(bool smooth)
     return tagger;
 }
 
+void tagger_use_numbers(struct tagger *tagger, const struct family *family)
+{
+    tagger->measures.family = family;
+}
+
 static void drop_answers(struct tagger *tagger)
 {
     hmm_free(tagger->chain);
@@ -51,6 +58,7 @@ void tagger_free(struct tagger *tagger)
         ARRAY_FREE(*row);
     ARRAY_FREE(tagger->moves);
     lexicon_release(&tagger->lexicon);
+    measures_release(&tagger->measures);
     vocab_free(tagger->states);
     free(tagger);
 }
@@ -81,6 +89,15 @@ uint32_t tagger_learn(struct tagger *tagger, uint32_t previous, struct span symb
     uint32_t number = add_state(tagger, state);
     add_moves(tagger, place_of(previous), place_of(number), 1);
     lexicon_add(&tagger->lexicon, symbol, number, 1);
+    return number;
+}
+
+uint32_t tagger_learn_numbers(struct tagger *tagger, uint32_t previous, const double *numbers,
+                              uint32_t width, struct span state)
+{
+    uint32_t number = tagger_learn(tagger, previous, span_of("0"), state);
+    if (width)
+        measures_add(&tagger->measures, number, numbers, width, tagger->lexicon.smooth);
     return number;
 }
 
@@ -158,9 +175,12 @@ const struct hmm_table *tagger_table(struct tagger *tagger)
         return tagger->table;
     const struct vocab *words = tagger_symbols(tagger);
     const struct hmm *chain = tagger_chain(tagger);
-    struct hmm_table *table = hmm_table_new(chain->states, vocab_limit(words), false);
+    bool numbers = tagger->measures.family;
+    struct hmm_table *table = hmm_table_new(chain->states, numbers ? 0 : vocab_limit(words), false);
     hmm_free(table->chain);
     table->chain = hmm_copy(chain);
+    if (numbers)
+        measures_tabulate(&tagger->measures, tagger->lexicon.smooth, table);
 
     double *unknown = table->emission + (size_t)table->symbols * chain->stride;
     for (uint32_t i = 0; i < chain->states; i++)
@@ -246,6 +266,7 @@ void tagger_forget_text(struct tagger *tagger, const struct secret *secret)
 void tagger_fade(struct tagger *tagger, struct rng *rng)
 {
     recount_words(tagger, NULL, rng);
+    measures_halve(&tagger->measures);
     ARRAY_EACH (row, tagger->moves)
         ARRAY_EACH (count, *row)
             *count = halve(*count, rng);
@@ -255,8 +276,11 @@ void tagger_merge(struct tagger *into, const struct tagger *from)
 {
     drop_answers(into);
     uint32_t *places = mem_new(from->moves.count, sizeof *places);
-    for (uint32_t i = 0; i < vocab_count(from->states); i++)
-        places[place_of(i)] = place_of(add_state(into, vocab_text(from->states, i)));
+    for (uint32_t i = 0; i < vocab_count(from->states); i++) {
+        uint32_t state = add_state(into, vocab_text(from->states, i));
+        places[place_of(i)] = place_of(state);
+        measures_merge(&into->measures, state, &from->measures, i);
+    }
     for (size_t i = 0; i < from->moves.count; i++)
         for (size_t j = 0; j < from->moves.items[i].count; j++)
             add_moves(into, places[i], places[j], from->moves.items[i].items[j]);
@@ -272,7 +296,7 @@ void tagger_merge(struct tagger *into, const struct tagger *from)
 static size_t counts_bytes(const struct tagger *tagger)
 {
     return sizeof *tagger + vocab_bytes(tagger->states) + lexicon_bytes(&tagger->lexicon) +
-           ARRAY_BYTES(tagger->moves) + tagger->move_bytes;
+           ARRAY_BYTES(tagger->moves) + tagger->move_bytes + measures_bytes(&tagger->measures);
 }
 
 size_t tagger_bytes(const struct tagger *tagger)
@@ -303,6 +327,8 @@ void tagger_save(const struct tagger *tagger, struct writer *writer)
             write_uint(writer, *count);
     }
     lexicon_save(&tagger->lexicon, writer);
+    if (tagger->measures.family)
+        measures_save(&tagger->measures, writer);
 }
 
 struct tagger *tagger_load(struct reader *reader)
@@ -323,4 +349,9 @@ struct tagger *tagger_load(struct reader *reader)
     }
     lexicon_load(&tagger->lexicon, reader);
     return tagger;
+}
+
+void tagger_load_numbers(struct tagger *tagger, struct reader *reader)
+{
+    measures_load(&tagger->measures, reader);
 }
