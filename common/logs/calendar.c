@@ -70,10 +70,10 @@ bool calendar_is_zone(struct span word)
 
 bool word_is_calendar(struct span word)
 {
-    // Other languages' names are written small, but then "set" and "out" are English.
+    // Some languages write them small, but then more of them are English words too.
     bool small = is_lower(char_at(word, 0));
-    if (small &&
-        (word.size < 3 || word_in(word, " set out may mar march ago gen sep tem des dec mag lip ")))
+    if (word_in(word, " set out ago gen des mag lip sam dim dom ter sex ") ||
+        (small && word_in(word, " may mar march sep dec tem ")))
         return false;
     return calendar_month(word) || (!small && ((word.size > 2 && calendar_is_weekday(word)) ||
                                                calendar_is_zone(word) || word_in(word, " am pm ")));

@@ -7,7 +7,7 @@
 
 #include "common/logs/keywords.h"
 
-enum { DEEPEST_NESTING = 32, REPLACEMENT = 0xfffd };
+enum { DEEPEST_NESTING = 32, LONGEST_FIRST_NAME = 32, REPLACEMENT = 0xfffd };
 
 struct scan {
     const char *at, *end;
@@ -175,7 +175,10 @@ static size_t name_size(struct span text)
 
 bool may_have_fields(struct span line)
 {
-    return char_at(line, 0) == '{' || name_size(line);
+    char first = char_at(line, 0);
+    return first == '{' ||
+           (first >= '@' && memchr(line.data, '=', MIN(line.size, LONGEST_FIRST_NAME)) &&
+            name_size(line));
 }
 
 // Pairs within single quotes, as auditd writes them, count as the line's own.

@@ -37,9 +37,19 @@ static size_t quote_end(struct span text, size_t at)
     return at;
 }
 
+// As in "[08:00:00 ERR]", whose parts are fields of their own.
+static bool opens_with_time(struct span text, size_t at)
+{
+    size_t size = span_starts_with(span_slice(text, at, 6), span_of("[0:0:0")) ? 6
+                  : is_stamp(char_at(text, at + 1))                            ? 2
+                                                                               : 0;
+    size_t end = at + size + (char_at(text, at + size) == ':');
+    return size && text.data[at] == '[' && char_at(text, end) == ' ';
+}
+
 static size_t field_end(struct span text, size_t start, const char *separators)
 {
-    size_t at = start, first_gap = 0;
+    size_t at = start + opens_with_time(text, start), first_gap = 0;
     for (int depth = 0; at < text.size && (depth > 0 || !is_one_of(text.data[at], separators));
          at++) {
         char c = text.data[at];

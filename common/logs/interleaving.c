@@ -16,6 +16,9 @@ void interleaving_free(struct interleaving *interleaving)
 static struct process_history *history_of(struct interleaving *interleaving, uint32_t owner,
                                           bool add)
 {
+    uint16_t *hint = &interleaving->hints[owner % COUNT_OF(interleaving->hints)];
+    if (*hint < interleaving->programs.count && interleaving->programs.items[*hint].owner == owner)
+        return &interleaving->programs.items[*hint];
     if (!interleaving->owners)
         interleaving->owners = vocab_new();
     struct span key = {(const char *)&owner, sizeof owner};
@@ -24,6 +27,7 @@ static struct process_history *history_of(struct interleaving *interleaving, uin
         at = vocab_add(interleaving->owners, key);
         ARRAY_PUSH(interleaving->programs, (struct process_history){.owner = owner});
     }
+    *hint = (uint16_t)at;
     return at == SYMBOL_UNKNOWN ? NULL : &interleaving->programs.items[at];
 }
 

@@ -15,6 +15,7 @@ struct process_history {
 struct interleaving {
     struct vocab *owners; // the hash of each program
     ARRAY(struct process_history) programs;
+    uint16_t hints[32]; // where a program with these low bits was last found
 };
 
 void interleaving_free(struct interleaving *interleaving);

@@ -62,7 +62,7 @@ static enum level level_of_severity(int severity)
 enum level level_of_field(struct span text)
 {
     char first = char_at(text, 0);
-    if (is_digit(first) && text.size <= 2)
+    if (is_digit(first) && (text.size == 1 || (text.size == 2 && text.data[1] == '0')))
         return level_of_severity(text.size == 1 ? first - '0' : '8' - first);
     if (text.size == 1 || (text.size == 2 && first == 'D' && is_digit(text.data[1])))
         return is_one_of(first, "EFC")     ? LEVEL_ERROR

@@ -27,7 +27,9 @@ static inline bool is_letter(char c)
 
 static inline bool is_one_of(char c, const char *set)
 {
-    return c && strchr(set, c);
+    while (*set && *set != c)
+        set++;
+    return *set;
 }
 
 // NUL past either end.

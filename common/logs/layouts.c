@@ -71,6 +71,11 @@ static void make_access_shape(struct layouts *layouts, const struct layout *layo
     end_shape(layouts);
 }
 
+static void pass_over(void *context, const struct field *field)
+{
+    (void)context, (void)field;
+}
+
 static void describe(struct layouts *layouts, struct layout *layout, const enum level *level)
 {
     const struct skeleton *skeleton = &layouts->skeleton;
@@ -84,7 +89,8 @@ static void describe(struct layouts *layouts, struct layout *layout, const enum 
     layout->message = skeleton_extent(skeleton, (struct range){header.message, 0}).from;
     layout->codes = make_shape(layouts, &header);
     layout->access = access_find(skeleton, header.columns);
-    layout->fields_follow = !level && header.message && may_have_fields(message);
+    layout->fields_follow = !level && header.message &&
+                            (char_at(message, 0) == '{' || logfmt_scan(message, pass_over, NULL));
     layout->bare = !span_has(message, ' ');
 }
 
@@ -103,6 +109,7 @@ struct layout *layouts_find(struct layouts *layouts, const enum level *level, st
     }
     bool fresh;
     struct layout *layout = layout_of_key(layouts, &fresh);
+    layouts->shaped = fresh;
     if (fresh) {
         describe(layouts, layout, level);
         layouts->full = layouts_bytes(layouts) > MOST_BYTES;
@@ -148,7 +155,7 @@ const struct layout *layouts_match(struct layouts *layouts, struct layout *layou
     bool access = status < own->access.count;
     if (access)
         make_access_shape(layouts, own, own->access.holes[status]);
-    else
+    else if (!layouts->shaped)
         make_shape(layouts, &own->header);
     query->shape = bytes_span(&layouts->shape);
     uint32_t before = layout->answer.template;

@@ -30,6 +30,7 @@ struct layouts {
     slot_array slots;
     byte_array shape;
     struct span exception;
+    bool shaped; // `shape` is that of the present skeleton
     bool full;
 };
 

@@ -32,6 +32,8 @@ struct template
 
 struct family {
     uint32_t oldest, youngest, size;
+    uint32_t owner; // of the oldest
+    bool shared;    // with another
 };
 
 struct miner {
@@ -87,6 +89,11 @@ static uint64_t own_family(const struct phrase *phrase, uint32_t owner)
     return phrase->family ^ ((uint64_t)owner << 32 | 1u << 31);
 }
 
+static bool is_full_of_others(const struct family *family, uint32_t owner)
+{
+    return family->size == MOST_IN_FAMILY && (family->shared || family->owner != owner);
+}
+
 static struct family *family_for(struct miner *miner, uint64_t key)
 {
     size_t index = vocab_add(miner->family_keys, key_of(&key));
@@ -114,10 +121,13 @@ static bool has_room_for_alias(const struct miner *miner)
 static void join_family(struct miner *miner, const struct phrase *phrase, uint32_t number)
 {
     struct family *family = family_for(miner, phrase->family);
-    if (family->size == MOST_IN_FAMILY)
-        family = family_for(miner, own_family(phrase, miner->entries.items[number].owner));
+    uint32_t owner = miner->entries.items[number].owner;
+    if (is_full_of_others(family, owner))
+        family = family_for(miner, own_family(phrase, owner));
     if (family->size == MOST_IN_FAMILY)
         return;
+    family->owner = family->size ? family->owner : owner;
+    family->shared |= owner != family->owner;
     if (family->size++)
         miner->entries.items[family->youngest].next = number;
     else
@@ -236,7 +246,9 @@ static struct match match_phrase(const struct miner *miner, const struct phrase 
                                  uint32_t owner)
 {
     struct match match = match_in_family(miner, phrase, phrase->family);
-    if (!match.crowded)
+    if (!match.crowded ||
+        !is_full_of_others(
+            miner->families.items + vocab_find(miner->family_keys, key_of(&phrase->family)), owner))
         return match;
     match = match_in_family(miner, phrase, own_family(phrase, owner));
     match.crowded = true;
@@ -440,15 +452,14 @@ static void add_history(struct miner *miner, uint32_t number, const struct miner
 }
 
 // Makes the miner again, of the `wanted` templates (all if NULL), less the aliases with `secret`.
-static void rebuild(struct miner *miner, const bool *wanted, struct span secret)
+static void rebuild(struct miner *miner, const bool *wanted, const struct secret *secret)
 {
     struct miner *kept = miner_new_under(miner->rules);
     for (uint32_t at = 0; at < miner->entries.count; at++) {
         uint32_t template = miner->entries.items[at].template;
         struct span name = vocab_text(miner->names, at);
         bool alias = template_of(miner, at)->entry != at;
-        if ((wanted && !wanted[template]) ||
-            (alias && secret.size && memmem(name.data, name.size, secret.data, secret.size)))
+        if ((wanted && !wanted[template]) || (alias && secret && secret_in(secret, name)))
             continue;
         uint32_t target = alias ? miner_find(kept, template_name(miner, template)) : TEMPLATE_NONE;
         add_history(kept, add_entry(kept, name, target, miner->entries.items[at].owner), miner, at);
@@ -461,10 +472,10 @@ static void rebuild(struct miner *miner, const bool *wanted, struct span secret)
 
 void miner_keep(struct miner *miner, const bool *wanted)
 {
-    rebuild(miner, wanted, span_of(""));
+    rebuild(miner, wanted, NULL);
 }
 
-void miner_forget(struct miner *miner, struct span secret)
+void miner_forget(struct miner *miner, const struct secret *secret)
 {
     if (miner->entries.count > miner_size(miner))
         rebuild(miner, NULL, secret);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "common/base/archive.h"
+#include "common/base/secret.h"
 
 // A program may add a template while it has fewer than half as many as there is still room for, so
 // none can use up the room of the others. Past that, its new shapes share a catch-all. Its lines
@@ -60,7 +61,7 @@ void template_add_count(struct miner *miner, uint32_t number, uint64_t count);
 // order.
 void miner_keep(struct miner *miner, const bool *wanted);
 // Drops the aliases that hold the secret.
-void miner_forget(struct miner *miner, struct span secret);
+void miner_forget(struct miner *miner, const struct secret *secret);
 // Fills `to` with the template that took in each of those of `from`.
 void miner_merge(struct miner *into, const struct miner *from, uint32_t *to);
 

@@ -17,6 +17,7 @@ struct log_parser {
     struct layouts layouts;
     struct structured fields, wrapper_fields;
     byte_array joined;
+    struct stamp_memo stamps;
 
     // The last event, for finding its values.
     const struct layout *layout;
@@ -42,6 +43,7 @@ void log_parser_reset(struct log_parser *parser)
     structured_free(&parser->fields);
     structured_free(&parser->wrapper_fields);
     ARRAY_FREE(parser->joined);
+    parser->stamps = (struct stamp_memo){0};
     ARRAY_FREE(parser->values);
 }
 
@@ -145,7 +147,7 @@ static struct layout *lay_out_fields(struct log_parser *parser, const struct log
     prefer(&record->process, fields->process);
     prefer(&record->key, fields->key);
     if (record->stamp.kind < STAMP_EPOCH || (!record->stamp.zoned && fields->time.size)) {
-        struct stamp stamp = stamp_find(fields->time);
+        struct stamp stamp = stamp_find_again(fields->time, &parser->stamps);
         record->stamp = stamp.kind ? stamp : record->stamp;
     }
     parser->structured = true;
@@ -168,7 +170,7 @@ static struct layout *lay_out_text(struct log_parser *parser, const struct log_e
                                    struct log_record *record)
 {
     struct span line = log_event_content(event);
-    struct stamp stamp = stamp_find(line);
+    struct stamp stamp = stamp_find_again(line, &parser->stamps);
     if (!record->stamp.kind)
         record->stamp = stamp;
     struct layout *layout = lay_out_line(parser, event, line, &stamp);
@@ -238,7 +240,9 @@ void log_parser_read(struct log_parser *parser, const struct log_event *event, b
                                 : lay_out_text(parser, event, record);
     if (layout->header.stated_level)
         record->level = layout->header.stated_level;
-    record->owner = (uint32_t)XXH3_64bits(record->program.data, record->program.size);
+    record->owner = !record->program.size
+                        ? 0
+                        : (uint32_t)XXH3_64bits(record->program.data, record->program.size);
     struct miner_query query = {
         .text = event->text, .head = event->head, .owner = record->owner, .learn = learn};
     parser->layout = layouts_match(&parser->layouts, layout, parser->miner, &query);
@@ -257,6 +261,7 @@ struct stamp log_parser_stamp(struct log_parser *parser, const struct log_event 
 {
     if (event->wrapper && event->wrapper->stamp.kind)
         return event->wrapper->stamp;
-    return stamp_find(parse_own_fields(parser, event) ? parser->fields.time
-                                                      : log_event_content(event));
+    return stamp_find_again(parse_own_fields(parser, event) ? parser->fields.time
+                                                            : log_event_content(event),
+                            &parser->stamps);
 }

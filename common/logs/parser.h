@@ -11,7 +11,7 @@ struct log_record {
     struct span name;               // of the template, or the one that it would have had
     struct span host, program, key; // each empty if the line has none
     struct span process;            // the id of its process, thread or request; or empty
-    uint32_t owner;                 // a hash of `program`
+    uint32_t owner;                 // a hash of `program`; 0 if that is empty
     struct stamp stamp;
     enum level level;
     bool trouble; // by its level or its words

@@ -81,11 +81,14 @@ static bool is_read_elsewhere(const struct finder *finder, const struct header *
                               struct range column)
 {
     struct span text = text_of(finder, column);
+    // A number in brackets after the level may as well be the code of a message.
+    bool is_process = overlaps(column, header->process) &&
+                      (!header->level || column.from < header->level_field.from ||
+                       span_starts_with(text, span_of("pid ")));
     if (!header->guessed && (overlaps(column, header->host) || overlaps(column, header->program)))
         return true;
-    return !text.size || overlaps(column, header->process) ||
-           overlaps(column, header->level_field) || is_kept(finder, column) ||
-           header_is_time(text) || word_is_calendar(text);
+    return !text.size || is_process || overlaps(column, header->level_field) ||
+           is_kept(finder, column) || header_is_time(text) || word_is_calendar(text);
 }
 
 static void find_in_columns(struct finder *finder, const struct header *header, size_t end)
@@ -190,6 +193,8 @@ static size_t take_value(struct finder *finder, size_t at, size_t end)
     struct span next = char_at(finder->text, end) == ' ' ? word_at(finder, end + 1) : span_of("");
     unit_hint hint = is_digit(finder->text.data[at]) ? unit_hint_of_word(next) : UNIT_HINT_NONE;
     add_slot(finder, range_of(at, end), hint);
+    if (char_at(finder->text, end) == ':' && is_letter(finder->text.data[at]))
+        finder->name = range_of(at, end);
     return hint && is_free_word(finder, next) ? end + 1 + next.size : end;
 }
 

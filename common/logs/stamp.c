@@ -257,7 +257,9 @@ static void read_date(struct span text, struct stamp *stamp)
     if (!c.kind)
         return;
     struct part b = named_part_before(text, c.from);
-    struct part a = b.kind && b.from ? named_part_before(text, b.from) : (struct part){0};
+    struct part a = !b.kind         ? (struct part){0}
+                    : c.kind == 'Y' ? named_part_before(text, b.from)
+                                    : part_before(text, b.from);
     if (!read_whole_date(stamp, a, b, c) && !read_date_without_year(text, stamp, b, c)) {
         stamp->like_syslog = false;
         read_packed_date(text, stamp, c);
@@ -277,28 +279,39 @@ static bool set_time(struct stamp *stamp, int64_t hour, int64_t minute, int64_t 
     return hour < 24 && minute < 60 && second <= 60;
 }
 
-static bool time_around(struct span text, size_t colon, struct stamp *stamp)
+// Whether the stamp has its seconds at `stamp->to`. If so, it reads them and all that follows.
+static bool read_seconds(struct span text, struct stamp *stamp)
 {
-    size_t hour = digits_before(text, colon);
-    if (!hour || hour > 2)
+    size_t digits = digits_at(text, stamp->to);
+    if (!digits || digits > 2 || number_at(text, stamp->to, digits) > 60)
         return false;
-    size_t minute = digits_at(text, colon + 1), at = colon + 2 + minute;
-    size_t second = digits_at(text, at);
-    // What has a colon before it too is a hardware address, unless it follows a year.
-    if (!minute || minute > 2 || char_at(text, at - 1) != ':' || !second || second > 2 ||
-        (char_at(text, colon - hour - 1) == ':' && digits_before(text, colon - hour - 1) != 4))
-        return false;
-    *stamp = (struct stamp){
-        .kind = STAMP_TIME, .from = (uint8_t)(colon - hour), .to = (uint8_t)(at + second)};
-    if (!set_time(stamp, number_at(text, colon - hour, hour), number_at(text, colon + 1, minute),
-                  number_at(text, at, second)))
-        return false;
-    read_date(text, stamp);
+    stamp->milliseconds += number_at(text, stamp->to, digits) * SECOND;
+    stamp->to = (uint8_t)(stamp->to + digits);
     read_fraction(text, stamp);
     read_half_day(text, stamp);
     read_zone(text, stamp);
     if (stamp->kind == STAMP_MONTH && stamp->like_syslog)
         read_late_year(text, stamp);
+    return true;
+}
+
+// Reads the date, hour and minute, if this colon is the one between the last two.
+static bool read_minute(struct span text, size_t colon, struct stamp *stamp)
+{
+    size_t hour = digits_before(text, colon);
+    if (!hour || hour > 2)
+        return false;
+    size_t minute = digits_at(text, colon + 1), end = colon + 2 + minute;
+    // What has a colon before it too is a hardware address, unless it follows a year.
+    if (!minute || minute > 2 || char_at(text, end - 1) != ':' ||
+        (char_at(text, colon - hour - 1) == ':' && digits_before(text, colon - hour - 1) != 4))
+        return false;
+    *stamp =
+        (struct stamp){.kind = STAMP_TIME, .from = (uint8_t)(colon - hour), .to = (uint8_t)end};
+    if (!set_time(stamp, number_at(text, colon - hour, hour), number_at(text, colon + 1, minute),
+                  0))
+        return false;
+    read_date(text, stamp);
     return true;
 }
 
@@ -368,7 +381,7 @@ static bool epoch_in_columns(struct span text, size_t at, struct stamp *stamp)
 
 static bool leading_number(struct span text, struct stamp *stamp)
 {
-    size_t at = span_starts_with(text, span_of("audit(")) ? strlen("audit(") : 0;
+    size_t at = 0;
     while (at < MOST_DIGITS && (char_at(text, at) == '[' || char_at(text, at) == ' '))
         at++;
     size_t digits = digits_at(text, at);
@@ -378,15 +391,43 @@ static bool leading_number(struct span text, struct stamp *stamp)
             (!at && char_at(text, digits) == ' ' && epoch_in_columns(text, digits, stamp)));
 }
 
-struct stamp stamp_find(struct span text)
+// auditd's "(seconds.millis:serial)".
+static bool audit_time(struct span text, size_t colon, struct stamp *stamp)
 {
-    struct stamp stamp;
+    size_t at = colon - strlen("1798876800.123");
+    return at < colon && char_at(text, at - 1) == '(' &&
+           epoch_time(text, at, digits_at(text, at), stamp);
+}
+
+struct stamp stamp_find_again(struct span text, struct stamp_memo *memo)
+{
+    struct stamp stamp = memo->stamp;
     text.size = MIN(text.size, READ_BYTES);
+    if (stamp.kind && span_starts_with(text, (struct span){memo->text, stamp.to}) &&
+        read_seconds(text, &stamp))
+        return stamp;
     if (leading_number(text, &stamp))
         return stamp;
     for (const char *at = text.data, *end = at + MIN(text.size, SEARCHED_BYTES);
-         (at = memchr(at, ':', (size_t)(end - at))); at++)
-        if (time_around(text, (size_t)(at - text.data), &stamp))
+         at < end && (at = memchr(at, ':', (size_t)(end - at))); at++) {
+        struct stamp minute;
+        if (audit_time(text, (size_t)(at - text.data), &stamp))
             return stamp;
+        if (!read_minute(text, (size_t)(at - text.data), &minute))
+            continue;
+        stamp = minute;
+        if (!read_seconds(text, &stamp))
+            continue;
+        memo->stamp = minute;
+        memcpy(memo->text, text.data, minute.to);
+        return stamp;
+    }
     return (struct stamp){0};
+}
+
+struct stamp stamp_find(struct span text)
+{
+    struct stamp_memo memo;
+    memo.stamp = (struct stamp){0};
+    return stamp_find_again(text, &memo);
 }

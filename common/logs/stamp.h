@@ -36,3 +36,12 @@ struct stamp {
 
 // The first stamp near the start of `text`.
 struct stamp stamp_find(struct span text);
+
+// The start of the last text that had a time of day, up to its seconds. Zeroed, it is ready.
+struct stamp_memo {
+    struct stamp stamp; // as far as that
+    char text[104];
+};
+
+// The same, but quicker while texts start with the same minute.
+struct stamp stamp_find_again(struct span text, struct stamp_memo *memo);

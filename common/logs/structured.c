@@ -76,18 +76,25 @@ static void offer_role(struct reading *reading, const struct meaning *meaning, s
         add_value(reading->out, offer.value);
 }
 
-// Of a name such as `s` or `l`, only the value shows whether it is a level.
+static enum level windows_level(struct span number)
+{
+    if (number.size > 1)
+        return LEVEL_NONE;
+    return *number.data == '3'             ? LEVEL_WARNING
+           : is_one_of(*number.data, "12") ? LEVEL_ERROR
+                                           : LEVEL_INFO;
+}
+
+// Under a short or nested name, a number is more likely something else.
 static bool offer_level(struct reading *reading, const struct meaning *meaning, struct holder offer)
 {
     struct span text = offer.value.text;
     struct holder *holder = &reading->holders[FIELD_LEVEL];
-    enum level level =
-        offer.value.name.size == 1 && is_digit(*text.data) ? LEVEL_NONE : level_of_field(text);
-    // Windows counts its levels down from 5, and calls information 4.
-    if (text.size == 1 && is_digit(*text.data) && span_equal(offer.value.name, span_of("Level")))
-        level = *text.data == '3'             ? LEVEL_WARNING
-                : is_one_of(*text.data, "12") ? LEVEL_ERROR
-                                              : LEVEL_INFO;
+    enum level level = level_of_field(text);
+    if (is_digit(*text.data) && span_equal(offer.value.name, span_of("Level")))
+        level = windows_level(text);
+    else if (is_digit(*text.data) && (offer.value.name.size == 1 || meaning->name_to > 1))
+        level = LEVEL_NONE;
     if (!level || (holder->rank && holder->rank < meaning->rank))
         return false;
     reading->out->level = holder->rank == meaning->rank ? MAX(reading->out->level, level) : level;
@@ -105,14 +112,18 @@ static struct span telling_line(struct span text)
     return line;
 }
 
-static void add_error(struct structured *structured, const struct field *field)
+// Returns whether the template gets all of it.
+static bool add_error(struct structured *structured, const struct field *field)
 {
     if (structured->errors.count >= LONGEST_ERRORS ||
         (field->value.size <= 5 && word_in(field->value, " null false nil <nil> none 0 [] - ")))
-        return;
+        return false;
     struct span text = decoded(field->value, field->escaped, &structured->scratch);
+    struct span line = span_slice(telling_line(text), 0, LONGEST_ERRORS);
+    line.size = utf8_valid_size(line);
     bytes_append(&structured->errors, span_of(" error: "));
-    bytes_append(&structured->errors, span_slice(telling_line(text), 0, LONGEST_ERRORS));
+    bytes_append(&structured->errors, line);
+    return line.size == text.size;
 }
 
 static void add_outcome(struct structured *structured, const struct meaning *meaning,
@@ -124,6 +135,32 @@ static void add_outcome(struct structured *structured, const struct meaning *mea
     field_append_path(field, meaning->name_from, meaning->name_to, &structured->outcomes);
     ARRAY_PUSH(structured->outcomes, '=');
     bytes_append(&structured->outcomes, span_slice(field->value, 0, LONGEST_OUTCOME));
+}
+
+// Returns whether the field is used up, and so is no value.
+static bool take_field(struct reading *reading, const struct meaning *meaning,
+                       const struct field *field, struct holder offer)
+{
+    // A shorter time is a length of time.
+    if (field->value.size < (meaning->role == FIELD_TIME ? strlen("08:00:00") : 1))
+        return meaning->role == FIELD_METADATA;
+    switch (meaning->role) {
+    case FIELD_LEVEL:
+        return offer_level(reading, meaning, offer);
+    case FIELD_ERROR:
+        return add_error(reading->out, field);
+    case FIELD_OUTCOME:
+        add_outcome(reading->out, meaning, field);
+        reading->event_named |= meaning->names_event;
+        return false;
+    case FIELD_OTHER:
+        return false;
+    case FIELD_METADATA:
+        return true;
+    default:
+        offer_role(reading, meaning, offer);
+        return true;
+    }
 }
 
 static void visit(void *context, const struct field *field)
@@ -138,22 +175,8 @@ static void visit(void *context, const struct field *field)
     if (meaning->is_key && !out->key.size &&
         (field->quoted || !span_equal(field->value, span_of("null"))))
         out->key = field->value;
-    enum field_role role =
-        field->value.size || meaning->role == FIELD_METADATA ? meaning->role : FIELD_OTHER;
-    if (role == FIELD_METADATA || (role == FIELD_LEVEL && offer_level(reading, meaning, offer)))
-        return;
-    if (role < FIELD_ERROR && role != FIELD_LEVEL) {
-        offer_role(reading, meaning, offer);
-        return;
-    }
-    if (role == FIELD_ERROR) {
-        add_error(out, field);
-        return;
-    }
-    if (role == FIELD_OUTCOME)
-        add_outcome(out, meaning, field);
-    reading->event_named |= role == FIELD_OUTCOME && meaning->names_event;
-    add_value(out, offer.value);
+    if (!take_field(reading, meaning, field, offer))
+        add_value(out, offer.value);
 }
 
 // Whether it reads as a sentence: a word, and later one in lower case; or an unspaced script.

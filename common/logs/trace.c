@@ -23,6 +23,8 @@ static size_t indent_of(struct span line)
 static struct span leading_class(struct span line)
 {
     size_t start = 0, end = 0;
+    if (char_at(line, 3) == ' ') // the month of a syslog line, which is much the commonest case
+        return span_of("");
     for (char c; is_letter(c = char_at(line, end)) || is_digit(c) || c == '.' || c == '_'; end++)
         if (c == '.')
             start = end + 1;
@@ -32,6 +34,8 @@ static struct span leading_class(struct span line)
 
 enum trace trace_begun(struct span line)
 {
+    if (!is_one_of(char_at(line, 0), "TgCsS \t"))
+        return TRACE_NONE;
     if (starts(line, "Traceback (most recent call last)"))
         return TRACE_PYTHON;
     if (starts(line, "goroutine ") && span_ends_with(line, "]:"))

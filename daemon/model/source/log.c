@@ -123,7 +123,7 @@ static void load_input(void *state, struct reader *reader)
 
 const struct source_ops log_source = {
     .part = {"log", 2, .free = templates_free, .prune = templates_prune, .bytes = templates_bytes,
-             .save = templates_save, .load = templates_load},
+             .save = templates_save, .load = templates_load, .forget = templates_forget},
     .keyed = true,
     .uses_model = true,
     .lasting_numbers = true,

@@ -119,6 +119,13 @@ void templates_prune(void *state, struct symbol_map map)
     free(wanted);
 }
 
+void templates_forget(void *state, const struct secret *secret)
+{
+    struct templates *templates = state;
+    miner_forget(templates->miner, secret);
+    log_parser_reset(templates->parser);
+}
+
 size_t templates_bytes(const void *state)
 {
     const struct templates *templates = state;

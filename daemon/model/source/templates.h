@@ -30,6 +30,7 @@ void templates_describe(const void *state, struct span symbol, byte_array *text)
 void templates_list(const void *state, template_rows *rows);
 void templates_match(void *state, const void *other, symbol_id *to);
 void templates_prune(void *state, struct symbol_map map);
+void templates_forget(void *state, const struct secret *secret);
 size_t templates_bytes(const void *state);
 void templates_save(const void *state, struct writer *writer);
 void templates_load(void *state, struct reader *reader);

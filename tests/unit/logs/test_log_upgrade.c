@@ -137,7 +137,9 @@ static void aliases_follow_their_templates(void **state)
     assert_int_equal(miner_find(miner, span_of("basket <*> saved")), TEMPLATE_NONE);
     miner_merge(merged, miner, (uint32_t[COUNT_OF(known)]){0});
     assert_int_equal(miner_find(merged, alias), 1);
-    miner_forget(merged, span_of("nightly"));
+    struct secret *secret = secret_new(&(struct span){"nightly", 7}, 1, false);
+    miner_forget(merged, secret);
+    secret_free(secret);
     assert_int_equal(miner_find(merged, alias), TEMPLATE_NONE);
     assert_int_equal(template_count(merged, 1), EVENTS_BEFORE + 1);
     miner_free(miner);
