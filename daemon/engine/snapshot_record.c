@@ -45,6 +45,8 @@ static void save_request(const struct task *task, struct writer *writer)
     record_write_head(&(struct record){RECORD_REQUEST, .ticket = task->ticket, .time = task->now,
                                        .resolved = bytes_span(&position.bytes)},
                       writer);
+    writer_inspect(writer, WRITTEN_TAG, span_of("observe"));
+    writer_inspect(writer, WRITTEN_TEXT, task->frame);
     write_raw(writer, task->frame);
     ARRAY_FREE(position.bytes);
 }

@@ -103,6 +103,19 @@ void loose_match_read(struct loose_match *match, const struct loose_prefix *pref
     }
 }
 
+unsigned loose_match_wants(const struct loose_match *match, const struct loose_prefix *prefix,
+                           uint32_t codes[3])
+{
+    static const uint8_t readings[] = {MISSED | SWAPPING, RIGHT | REPLACED, ADDED};
+    unsigned count = 0;
+    if (prefix->slip && match->readings & RIGHT)
+        return 0;
+    for (size_t i = 0, at = (size_t)match->characters - 1; i < COUNT_OF(readings); i++, at++)
+        if (match->readings & readings[i] && at < prefix->codes.count)
+            codes[count++] = prefix->codes.items[at];
+    return count;
+}
+
 bool loose_matches(const struct loose_prefix *prefix, struct span symbol)
 {
     struct loose_match match = loose_match_begin();

@@ -28,4 +28,8 @@ struct loose_match loose_match_begin(void);
 // Goes on through `text`, which is the symbol if `whole`, and otherwise only its start.
 void loose_match_read(struct loose_match *match, const struct loose_prefix *prefix,
                       struct span text, bool whole);
+// The codes of which the next character must have one, once folded. Returns how many they are: 0 if
+// any will do.
+unsigned loose_match_wants(const struct loose_match *match, const struct loose_prefix *prefix,
+                           uint32_t codes[3]);
 bool loose_matches(const struct loose_prefix *prefix, struct span symbol);

@@ -180,6 +180,28 @@ struct branch {
     struct loose_match match;
 };
 
+// A bit for each side of a fork on which a match may go on. Sides are ruled out only where the fork
+// divides ASCII characters, and so tells their codes but for the bit of case.
+static unsigned open_sides(const struct prefixes *prefixes, const struct loose_prefix *prefix,
+                           const struct branch *branch)
+{
+    enum { BOTH = 3, CASE_BIT = 0x20, NOT_ASCII = 0x80 };
+    uint32_t bit = node_of(prefixes, branch->name)->bit, at = bit / LETTER_BITS, codes[3];
+    unsigned dividing = 1U << (LETTER_BITS - 1 - bit % LETTER_BITS), sides = 0;
+    unsigned count = loose_match_wants(&branch->match, prefix, codes);
+    if (!count || at != branch->match.bytes || dividing >= NOT_ASCII || dividing == CASE_BIT)
+        return BOTH;
+    symbol_id id = branch->name / 2;
+    unsigned byte = at < sizeof(uint32_t) ? (uint8_t)(prefixes->heads.items[id] >> 8 * at)
+                                          : (uint8_t)vocab_text(prefixes->vocab, id).data[at];
+    if (byte & NOT_ASCII)
+        return BOTH;
+    for (unsigned i = 0; i < count; i++)
+        if (((codes[i] ^ byte) & ~(unsigned)CASE_BIT) < 2 * dividing)
+            sides |= codes[i] & dividing ? 2 : 1;
+    return sides;
+}
+
 // The symbols below a fork share the bytes before its bit.
 void prefixes_find_loose(const struct prefixes *prefixes, const struct loose_prefix *prefix,
                          start_list *starts)
@@ -200,8 +222,10 @@ void prefixes_find_loose(const struct prefixes *prefixes, const struct loose_pre
         }
         if (leaf || branch.match.complete || !branch.match.readings)
             continue;
+        unsigned sides = open_sides(prefixes, prefix, &branch);
         for (unsigned side = 0; side < 2; side++)
-            ARRAY_PUSH(open, (struct branch){fork->child[side], branch.match});
+            if (sides >> side & 1)
+                ARRAY_PUSH(open, (struct branch){fork->child[side], branch.match});
     }
     ARRAY_FREE(open);
 }
