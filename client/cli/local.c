@@ -118,7 +118,8 @@ static bool local_close(struct transport *transport, struct status *status)
 struct transport *local_open(const char *folder, struct status *status)
 {
     struct local *local = NEW(struct local);
-    local->transport = (struct transport){local_send, local_receive, local_close, "the engine"};
+    local->transport =
+        (struct transport){local_send, local_receive, local_close, .name = "the engine"};
     // The limit protects a daemon's other clients, and here there are none.
     size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     local->engine = engine_new(memory, now_ms());

@@ -73,8 +73,11 @@ void nextsym_set_window(nextsym *client, int requests)
 
 bool nextsym_set_keys(nextsym *client, const char *secret_file, const char *server_file)
 {
-    return socket_transport_set_keys(client->queue.transport, secret_file, server_file,
-                                     &client->status);
+    struct transport *transport = client->queue.transport;
+    if (!transport->set_keys)
+        return FAIL(&client->status, BAD_REQUEST, "keys are for tcp endpoints, and %s is none",
+                    transport->name);
+    return transport->set_keys(transport, secret_file, server_file, &client->status);
 }
 
 const char *nextsym_error(const nextsym *client)

@@ -6,5 +6,3 @@
 // As for `nextsym_open`. A bad endpoint fails the first request. With `until_exit`, closing leaves
 // libzmq's threads for the process's exit to end, which saves a sixth of a short command's time.
 struct transport *socket_transport_new(const char *endpoint, bool until_exit);
-bool socket_transport_set_keys(struct transport *transport, const char *secret_file,
-                               const char *server_file, struct status *status);

@@ -23,4 +23,7 @@ struct transport {
     // Frees the transport, even if it fails.
     bool (*close)(struct transport *transport, struct status *status);
     const char *name; // of the other end, for messages
+    // NULL for a transport that is local, and so takes no keys.
+    bool (*set_keys)(struct transport *transport, const char *secret_file, const char *server_file,
+                     struct status *status);
 };

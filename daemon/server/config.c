@@ -49,8 +49,9 @@ static bool check_group(const char *value, struct status *status)
 #define AT(member) offsetof(struct config, member)
 
 static const struct option_spec options[] = {
-    {"listen", "ENDPOINT", "Serve requests here (default: $XDG_RUNTIME_DIR/nextsym/socket).",
-     FORM_LIST, AT(listen), endpoint_check},
+    {"listen", "ENDPOINT",
+     "Serve requests here (default: $XDG_RUNTIME_DIR/nextsym/socket and direct).", FORM_LIST,
+     AT(listen), endpoint_check_requests},
     {"state", "PATH", "Keep the models in this folder (default: $XDG_STATE_HOME/nextsym).",
      FORM_STRING, AT(state), NULL},
     {"max-memory", "SIZE", "Refuse to grow past this, such as 512M (default: half there is).",
@@ -191,7 +192,10 @@ static bool fill_defaults(struct config *config, struct status *status)
     if (!config->listen.count && sd_listen_fds(false) <= 0) {
         if (!endpoint_of_user(text, status))
             return false;
+        char direct[PATH_MAX];
+        endpoint_direct_beside(text, direct);
         ARRAY_PUSH(config->listen, string_copy(text));
+        ARRAY_PUSH(config->listen, string_copy(direct));
     }
     return true;
 }

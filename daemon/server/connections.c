@@ -43,17 +43,23 @@ __attribute__((visibility("default"))) int accept4(int listener, __SOCKADDR_ARG 
     return -1;
 }
 
+void connection_count_refusal(struct counters *counters, time_t *reported)
+{
+    counters->refused_connections++;
+    if (diagnostic_due(reported))
+        diagnostic_print(LOG_WARNING,
+                         "turning clients away: the limit is %d connections, or `ulimit -Hn`",
+                         MAX_CONNECTIONS);
+}
+
 static void count_event(struct connection_monitor *monitor, uint16_t event)
 {
     struct counters *counters = monitor->counters;
     counters->connections += event == ZMQ_EVENT_ACCEPTED;
     counters->connections -= event == ZMQ_EVENT_DISCONNECTED;
-    counters->refused_connections +=
-        event == ZMQ_EVENT_ACCEPT_FAILED || event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
-    if (event == ZMQ_EVENT_ACCEPT_FAILED && diagnostic_due(&monitor->reported))
-        diagnostic_print(LOG_WARNING,
-                         "turning clients away: the limit is %d connections, or `ulimit -Hn`",
-                         MAX_CONNECTIONS);
+    counters->refused_connections += event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH;
+    if (event == ZMQ_EVENT_ACCEPT_FAILED)
+        connection_count_refusal(counters, &monitor->reported);
 }
 
 // An event is a frame that starts with its number and a descriptor, then a frame with the endpoint.

@@ -8,6 +8,9 @@
 // Raises the limit on descriptors as far as the connections need, if it may.
 void connections_reserve(void);
 
+// Counts a connection that was turned away for want of descriptors, and warns now and then.
+void connection_count_refusal(struct counters *counters, time_t *reported);
+
 struct connection_monitor {
     struct loop_socket socket;
     void *watched;

@@ -156,15 +156,34 @@ static int claim_passed(struct listeners *listeners, const char *path)
     return -1;
 }
 
+int listeners_open(struct listeners *listeners, const char *path, struct status *status)
+{
+    int descriptor = claim_passed(listeners, path);
+    if (descriptor < 0 && claim_path(listeners, path, status))
+        descriptor = listen_on(path, listeners->group, status);
+    return descriptor;
+}
+
+int listeners_claim_named(struct listeners *listeners, const char *name)
+{
+    for (size_t i = 0, count = count_passed(listeners); i < count; i++) {
+        struct sockaddr_un address = {0};
+        socklen_t size = sizeof address - 1;
+        getsockname(SD_LISTEN_FDS_START + (int)i, (struct sockaddr *)&address, &size);
+        const char *slash = address.sun_family == AF_UNIX ? strrchr(address.sun_path, '/') : NULL;
+        if (!listeners->claimed.items[i] && slash && strcmp(slash + 1, name) == 0)
+            return claim_passed(listeners, address.sun_path);
+    }
+    return -1;
+}
+
 bool listeners_bind(struct listeners *listeners, struct loop_socket *socket, const char *endpoint,
                     struct status *status)
 {
     const char *path = endpoint_path(endpoint);
     if (!path)
         return bind_socket(listeners, socket, endpoint, -1, status);
-    int descriptor = claim_passed(listeners, path);
-    if (descriptor < 0 && claim_path(listeners, path, status))
-        descriptor = listen_on(path, listeners->group, status);
+    int descriptor = listeners_open(listeners, path, status);
     return descriptor >= 0 && bind_socket(listeners, socket, endpoint, descriptor, status);
 }
 

@@ -17,7 +17,11 @@ struct listeners {
     ARRAY(bool) claimed; // of the sockets that systemd passed
 };
 
-// Uses systemd's socket if one has that path. A tcp endpoint gets CURVE.
+// A socket that listens at the path, which is systemd's if it passed one; -1 on failure.
+int listeners_open(struct listeners *listeners, const char *path, struct status *status);
+// One of systemd's sockets whose file has this name; -1 if none is left.
+int listeners_claim_named(struct listeners *listeners, const char *name);
+// Binds a ZeroMQ socket likewise. A tcp endpoint gets CURVE.
 bool listeners_bind(struct listeners *listeners, struct loop_socket *socket, const char *endpoint,
                     struct status *status);
 // Binds it to all of systemd's sockets that no endpoint has claimed.

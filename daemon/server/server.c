@@ -9,7 +9,9 @@
 #include "daemon/server/events.h"
 #include "daemon/server/listeners.h"
 #include "daemon/server/pull.h"
-#include "daemon/server/router.h"
+#include "daemon/server/transport/direct/direct.h"
+#include "daemon/server/transport/zmq/router.h"
+#include "proto/codec/endpoint.h"
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
@@ -28,7 +30,9 @@ struct server {
 
     struct listeners listeners;
     struct authenticator authenticator;
+    struct sessions sessions;
     struct router router;
+    struct direct direct;
     struct events events;
     ARRAY(struct pull) pulls;
 
@@ -52,15 +56,22 @@ static bool pulls_drained(const struct server *server)
     return true;
 }
 
+static void send_replies(struct server *server)
+{
+    committer_advance(&server->committer);
+    sessions_account(&server->sessions);
+    direct_flush(&server->direct);
+}
+
 // Quick requests are answered before the next slice of a long one.
 static void on_turn(uv_prepare_t *prepare)
 {
     struct server *server = prepare->loop->data;
     router_read(&server->router);
     scheduler_run_woken(&server->scheduler);
-    committer_advance(&server->committer);
+    send_replies(server);
     if (scheduler_run_next_slice(&server->scheduler))
-        committer_advance(&server->committer);
+        send_replies(server);
     engine_timer_arm(&server->engine_timer);
     if (router_end_turn(&server->router) || scheduler_busy(&server->scheduler))
         uv_idle_start(&server->stay_awake, on_stay_awake);
@@ -104,6 +115,7 @@ static void on_signal(uv_signal_t *handle, int number)
     sd_notify(false, "STOPPING=1\nSTATUS=Saving");
     scheduler_stop(&server->scheduler);
     router_stop(&server->router);
+    direct_stop(&server->direct);
     ARRAY_EACH (pull, server->pulls)
         pull_stop(pull);
 }
@@ -128,9 +140,11 @@ static void server_init(struct server *server)
     scheduler_init(&server->scheduler, loop, server->engine);
     server->context = zmq_ctx_new();
     server->listeners = (struct listeners){.keys = server->keys, .group = server->config->group};
-    struct counters *counters = engine_counters(server->engine);
+    server->sessions.committer = &server->committer;
+    server->sessions.counters = engine_counters(server->engine);
     authenticator_open(&server->authenticator, loop, server->context, server->keys);
-    router_open(&server->router, loop, server->context, &server->committer, counters);
+    router_open(&server->router, loop, server->context, &server->sessions);
+    direct_open(&server->direct, loop, &server->sessions);
 }
 
 static bool bind_pulls(struct server *server, struct status *status)
@@ -156,19 +170,32 @@ static bool bind_events(struct server *server, struct status *status)
            listeners_bind(&server->listeners, &server->events.socket, endpoint, status);
 }
 
-static bool bind_router(struct server *server, struct status *status)
+static bool bind_direct(struct server *server, const char *endpoint, struct status *status)
+{
+    int descriptor = listeners_open(&server->listeners, endpoint_path(endpoint), status);
+    if (descriptor >= 0)
+        direct_listen(&server->direct, descriptor);
+    return descriptor >= 0;
+}
+
+static bool bind_requests(struct server *server, struct status *status)
 {
     struct loop_socket *socket = &server->router.shared.socket;
     ARRAY_EACH (endpoint, server->config->listen)
-        if (!listeners_bind(&server->listeners, socket, *endpoint, status))
+        if (endpoint_is_direct(*endpoint)
+                ? !bind_direct(server, *endpoint, status)
+                : !listeners_bind(&server->listeners, socket, *endpoint, status))
             return false;
+    for (int passed; (passed = listeners_claim_named(&server->listeners, DIRECT_NAME)) >= 0;)
+        direct_listen(&server->direct, passed);
     return listeners_adopt(&server->listeners, socket, status);
 }
 
 // The sockets come first, so that clients queue up during recovery rather than find nobody.
 static bool server_start(struct server *server, struct status *status)
 {
-    if (!bind_pulls(server, status) || !bind_events(server, status) || !bind_router(server, status))
+    if (!bind_pulls(server, status) || !bind_events(server, status) ||
+        !bind_requests(server, status))
         return false;
     sd_notify(false, "STATUS=Recovering");
     server->store = store_open(server->config->state, server->engine, status);
@@ -197,6 +224,7 @@ static void serve(struct server *server)
     uv_loop_t *loop = &server->loop;
     committer_init(&server->committer, server->store, &server->scheduler);
     engine_timer_init(&server->engine_timer, &server->scheduler);
+    sessions_account(&server->sessions);
     uv_idle_init(loop, &server->stay_awake);
     uv_prepare_init(loop, &server->turn);
     uv_prepare_start(&server->turn, on_turn);
@@ -231,6 +259,7 @@ static void server_free(struct server *server)
     while (zmq_ctx_term(server->context) != 0 && errno == EINTR)
         ;
     router_free(&server->router);
+    direct_close(&server->direct);
     uv_walk(&server->loop, close_handle, NULL);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);

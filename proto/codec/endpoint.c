@@ -37,20 +37,41 @@ bool endpoint_of_user(char endpoint[PATH_MAX], struct status *status)
     return endpoint_check(endpoint, status);
 }
 
+bool endpoint_is_direct(const char *endpoint)
+{
+    return span_starts_with(span_of(endpoint), span_of("unix://"));
+}
+
 const char *endpoint_path(const char *endpoint)
 {
-    struct span scheme = span_of("ipc://");
-    return span_starts_with(span_of(endpoint), scheme) ? endpoint + scheme.size : NULL;
+    bool local =
+        endpoint_is_direct(endpoint) || span_starts_with(span_of(endpoint), span_of("ipc://"));
+    return local ? strstr(endpoint, "://") + strlen("://") : NULL;
+}
+
+void endpoint_direct_beside(const char *endpoint, char direct[PATH_MAX])
+{
+    const char *path = endpoint_path(endpoint);
+    snprintf(direct, PATH_MAX, "unix://%.*s/" DIRECT_NAME, (int)(strrchr(path, '/') - path), path);
 }
 
 bool endpoint_check(const char *endpoint, struct status *status)
+{
+    if (endpoint_is_direct(endpoint))
+        return FAIL(status, BAD_REQUEST,
+                    "%s serves only requests: use ipc://PATH or tcp://HOST:PORT", endpoint);
+    return endpoint_check_requests(endpoint, status);
+}
+
+bool endpoint_check_requests(const char *endpoint, struct status *status)
 {
     const char *path = endpoint_path(endpoint);
     size_t most = sizeof((struct sockaddr_un){0}).sun_path - 1;
     if (span_starts_with(span_of(endpoint), span_of("tcp://")))
         return true;
     if (!path || !path[0] || path[0] == '*')
-        return FAIL(status, BAD_REQUEST, "%s is not an endpoint: use ipc://PATH or tcp://HOST:PORT",
+        return FAIL(status, BAD_REQUEST,
+                    "%s is not an endpoint: use unix://PATH, ipc://PATH or tcp://HOST:PORT",
                     endpoint);
     if (path[0] == '@')
         return FAIL(status, BAD_REQUEST,

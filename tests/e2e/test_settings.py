@@ -52,7 +52,8 @@ def test_a_wrong_option_is_named(options, words):
 
 def test_options_win_over_the_file_and_the_file_over_defaults(tmp_path):
     home = dict(HOME=str(tmp_path), XDG_RUNTIME_DIR="/r")
-    assert checked(**home)[:2] == ["listen = ipc:///r/nextsym/socket",
+    assert checked(**home)[:3] == ["listen = ipc:///r/nextsym/socket",
+                                   "listen = unix:///r/nextsym/direct",
                                    f"state = {tmp_path}/.local/state/nextsym"]
     assert "state = /x/nextsym" in checked(**home, XDG_STATE_HOME="/x")
     assert "state = /unit" in checked(**home, XDG_STATE_HOME="/x", STATE_DIRECTORY="/unit")

@@ -76,6 +76,7 @@ def model_seeds(model, service):
 
 
 def all_seeds():
+    yield "frames", pieces(b"\0\0\0\2ab\0\0", b"\0\3a", b"bc\0\0\2\0" + bytes(512))
     for kind in range(6):
         yield from (("tokenizers", bytes([kind, 6]) + text.encode()) for text in TEXTS)
     for file in (ROOT / "tests/formats").glob("*/snapshot-*"):

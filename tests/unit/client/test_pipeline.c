@@ -116,7 +116,8 @@ static bool daemon_close(struct transport *transport, struct status *status)
 
 static nextsym *connect_to(struct daemon *daemon)
 {
-    daemon->transport = (struct transport){daemon_send, daemon_receive, daemon_close, "the model"};
+    daemon->transport =
+        (struct transport){daemon_send, daemon_receive, daemon_close, .name = "the model"};
     return client_new(&daemon->transport);
 }
 

@@ -1,4 +1,4 @@
-#include "daemon/server/router.h"
+#include "daemon/server/transport/zmq/router.h"
 
 #include "common/base/bounds.h"
 
@@ -23,17 +23,21 @@ static void on_timer(uv_timer_t *timer)
     (void)timer;
 }
 
-void router_open(struct router *router, uv_loop_t *loop, void *context, struct committer *committer,
-                 struct counters *counters)
+static void on_wake(void *router)
 {
-    *router = (struct router){.shared = {.committer = committer, .counters = counters}};
+    ((struct router *)router)->woken = true;
+}
+
+void router_open(struct router *router, uv_loop_t *loop, void *context, struct sessions *sessions)
+{
+    *router = (struct router){.shared = {.sessions = sessions}, .woken = true};
     struct loop_socket *socket = &router->shared.socket;
-    loop_socket_open(socket, loop, context, ZMQ_ROUTER, NULL, NULL);
+    loop_socket_open(socket, loop, context, ZMQ_ROUTER, on_wake, router);
     loop_socket_set(socket, ZMQ_ROUTER_MANDATORY, true);
     loop_socket_limit(socket, INCOMING_MESSAGES, OUTGOING_MESSAGES, FRAME_BYTES);
     uv_async_init(loop, &router->shared.reply_freed, on_reply_freed);
     uv_timer_init(loop, &router->timer);
-    connection_monitor_open(&router->monitor, loop, context, socket, counters);
+    connection_monitor_open(&router->monitor, loop, context, socket, sessions->counters);
 }
 
 static struct peer *find_peer(struct router *router, struct span name)
@@ -50,7 +54,8 @@ static struct peer *find_peer(struct router *router, struct span name)
 void router_read(struct router *router)
 {
     struct incoming incoming;
-    peers_account(&router->shared);
+    if (!router->woken && !router->readable)
+        return;
     for (int left = router->readable ? READS_PER_TURN : 1;
          left && !router->stopping && incoming_receive(&incoming, &router->shared.socket); left--) {
         struct peer *peer = find_peer(router, message_span(&incoming.sender));
@@ -66,11 +71,11 @@ static bool retry_peers(struct router *router)
     struct peer *peer;
     for (size_t at = 0; (peer = registry_next(&router->peers, &at));) {
         stalled = peer_retry(peer) || stalled;
-        if (peer_idle(peer)) {
+        if (session_idle(&peer->session)) {
             registry_remove(&router->peers, (uint32_t)at - 1);
             peer_free(peer);
-        } else if (connection_is_closed(&router->monitor, peer_connection(peer))) {
-            peer_abandon(peer);
+        } else if (connection_is_closed(&router->monitor, peer->connection)) {
+            job_queue_abandon(&peer->session.queue);
         }
     }
     // After many peers have left, their empty slots would still be scanned on every turn.
@@ -82,10 +87,13 @@ static bool retry_peers(struct router *router)
 // The last call here may consume the edge that says a peer has room again, so a timer retries too.
 bool router_end_turn(struct router *router)
 {
+    // Asking the socket costs a system call, which is needless if nothing has touched it.
+    if (!router->woken && !router->readable && !registry_count(&router->peers))
+        return false;
+    router->woken = false;
     bool stalled = retry_peers(router);
     if (stalled && !uv_is_active((uv_handle_t *)&router->timer))
         uv_timer_start(&router->timer, on_timer, RETRY_MS, 0);
-    peers_account(&router->shared);
     router->readable = loop_socket_readable(&router->shared.socket);
     return router->readable && !router->stopping;
 }
@@ -95,7 +103,7 @@ void router_stop(struct router *router)
     router->stopping = true;
     struct peer *peer;
     for (size_t at = 0; (peer = registry_next(&router->peers, &at));)
-        peer_withdraw(peer);
+        session_withdraw(&peer->session);
 }
 
 void router_free(struct router *router)

@@ -1,9 +1,8 @@
-// One request on the ROUTER socket, which becomes its reply.
+// Messages on the ROUTER socket, with the frames that say where their replies go.
 #pragma once
 
-#include "daemon/server/committer.h"
 #include "daemon/server/loop_socket.h"
-#include "proto/codec/pack.h"
+#include "daemon/server/session.h"
 
 enum { ENVELOPE_BYTES = 1024 };
 
@@ -20,21 +19,19 @@ struct incoming {
 bool incoming_receive(struct incoming *incoming, struct loop_socket *socket);
 void incoming_close(struct incoming *incoming);
 
-struct call {
-    struct job job;
-    struct waiter waiter;
-    STAILQ_ENTRY(call) link;
-    struct peer *peer;
+// A request, which becomes its reply.
+struct zmq_call {
+    struct call call;
+    STAILQ_ENTRY(zmq_call) link;
     zmq_msg_t message; // a large request, and later the reply
     size_t envelope_size;
     char bytes[]; // the envelope, then a small request
 };
 
-// Takes the arrival's body as the job's frame.
-struct call *call_new(struct incoming *incoming, struct peer *peer);
-void call_free(struct call *call);
-// A refusal with the `id` of this request or reply. The caller frees it.
-struct packer refusal_for(struct span message, const struct status *status);
+// Takes the message's body as the call's frame.
+struct zmq_call *zmq_call_new(struct incoming *incoming);
+void zmq_call_free(struct zmq_call *call);
 
 enum delivery { DELIVERY_SENT, DELIVERY_FULL, DELIVERY_GONE };
-enum delivery call_send(struct call *call, struct loop_socket *socket, struct span recipient);
+enum delivery zmq_call_send(struct zmq_call *call, struct loop_socket *socket,
+                            struct span recipient);

@@ -3,19 +3,17 @@
 
 #include "common/base/registry.h"
 #include "daemon/server/connections.h"
-#include "daemon/server/peer.h"
+#include "daemon/server/transport/zmq/peer.h"
 
 struct router {
-    struct peers_shared shared;
+    struct peers shared;
     struct registry peers; // those for which something is held, by their routing id
     struct connection_monitor monitor;
     uv_timer_t timer;
-    bool readable, stopping;
+    bool woken, readable, stopping;
 };
 
-// `committer` need not be initialised until the first read.
-void router_open(struct router *router, uv_loop_t *loop, void *context, struct committer *committer,
-                 struct counters *counters);
+void router_open(struct router *router, uv_loop_t *loop, void *context, struct sessions *sessions);
 // Takes in a bounded number of requests.
 void router_read(struct router *router);
 // Call it last before the loop sleeps. Returns whether there is more to read.

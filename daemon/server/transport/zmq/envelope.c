@@ -1,9 +1,7 @@
-#include "daemon/server/call.h"
+#include "daemon/server/transport/zmq/envelope.h"
 
 #include <errno.h>
 #include <unistd.h>
-
-#include "proto/codec/unpack.h"
 
 // A smaller frame shares one of ZeroMQ's buffers, and would keep all of it alive: it is copied.
 enum { SHARED_BYTES = 8192 };
@@ -42,41 +40,31 @@ void incoming_close(struct incoming *incoming)
     zmq_msg_close(&incoming->body);
 }
 
-struct call *call_new(struct incoming *incoming, struct peer *peer)
+struct zmq_call *zmq_call_new(struct incoming *incoming)
 {
     struct span body = message_span(&incoming->body);
     size_t copied = body.size <= SHARED_BYTES ? body.size : 0;
-    struct call *call = mem_resize(NULL, 1, sizeof *call + incoming->envelope_size + copied);
-    *call = (struct call){.peer = peer, .envelope_size = incoming->envelope_size};
+    struct zmq_call *call = mem_resize(NULL, 1, sizeof *call + incoming->envelope_size + copied);
+    *call = (struct zmq_call){.envelope_size = incoming->envelope_size};
     memcpy(call->bytes, incoming->envelope, incoming->envelope_size);
     char *copy = memcpy(call->bytes + incoming->envelope_size, body.data, copied);
     zmq_msg_init(&call->message);
     if (copied < body.size)
         zmq_msg_move(&call->message, &incoming->body);
-    call->job.frame =
+    call->call.job.frame =
         copied < body.size ? message_span(&call->message) : (struct span){copy, copied};
     return call;
 }
 
-void call_free(struct call *call)
+void zmq_call_free(struct zmq_call *call)
 {
     zmq_msg_close(&call->message);
     free(call);
 }
 
-struct packer refusal_for(struct span message, const struct status *status)
-{
-    msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
-    msgpack_object value;
-    const msgpack_object *id = zone && unpack_field(message, "id", zone, &value) ? &value : NULL;
-    struct packer packer = {0};
-    pack_refusal(&packer, id, status);
-    msgpack_zone_free(zone);
-    return packer;
-}
-
 // Only a message's first frame can be refused.
-enum delivery call_send(struct call *call, struct loop_socket *socket, struct span recipient)
+enum delivery zmq_call_send(struct zmq_call *call, struct loop_socket *socket,
+                            struct span recipient)
 {
     if (!loop_socket_send(socket, recipient, true))
         return errno == EAGAIN ? DELIVERY_FULL : DELIVERY_GONE;
