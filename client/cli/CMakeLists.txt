@@ -7,7 +7,7 @@ file(CONFIGURE OUTPUT generated/command_list.h
      CONTENT "#define COMMANDS(X) ${commands}\n")
 
 nextsym_part(cli HEADERS command.h command_table.h help.h options.h reader/input_file.h
-                 USES ns_client ns_engine ns_store ns_logs ns_shell PkgConfig::JANSSON m
+                 USES ns_client ns_engine ns_store ns_logs ns_shell PkgConfig::JANSSON ${CSV} m
                       ${CMAKE_DL_LIBS})
 # Only its header is needed here: reader/decompressor.c loads the library on demand.
 pkg_check_modules(ARCHIVE REQUIRED libarchive)

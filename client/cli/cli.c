@@ -55,6 +55,7 @@ bool cli_open(struct cli *cli)
     int places =
         (folder != NULL) + option_given(options, "connect") + option_flag(options, "system");
     output_set_json(cli->out, option_flag(options, "json"));
+    cli->reads_table = options_name_table(options);
     cli->uses_hmm = cli->command->uses_hmm;
     if (reach == REACH_NOTHING)
         return true;
@@ -153,7 +154,8 @@ void cli_put_context(struct cli *cli)
     const struct options *options = &cli->options;
     if (!options->operand_count)
         return;
-    if (cli->tokens == TOKENS_LINES || cli->tokens == TOKENS_LOG || cli->tokens == TOKENS_NUMBERS) {
+    if (cli->tokens == TOKENS_LINES || cli->tokens == TOKENS_LOG || cli->tokens == TOKENS_NUMBERS ||
+        cli->reads_table) {
         nextsym_put_strings(cli->client, "context", (const char *const *)options->operands,
                             options->operand_count);
         return;

@@ -17,7 +17,8 @@ struct cli {
     struct transport *local; // NULL if the engine is in a daemon
     const char *model;       // NULL under REACH_ENGINE
     bool throw_away;
-    bool uses_hmm; // as the command says; it may change this before its first request
+    bool reads_table; // its options name the columns of one
+    bool uses_hmm;    // as the command says; it may change this before its first request
 
     // Known after `model_open`.
     enum tokens tokens;

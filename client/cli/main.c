@@ -2,6 +2,7 @@
 
 #include "client/cli/cli.h"
 #include "client/cli/command_table.h"
+#include "client/cli/feed/record_formats.h"
 #include "client/cli/help.h"
 #include "proto/codec/unpack.h"
 
@@ -21,7 +22,7 @@ static bool run_command(struct cli *cli, char **argv)
         return CLI_FAIL(cli, "`%s` takes no argument such as %s; see `nextsym %s --help`",
                         command->name, quote(span_of(cli->options.operands[0])).text,
                         command->name);
-    return cli_open(cli) && command->run(cli);
+    return record_options_check(&cli->options, &cli->status) && cli_open(cli) && command->run(cli);
 }
 
 static bool run(struct cli *cli, int argc, char **argv)

@@ -26,10 +26,17 @@ static bool agrees(const struct cli *cli, const struct choice *choice, const nex
     return strcmp(option_text(&cli->options, choice->name), nextsym_text(setting)) == 0;
 }
 
+// A table's key is the business of its reader.
+static bool is_setting(const struct cli *cli, const struct choice *choice)
+{
+    return choice->group == GROUP_SETTINGS &&
+           !(cli->reads_table && choice->param->field == FIELD_key_field);
+}
+
 static bool check_settings(struct cli *cli, const nextsym_value *info)
 {
     ARRAY_EACH (choice, cli->options.choices) {
-        if (choice->group != GROUP_SETTINGS || !choice->given || choice->spec.type == TYPE_MAP ||
+        if (!is_setting(cli, choice) || !choice->given || choice->spec.type == TYPE_MAP ||
             agrees(cli, choice, nextsym_get(info, choice->spec.name)))
             continue;
         return CLI_FAIL(cli,
@@ -44,7 +51,7 @@ static bool create(struct cli *cli)
 {
     nextsym_begin(cli->client, "create", cli->model);
     ARRAY_EACH (choice, cli->options.choices)
-        if (choice->group == GROUP_SETTINGS && choice->texts.count && !cli_put_choice(cli, choice))
+        if (is_setting(cli, choice) && choice->texts.count && !cli_put_choice(cli, choice))
             return false;
     if (cli->hmm == HMM_KIND_LABELLED && option_find(&cli->options, "labelled")->group == GROUP_OWN)
         nextsym_put_bool(cli->client, "labelled", true);
@@ -88,6 +95,9 @@ bool model_look_up(struct cli *cli)
     const nextsym_value *info = nextsym_call(cli->client);
     if (!info && creates && client_status(cli->client)->code == STATUS_NOT_FOUND) {
         plan(cli);
+        if (option_given(options, "key-field") && !cli->reads_table && cli->tokens != TOKENS_LOG)
+            return CLI_FAIL(cli, "--key-field needs --symbol-field or --value-field for a table, "
+                                 "or else --tokens log");
         if (!cli->throw_away || cli->hmm != HMM_KIND_GIVEN)
             return true;
         if (!create(cli)) // to learn whether the HMM is one of numbers

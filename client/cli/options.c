@@ -17,6 +17,16 @@ static const struct shared_option {
         "First learn this file, as into a throw-away model. May be repeated.")},
     {REACH_READS, TEXT_OPTION("encoding", "NAME",
         "Convert input from this encoding, such as UTF-16 or CP1252 (see `iconv -l`).")},
+    {REACH_READS, TEXT_OPTION("symbol-field", "NAME",
+        "The input is a table (CSV, TSV or JSON Lines), and this column is the symbol.")},
+    {REACH_READS, TEXT_OPTION("value-field", "NAME",
+        "The input is a table, and this column is a number. Repeat it for a vector.")},
+    {REACH_READS, TEXT_OPTION("time-field", "NAME",
+        "Read a table's file in the order of this column. A pipe is read as it comes.")},
+    {REACH_READS, TEXT_OPTION("label-field", "NAME",
+        "The column of a table that holds the states for --labelled.")},
+    {REACH_READS, FLAG_OPTION("fasta",
+        "The input is FASTA: each record is a sequence of letters, and N is missing.")},
     {REACH_ENGINE, TEXT_OPTION("connect", "ENDPOINT",
         "The daemon: otherwise $NEXTSYM_ENDPOINT, or else the user's socket.")},
     {REACH_ENGINE, FLAG_OPTION("system", "Use the system's daemon, which is shared.")},
@@ -92,6 +102,9 @@ void options_init(struct options *options, const struct option_spec *own, enum r
         struct option_spec spec = {.name = field_specs[param->field].name, .op = OP_create};
         if (param->field == FIELD_hmm)
             spec.help = "Use the HMM in this JSON file instead, as `parameters` writes it.";
+        if (param->field == FIELD_key_field)
+            spec.help = "The column of a table, or the field of a structured log line, that names "
+                        "its sequence.";
         if (reach >= REACH_READS)
             offer(options, spec, GROUP_SETTINGS);
     }
@@ -213,6 +226,11 @@ double option_number(const struct options *options, const char *name, double fal
 bool option_flag(const struct options *options, const char *name)
 {
     return option_number(options, name, 0) != 0;
+}
+
+bool options_name_table(const struct options *options)
+{
+    return option_given(options, "symbol-field") || option_given(options, "value-field");
 }
 
 void option_default(struct options *options, const char *name, const char *text)

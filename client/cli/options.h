@@ -79,5 +79,7 @@ const struct choice *option_find(const struct options *options, const char *name
 const char *option_text(const struct options *options, const char *name);
 double option_number(const struct options *options, const char *name, double fallback);
 bool option_flag(const struct options *options, const char *name);
+// Whether they say that the input is a table.
+bool options_name_table(const struct options *options);
 // Gives it a valid value, unless it has one. For a setting, this is heeded only in a new model.
 void option_default(struct options *options, const char *name, const char *text);

@@ -1,4 +1,5 @@
 #include "client/cli/cli_model.h"
+#include "client/cli/commands/shared/record_print.h"
 #include "client/cli/feed/echo.h"
 
 static bool shows_numbers(const struct cli *cli)
@@ -19,15 +20,19 @@ static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym
     (void)context;
     bool numbers = shows_numbers(cli);
     for (struct echo echo = echo_begin(batch, reply); echo_next(&echo);) {
-        if (echo.symbol && numbers) {
-            row_int(cli->out, "line", (int64_t)echo.line);
+        if (!echo.record) {
+            // A log's sequences are interleaved, so their ends would mean nothing here.
+            if (cli->tokens != TOKENS_LOG)
+                print_sequence_end(cli, echo.key);
+            continue;
+        }
+        print_key(cli, echo.key);
+        if (numbers) {
+            row_int(cli->out, "line", (int64_t)echo.record->line);
             row_value(cli->out, "id", echo.id);
         }
-        if (echo.symbol)
-            row_text(cli->out, "symbol", value_span(echo.symbol));
-        // A log's sequences are interleaved, so their ends would mean nothing here.
-        if (echo.symbol || cli->tokens != TOKENS_LOG)
-            row_end(cli->out);
+        print_record(cli->out, echo.record);
+        row_end(cli->out);
     }
     return true;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "client/cli/feed/record_codec.h"
 #include "client/cli/local.h"
 #include "client/cli/logs/merged_logs.h"
 #include "client/cli/model_setup.h"
@@ -61,17 +62,14 @@ void batches_init(struct batches *batches, struct cli *cli, struct feed *feed)
         local_on_timer(cli->local, take_timer_reply, batches);
 }
 
-static void put_records(struct map *request, const struct batch *batch, bool with_labels)
+static void put_records(struct map *request, const struct batches *batches,
+                        const struct batch *batch)
 {
-    struct packer *packer = map_key(request, "symbols");
-    pack_array(packer, batch->record_count);
-    for (size_t i = 0; i < batch->record_count; i++)
-        pack_symbol(packer, batch->records[i].symbol);
-    if (!with_labels)
-        return;
-    pack_array(map_key(request, "labels"), batch->record_count);
-    for (size_t i = 0; i < batch->record_count; i++)
-        pack_symbol(packer, batch->records[i].label);
+    records_put(request, batch);
+    if (batches->feed->learn && batches->feed->labelled)
+        records_put_labels(request, batch);
+    if (feed_raises_alerts(batches->cli))
+        records_put_lines(request, batch);
 }
 
 static void put_stream(struct cli *cli, unsigned number)
@@ -103,7 +101,7 @@ static bool send_request(struct batches *batches, const struct batch *batch)
     if (!feed->learn && !(early && cli->throw_away))
         nextsym_put_bool(cli->client, "learn", false);
     if (feed->format->parse)
-        put_records(request, batch, feed->learn && feed->format == &labelled_format);
+        put_records(request, batches, batch);
     else
         pack_bytes(map_key(request, "text"), batch->text);
     if (feed->request)
@@ -125,8 +123,33 @@ static bool fill(struct batches *batches, struct sent_batch *sent, size_t size)
                                  .last = chunk->last,
                                  .records = chunk->records.items,
                                  .record_count = chunk->records.count,
-                                 .ends_sequence = chunk->ends_sequence};
+                                 .runs = chunk->runs.items,
+                                 .run_count = chunk->runs.count,
+                                 .ends_sequence = chunk->ends_sequence,
+                                 .by_key = chunk->by_key,
+                                 .reordered = chunk->reordered};
     return true;
+}
+
+static void show_progress(const struct batches *batches)
+{
+    const struct input_file *input = &batches->reader.file;
+    char share[16] = "";
+    if (input->size)
+        snprintf(share, sizeof share, "%3.0f%%, ",
+                 100 * (double)input->offset / (double)MAX(input->size, input->offset));
+    output_progress(batches->cli->out, "%s%.1f MB, %" PRIu64 " symbols: %s", share,
+                    (double)input->offset / 1e6, batches->feed->symbols, input->name);
+}
+
+// For a chunk that is not for the engine.
+static bool keep(struct batches *batches, struct sent_batch *sent)
+{
+    bool ok = sent->chunk.withheld || deliver(batches, sent->batch, NULL);
+    chunk_free(&sent->chunk);
+    if (!batches->typed)
+        show_progress(batches);
+    return ok;
 }
 
 bool batches_send(struct batches *batches, size_t size)
@@ -138,13 +161,17 @@ bool batches_send(struct batches *batches, size_t size)
     struct sent_batch *sent = &batches->ring[batches->sent % batches->window];
     if (!batches->begun)
         batches->typed = isatty(batches->reader.file.fd);
-    if (!fill(batches, sent, size) || !send_request(batches, &sent->batch)) {
+    bool ok = fill(batches, sent, size);
+    if (ok &&
+        (sent->chunk.withheld || (batches->feed->keeps_records && batches->feed->format->parse)))
+        return keep(batches, sent);
+    if (!ok || !send_request(batches, &sent->batch)) {
         chunk_free(&sent->chunk);
         return false;
     }
     sent->stream = batches->cli->streams_made;
     batches->begun = true;
-    batches->bytes_due += size;
+    batches->bytes_due += chunk_bytes(&sent->chunk);
     batches->sent++;
     return true;
 }
@@ -178,17 +205,6 @@ static void check_continuity(struct batches *batches, const struct sent_batch *s
                     "missing or inexact");
 }
 
-static void show_progress(const struct batches *batches)
-{
-    const struct input_file *input = &batches->reader.file;
-    char share[16] = "";
-    if (input->size)
-        snprintf(share, sizeof share, "%3.0f%%, ",
-                 100 * (double)input->offset / (double)MAX(input->size, input->offset));
-    output_progress(batches->cli->out, "%s%.1f MB, %" PRIu64 " symbols: %s", share,
-                    (double)input->offset / 1e6, batches->feed->symbols, input->name);
-}
-
 // Erases the partial symbol that the stream holds after a refusal; `release` would learn it.
 static void erase_held(struct cli *cli, unsigned stream)
 {
@@ -209,7 +225,7 @@ static bool fail_with_file(struct batches *batches, const struct sent_batch *sen
     bool refused = cause.code != STATUS_UNAVAILABLE && cause.code != STATUS_IO_ERROR;
     if (refused && batches->own_streams && batches->feed->learn && !sent->first && !sent->releases)
         erase_held(cli, sent->stream);
-    if (batches->feed->format->parse)
+    if (batches->feed->format->parse && !batch->reordered)
         return CLI_FAIL(cli, "%s: lines %" PRIu64 " to %" PRIu64 ": %s", batch->file,
                         batch->first_line, batch->last_line, cause.message);
     return FAIL(&cli->status, BAD_REQUEST, "%s: %s", batch->file, cause.message);
@@ -220,8 +236,9 @@ static void advance(struct batches *batches, const struct batch *batch, const ne
 {
     bool whole = batch->text.size && strchr("\r\n", batch->text.data[batch->text.size - 1]);
     bool ends_sequences = batches->cli->tokens == TOKENS_SYMBOLS && !batches->feed->format->parse;
-    if (!batch->text.size)
+    if (!batch->text.size && !batch->record_count)
         return;
+    batches->reordered = batch->reordered;
     if (ends_sequences || batch->ends_sequence)
         batches->open_line = batch->last_line + whole;
     else if (nextsym_size(nextsym_get(reply, "ends")) || nextsym_size(nextsym_get(reply, "totals")))
@@ -293,7 +310,7 @@ bool batches_receive(struct batches *batches)
         return fail_with_file(batches, sent);
     if (!sent->releases)
         take_reply(batches, sent, reply);
-    batches->bytes_due -= sent->chunk.text.count;
+    batches->bytes_due -= chunk_bytes(&sent->chunk);
     chunk_free(&sent->chunk);
     if (batches->failed || !sent->batch.last || batches->feed->leave_open)
         return !batches->failed;
@@ -329,8 +346,13 @@ bool batches_finish(struct batches *batches, bool ok)
             batches->ring[i % batches->window].releases; // it may not have been sent
     while (client_status(cli->client)->code != STATUS_UNAVAILABLE && begin_release(batches))
         nextsym_call(cli->client); // the first failure is the one to report
-    if (!ok && cli->status.code != STATUS_OK && batches->feed->learn && !cli->throw_away &&
-        batches->next_line)
+    bool in_part = !ok && cli->status.code != STATUS_OK && batches->feed->learn &&
+                   !cli->throw_away && batches->next_line;
+    if (in_part && batches->reordered)
+        output_note(cli->out,
+                    "the first %" PRIu64 " rows, in the order of their keys, were learned",
+                    batches->feed->symbols);
+    else if (in_part)
         output_note(cli->out, "%s was learned as far as line %" PRIu64, batches->answered_file,
                     batches->next_line - 1);
     if (cli->local)

@@ -32,7 +32,7 @@ struct batches {
     uint64_t line_base;
     uint64_t open_line; // output is complete for the lines before it
     uint64_t next_line; // after the last that was acknowledged, whole or in part; at first 0
-    bool resending, after_loss;
+    bool resending, after_loss, reordered;
 };
 
 void batches_init(struct batches *batches, struct cli *cli, struct feed *feed);

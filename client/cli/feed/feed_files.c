@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "client/cli/feed/batches.h"
+#include "client/cli/feed/record_formats.h"
 #include "client/cli/logs/merged_logs.h"
 #include "client/cli/reader/precheck.h"
 #include "client/cli/reader/single_column.h"
@@ -140,12 +141,8 @@ static bool precheck(struct cli *cli, const char *const *paths, size_t count,
     return true;
 }
 
-bool feed_files(struct cli *cli, const char *const *paths, size_t count, struct feed *feed)
+static bool send_files(struct cli *cli, const char *const *paths, size_t count, struct feed *feed)
 {
-    if (!feed->format)
-        feed->format = &text_format;
-    if (feed->learn && !cli->throw_away && !precheck(cli, paths, count, feed->format))
-        return false;
     struct sigaction interrupt, terminate;
     catch_once(SIGINT, &interrupt);
     catch_once(SIGTERM, &terminate);
@@ -159,4 +156,21 @@ bool feed_files(struct cli *cli, const char *const *paths, size_t count, struct 
     sigaction(SIGTERM, &terminate, NULL);
     cli->signal = caught;
     return ok && !caught;
+}
+
+// A table's file is read whole before any of it is sent, so it needs no first pass.
+bool feed_files(struct cli *cli, const char *const *paths, size_t count, struct feed *feed)
+{
+    const struct input_format *of_text = feed->format ? feed->format : &text_format;
+    struct input_format *of_records;
+    feed->labelled = of_text == &labelled_format;
+    if (!record_format_new(cli, feed, paths, count, &of_records))
+        return false;
+    feed->format = of_records ? of_records : of_text;
+    bool checks = feed->learn && !cli->throw_away && !cli->reads_table;
+    bool ok = (!checks || precheck(cli, paths, count, feed->format)) &&
+              send_files(cli, paths, count, feed);
+    feed->format = of_text;
+    format_free(of_records);
+    return ok;
 }

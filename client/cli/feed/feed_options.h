@@ -16,8 +16,21 @@ struct batch {
     // What the format found in `text`, and whether the sequence ends after them.
     const struct record *records;
     size_t record_count;
-    bool ends_sequence;
+    const struct run *runs;
+    size_t run_count;
+    bool ends_sequence, by_key, reordered; // as in a chunk
 };
+
+static inline bool batch_run_ends(const struct batch *batch, size_t run)
+{
+    return batch->ends_sequence || (!batch->by_key && run + 1 < batch->run_count);
+}
+
+// Then the engine needs each record's key and line.
+static inline bool feed_raises_alerts(const struct cli *cli)
+{
+    return option_flag(&cli->options, "watch");
+}
 
 struct feed {
     bool learn;
@@ -25,6 +38,12 @@ struct feed {
     bool leave_open;                   // do not end the sequence at the end of a file
     bool training; // it is --train, so the command's `observe` options do not apply
     int idle_ms;   // if positive, send an empty batch each time input has been idle this long
+
+    // For tables and FASTA.
+    bool waits;         // for the end of input anyway, so a pipe's rows can be grouped by key
+    bool takes_missing; // observations, unless it learns
+    bool keeps_records; // they go to `reply` alone, with NULL, and are not sent
+    bool labelled;      // set by the feed, if `format` was `labelled_format`
 
     // Both are optional. `request` adds fields to each request. `reply` gets each reply in order:
     // also those to the `release` after a file left open, and to the timers of an engine in this

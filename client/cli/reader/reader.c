@@ -59,8 +59,7 @@ static void count_chunk_lines(struct input_reader *reader, struct chunk *chunk)
 bool reader_take(struct input_reader *reader, size_t size, struct chunk *chunk,
                  struct status *status)
 {
-    chunk->text.count = chunk->records.count = 0;
-    chunk->ends_sequence = false;
+    chunk_free(chunk);
     bytes_append(&chunk->text, span_slice(reader_pending(reader), 0, size));
     reader->taken += size;
     chunk->last = reader->finished = reader->file.ended && !reader_pending(reader).size;
@@ -68,8 +67,42 @@ bool reader_take(struct input_reader *reader, size_t size, struct chunk *chunk,
     return !reader->format->parse || reader->format->parse(reader, chunk, status);
 }
 
+void format_free(struct input_format *format)
+{
+    if (format)
+        format->free_state(format->state);
+}
+
+struct span chunk_keep(struct chunk *chunk, struct span text)
+{
+    enum { BLOCK_BYTES = 16 << 10 };
+    if (!text.size)
+        return span_of("");
+    if (chunk->room < text.size) {
+        chunk->room = MAX(text.size, BLOCK_BYTES);
+        chunk->free_space = mem_resize(NULL, chunk->room, 1);
+        ARRAY_PUSH(chunk->blocks, chunk->free_space);
+    }
+    text.data = memcpy(chunk->free_space, text.data, text.size);
+    chunk->free_space += text.size;
+    chunk->room -= text.size;
+    chunk->kept += text.size;
+    return text;
+}
+
+size_t chunk_bytes(const struct chunk *chunk)
+{
+    return chunk->text.count + chunk->kept + chunk->values.count * sizeof(double);
+}
+
 void chunk_free(struct chunk *chunk)
 {
+    ARRAY_EACH (block, chunk->blocks)
+        free(*block);
+    ARRAY_FREE(chunk->blocks);
+    ARRAY_FREE(chunk->values);
+    ARRAY_FREE(chunk->runs);
     ARRAY_FREE(chunk->text);
     ARRAY_FREE(chunk->records);
+    *chunk = (struct chunk){0};
 }

@@ -6,21 +6,39 @@
 
 // One observation. What a format does not give is empty.
 struct record {
-    struct span key; // records with the same key are one sequence
     struct span symbol;
     const double *values; // instead of a symbol
     size_t value_count;
     struct span label; // its hidden state
     uint64_t line;     // in its file, from 1
+    bool missing;      // the symbol only stands for an observation that was not made
+};
+
+// Records in a row that belong to one sequence. One without records is there to end it.
+struct run {
+    struct span key;   // empty if the sequence has none
+    uint32_t sequence; // its number in the input, from 0
+    size_t count;
+    uint64_t line;     // where the sequence starts
+    uint64_t position; // of the first record, in the sequence
 };
 
 // Zeroed, it is empty.
 struct chunk {
     byte_array text;                // as it was read
     uint64_t first_line, last_line; // of `text` in its file, from 1
-    ARRAY(struct record) records;   // which point into `text`
-    bool ends_sequence;             // after its last record
-    bool last;                      // of its file
+    ARRAY(struct record) records;   // which point into the chunk
+    ARRAY(struct run) runs;         // if the format has several sequences in a chunk
+    bool by_key;        // each run continues its key's; otherwise it ends the one before
+    bool ends_sequence; // after its last record; or by key, after each run
+    bool last;          // of its file
+    bool reordered;     // the records are from anywhere in the input, not from `text`
+    bool withheld;      // there is nothing to send until more has been read
+
+    double_array values;
+    ARRAY(char *) blocks; // of `chunk_keep`
+    size_t room, kept;    // bytes that the last block has left, and that all hold
+    char *free_space;
 };
 
 struct input_reader;
@@ -31,7 +49,13 @@ struct input_format {
     size_t (*cut)(const struct input_reader *reader, struct span text, bool blocked);
     // Adds the chunk's records. NULL if the model's own tokenizer finds the symbols in the text.
     bool (*parse)(struct input_reader *reader, struct chunk *chunk, struct status *status);
+    // For a format that is made for one input, which may be several files.
+    void *state;
+    void (*free_state)(void *state);
 };
+
+// Accepts NULL.
+void format_free(struct input_format *format);
 
 // Text, cut after a line end. Part of a line goes too if input would block, or if it is long.
 extern const struct input_format text_format;
@@ -70,5 +94,8 @@ bool reader_cut(const struct input_reader *reader, bool blocked, size_t *size);
 // Replaces `chunk` with that many bytes, and parses them. A size of 0 is always allowed.
 bool reader_take(struct input_reader *reader, size_t size, struct chunk *chunk,
                  struct status *status);
+// A copy that lasts as long as the chunk.
+struct span chunk_keep(struct chunk *chunk, struct span text);
+size_t chunk_bytes(const struct chunk *chunk);
 // Leaves it empty.
 void chunk_free(struct chunk *chunk);

@@ -1,7 +1,9 @@
 #include "client/cli/cli_model.h"
 #include "client/cli/commands/decode/decode.h"
+#include "client/cli/commands/decode/segments.h"
+#include "client/cli/commands/shared/record_print.h"
 #include "client/cli/commands/shared/whole_sequences.h"
-#include "proto/codec/unpack.h"
+#include "client/cli/feed/record_codec.h"
 
 // A map from each state's name to its probability, of parts of the reply.
 static void print_posterior(struct output *out, const nextsym_value *columns,
@@ -19,40 +21,70 @@ static void print_posterior(struct output *out, const nextsym_value *columns,
         row_entries(out, object_value(&map));
 }
 
+static struct record record_of(const struct cli *cli, const struct whole_sequence *sequence,
+                               const msgpack_object *item, double *room)
+{
+    if (item->type != MSGPACK_OBJECT_NIL || cli->tokens == TOKENS_NUMBERS)
+        return record_unpack(item, room);
+    struct record record = {0};
+    record.symbol = sequence->missing_letter ? (struct span){&sequence->missing_letter, 1}
+                                             : span_of(option_text(&cli->options, "missing"));
+    return record;
+}
+
 static void print_symbols(struct cli *cli, const struct whole_sequence *sequence,
                           const nextsym_value *reply)
 {
     const nextsym_value *posterior = nextsym_get(reply, "posterior");
-    struct span items = packer_span(&sequence->items);
+    const nextsym_value *columns = nextsym_get(reply, "columns");
+    struct span items = packer_span(&sequence->items), key = bytes_span(&sequence->key);
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     size_t offset = 0, at = 0;
+    double room[MAX_WIDTH];
     VALUE_EACH(state, nextsym_get(reply, "states"))
     {
-        msgpack_object symbol = {0};
-        struct span text;
-        msgpack_unpack(items.data, items.size, &offset, zone, &symbol);
-        row_text(cli->out, "symbol",
-                 object_span(&symbol, &text) ? text
-                                             : span_of(option_text(&cli->options, "missing")));
+        msgpack_object item = {0};
+        msgpack_unpack(items.data, items.size, &offset, zone, &item);
+        struct record record = record_of(cli, sequence, &item, room);
+        print_key(cli, key);
+        print_record(cli->out, &record);
         row_style(cli->out, style_for_name(value_span(state)));
         row_value(cli->out, "state", state);
         if (posterior)
-            print_posterior(cli->out, nextsym_get(reply, "columns"), nextsym_at(posterior, at++));
+            print_posterior(cli->out, columns, nextsym_at(posterior, at));
+        if (at < sequence->lines.count)
+            row_int(cli->out, "line", sequence->lines.items[at]);
         row_end(cli->out);
+        msgpack_zone_clear(zone);
+        at++;
     }
-    row_end(cli->out);
+    print_sequence_end(cli, key);
     msgpack_zone_free(zone);
 }
 
-static void print_paths(struct output *out, uint64_t line, const nextsym_value *paths)
+static void print_segments(struct segments *segments, const struct whole_sequence *sequence,
+                           const nextsym_value *states)
 {
+    struct span key = bytes_span(&sequence->key);
+    struct segment latest = {0};
+    uint64_t position = 0;
+    VALUE_EACH(state, states)
+    segments_add(segments, &latest, key, sequence->number, position++, value_span(state));
+    segments_end(segments, &latest, key, sequence->number);
+}
+
+static void print_paths(struct cli *cli, const struct whole_sequence *sequence,
+                        const nextsym_value *paths)
+{
+    struct output *out = cli->out;
     VALUE_EACH(path, paths)
     {
         const nextsym_value *states = nextsym_get(path, "states");
+        print_key(cli, bytes_span(&sequence->key));
         row_value(out, "log_prob", nextsym_get(path, "log_prob"));
         if (output_is_json(out)) {
             row_value(out, "states", states);
-            row_int(out, "line", (int64_t)line);
+            row_int(out, "line", (int64_t)sequence->line);
         }
         VALUE_EACH(state, output_is_json(out) ? NULL : states)
         {
@@ -61,12 +93,11 @@ static void print_paths(struct output *out, uint64_t line, const nextsym_value *
         }
         row_end(out);
     }
-    row_end(out);
+    print_sequence_end(cli, bytes_span(&sequence->key));
 }
 
-static bool decode_sequence(struct cli *cli, const struct whole_sequence *sequence, void *context)
+static bool decode_sequence(struct cli *cli, const struct whole_sequence *sequence, void *segments)
 {
-    (void)context;
     const nextsym_value *reply = whole_sequence_call(cli, OP_decode, sequence);
     if (!reply && cli->status.code == STATUS_IMPOSSIBLE) {
         output_note(cli->out, "%s", cli->status.message);
@@ -77,10 +108,12 @@ static bool decode_sequence(struct cli *cli, const struct whole_sequence *sequen
     const nextsym_value *paths = nextsym_get(reply, "paths");
     if (paths) {
         output_new_table(cli->out);
-        print_paths(cli->out, sequence->line, paths);
+        print_paths(cli, sequence, paths);
         output_new_table(cli->out);
     }
-    if (reply && (!paths || nextsym_get(reply, "posterior")))
+    if (reply && option_flag(&cli->options, "segments"))
+        print_segments(segments, sequence, nextsym_get(reply, "states"));
+    else if (reply && (!paths || nextsym_get(reply, "posterior")))
         print_symbols(cli, sequence, reply);
     return reply;
 }
@@ -94,6 +127,10 @@ bool decode_whole(struct cli *cli)
     size_t columns = (size_t)option_number(&cli->options, "best", 0);
     if (option_flag(&cli->options, "posterior"))
         columns = MAX(columns, (size_t)nextsym_int(nextsym_get(info, "states")));
-    return whole_sequences_read(cli, columns ? MAX_CELLS / columns : SIZE_MAX, decode_sequence,
-                                NULL);
+    struct segments segments = {.out = cli->out};
+    bool ok = whole_sequences_read_with(
+        cli, (struct whole_options){columns ? MAX_CELLS / columns : SIZE_MAX, decode_sequence,
+                                    &segments, .keeps_lines = output_is_json(cli->out)});
+    segments_finish(&segments);
+    return ok;
 }

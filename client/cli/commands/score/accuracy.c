@@ -99,6 +99,7 @@ bool score_accuracy(struct cli *cli)
 {
     struct evaluation evaluation = {.states = vocab_new()};
     struct feed feed = {.format = &labelled_format,
+                        .waits = true,
                         .request = ask_for_states,
                         .reply = take_reply,
                         .context = &evaluation};

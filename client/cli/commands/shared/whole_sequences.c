@@ -1,61 +1,102 @@
 #include "client/cli/commands/shared/whole_sequences.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "client/cli/cli_model.h"
 #include "client/cli/feed/echo.h"
-
-struct splitting {
-    struct whole_sequence open;
-    const char *missing;
-    size_t most;
-    bool (*take)(struct cli *cli, const struct whole_sequence *sequence, void *context);
-    void *context;
-};
+#include "client/cli/feed/record_codec.h"
+#include "common/base/vocab.h"
 
 typedef ARRAY(struct whole_sequence) sequence_array;
 
+struct splitting {
+    struct whole_options options;
+    const char *missing;
+    struct vocab *keys;  // of a log, whose sequences are interleaved
+    sequence_array open; // by those; otherwise there is one
+    uint64_t count;      // of the sequences so far
+};
+
 static void ask_for_symbols(struct cli *cli, const struct batch *batch, void *context)
 {
-    (void)batch, (void)context;
-    nextsym_put_bool(cli->client, "echo", true);
-    nextsym_put_bool(cli->client, "numbers", true);
+    (void)context;
+    echo_request(cli, batch, true);
 }
 
-static void add_symbol(struct splitting *splitting, const nextsym_value *symbol, uint64_t line)
+static void sequence_free(struct whole_sequence *sequence)
 {
-    struct whole_sequence *open = &splitting->open;
-    if (!open->count++)
-        open->line = line;
-    if (splitting->missing && span_equal(value_span(symbol), span_of(splitting->missing)))
-        pack_nil(&open->items);
-    else
-        pack_object(&open->items, value_object(symbol));
+    packer_free(&sequence->items);
+    ARRAY_FREE(sequence->key);
+    ARRAY_FREE(sequence->lines);
 }
 
+static struct whole_sequence *open_sequence(struct splitting *splitting, const struct echo *echo)
+{
+    size_t index = echo->keys.size ? vocab_add(splitting->keys, echo->key) : 0;
+    ARRAY_EXTEND(splitting->open, index + 1);
+    return &splitting->open.items[index];
+}
+
+static void pack_unless_missing(struct record record, const char *missing, struct packer *packer)
+{
+    char *end;
+    double values[MAX_WIDTH], number = strtod(missing, &end);
+    for (size_t i = 0; i < record.value_count; i++)
+        values[i] = end > missing && !*end && record.values[i] == number ? NAN : record.values[i];
+    record.values = values;
+    record.missing |= !record.value_count && span_equal(record.symbol, span_of(missing));
+    record_pack(&record, packer);
+}
+
+static void add_record(struct splitting *splitting, struct whole_sequence *open,
+                       const struct echo *echo)
+{
+    const struct record *record = echo->record;
+    if (!open->count++) {
+        open->file = echo->batch->file;
+        open->line = echo->run ? echo->run->line : record->line;
+        open->number = echo->run ? (uint64_t)echo->run->sequence + 1 : ++splitting->count;
+        bytes_append(&open->key, echo->key);
+    }
+    if (record->missing)
+        open->missing_letter = record->symbol.data[0];
+    if (splitting->options.keeps_lines)
+        ARRAY_PUSH(open->lines, (uint32_t)record->line);
+    if (splitting->missing)
+        pack_unless_missing(*record, splitting->missing, &open->items);
+    else
+        record_pack(record, &open->items);
+}
+
+// Those that have ended, and one that has grown too long.
 static sequence_array split(struct splitting *splitting, const struct batch *batch,
                             const nextsym_value *reply)
 {
     sequence_array closed = {0};
-    splitting->open.file = batch->file;
     for (struct echo echo = echo_begin(batch, reply); echo_next(&echo);) {
-        if (echo.symbol) {
-            add_symbol(splitting, echo.symbol, echo.line);
-        } else if (splitting->open.count) {
-            ARRAY_PUSH(closed, splitting->open);
-            splitting->open = (struct whole_sequence){.file = batch->file};
+        struct whole_sequence *open = open_sequence(splitting, &echo);
+        if (echo.record)
+            add_record(splitting, open, &echo);
+        if (echo.record ? open->count > splitting->options.most : open->count) {
+            ARRAY_PUSH(closed, *open);
+            *open = (struct whole_sequence){0};
         }
     }
     return closed;
 }
 
-static bool check_length(struct cli *cli, const struct whole_sequence *sequence, size_t most)
+static bool hand_over(struct cli *cli, const struct splitting *splitting,
+                      const struct whole_sequence *sequence)
 {
-    return sequence->count <= most || CLI_FAIL(cli,
-                                               "%s: the sequence at line %" PRIu64
-                                               " is longer than the %zu symbols that these options "
-                                               "allow; split it, or leave them out",
-                                               sequence->file, sequence->line, most);
+    const struct whole_options *options = &splitting->options;
+    if (sequence->count > options->most)
+        return CLI_FAIL(cli,
+                        "%s: the sequence at line %" PRIu64
+                        " is longer than the %zu symbols that these options allow; split it, or "
+                        "leave them out",
+                        sequence->file, sequence->line, options->most);
+    return options->take(cli, sequence, options->context);
 }
 
 static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym_value *reply,
@@ -66,27 +107,36 @@ static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym
     sequence_array closed = split(splitting, batch, reply);
     bool ok = true;
     ARRAY_EACH (sequence, closed) {
-        ok = ok && check_length(cli, sequence, splitting->most) &&
-             splitting->take(cli, sequence, splitting->context);
-        packer_free(&sequence->items);
+        ok = ok && hand_over(cli, splitting, sequence);
+        sequence_free(sequence);
     }
     ARRAY_FREE(closed);
-    return ok && check_length(cli, &splitting->open, splitting->most);
+    return ok;
 }
 
-bool whole_sequences_read(struct cli *cli, size_t most,
-                          bool (*take)(struct cli *cli, const struct whole_sequence *sequence,
-                                       void *context),
-                          void *context)
+bool whole_sequences_read_with(struct cli *cli, struct whole_options options)
 {
-    struct splitting splitting = {.missing = option_text(&cli->options, "missing"),
-                                  .most = most,
-                                  .take = take,
-                                  .context = context};
-    struct feed feed = {.request = ask_for_symbols, .reply = take_reply, .context = &splitting};
+    struct splitting splitting = {options, option_text(&cli->options, "missing"),
+                                  .keys = vocab_new()};
+    struct feed feed = {.waits = true,
+                        .keeps_records = true,
+                        .takes_missing = !options.counts_only,
+                        .request = ask_for_symbols,
+                        .reply = take_reply,
+                        .context = &splitting};
     bool ok = feed_operands(cli, &feed);
-    packer_free(&splitting.open.items);
+    ARRAY_EACH (sequence, splitting.open) { // no reply tells of one that a timer has ended
+        ok = ok && (!sequence->count || hand_over(cli, &splitting, sequence));
+        sequence_free(sequence);
+    }
+    ARRAY_FREE(splitting.open);
+    vocab_free(splitting.keys);
     return ok;
+}
+
+bool whole_sequences_read(struct cli *cli, size_t most, whole_take_fn *take, void *context)
+{
+    return whole_sequences_read_with(cli, (struct whole_options){most, take, .context = context});
 }
 
 void whole_sequence_pack(const struct whole_sequence *sequence, struct packer *packer)

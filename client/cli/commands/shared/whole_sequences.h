@@ -8,17 +8,29 @@
 
 struct whole_sequence {
     const char *file;
-    uint64_t line;       // where it starts
-    size_t count;        // of its symbols
-    struct packer items; // the packed symbols, with nil for the one that --missing names
+    byte_array key;        // empty if it has none
+    uint64_t number;       // from 1
+    uint64_t line;         // where it starts
+    size_t count;          // of its symbols
+    struct packer items;   // the packed symbols, with nil for the one that --missing names
+    char missing_letter;   // what nil stands for in FASTA
+    ARRAY(uint32_t) lines; // of each symbol, if they are kept
 };
 
-// Learns nothing. `take` may make requests; returning false stops the input. So does a
-// sequence, as soon as it has more than `most` symbols.
-bool whole_sequences_read(struct cli *cli, size_t most,
-                          bool (*take)(struct cli *cli, const struct whole_sequence *sequence,
-                                       void *context),
-                          void *context);
+// It may make requests. Returning false stops the input.
+typedef bool whole_take_fn(struct cli *cli, const struct whole_sequence *sequence, void *context);
+
+struct whole_options {
+    size_t most; // a sequence stops the input as soon as it has more symbols
+    whole_take_fn *take;
+    void *context;
+    bool keeps_lines;
+    bool counts_only; // no HMM will see it, so it can have no missing observations
+};
+
+// These learn nothing.
+bool whole_sequences_read_with(struct cli *cli, struct whole_options options);
+bool whole_sequences_read(struct cli *cli, size_t most, whole_take_fn *take, void *context);
 // Packs its symbols as an array.
 void whole_sequence_pack(const struct whole_sequence *sequence, struct packer *packer);
 // Sends it to `score` or `decode`, with the options of `observe` that those share.

@@ -1,0 +1,43 @@
+#include "client/cli/reader/lines.h"
+
+#include <stdint.h>
+#include <unictype.h>
+#include <unistr.h>
+
+// It looks a short way at a time, since either kind of line end may be absent from all the text.
+static size_t line_size(struct span text)
+{
+    enum { STRETCH = 256 };
+    for (size_t at = 0; at < text.size; at += STRETCH) {
+        struct span part = span_slice(text, at, STRETCH);
+        const char *feed = memchr(part.data, '\n', part.size);
+        const char *end = memchr(part.data, '\r', feed ? (size_t)(feed - part.data) : part.size);
+        if (end || feed)
+            return (size_t)((end ? end : feed) - text.data);
+    }
+    return text.size;
+}
+
+bool text_take_line(struct span *rest, struct span *line)
+{
+    size_t size = line_size(*rest);
+    *line = (struct span){rest->data, size};
+    struct span end = span_slice(*rest, size, 2);
+    *rest = span_slice(*rest, size + 1 + span_equal(end, span_of("\r\n")), SIZE_MAX);
+    return end.size && !span_equal(end, span_of("\r"));
+}
+
+struct span text_trim(struct span text)
+{
+    const uint8_t *first = (const uint8_t *)text.data, *end = first + text.size;
+    ucs4_t character;
+    for (int size; first < end; first += size) {
+        size = u8_mbtouc(&character, first, (size_t)(end - first));
+        if (!uc_is_property_white_space(character))
+            break;
+    }
+    for (const uint8_t *last; (last = u8_prev(&character, end, first)); end = last)
+        if (!uc_is_property_white_space(character))
+            break;
+    return (struct span){(const char *)first, (size_t)(end - first)};
+}

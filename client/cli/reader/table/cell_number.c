@@ -1,0 +1,67 @@
+#include "client/cli/reader/table/cell_number.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "common/base/mem.h"
+
+enum { LONGEST_NUMBER = 100 };
+
+static size_t digits_at(struct span text, size_t at)
+{
+    size_t count = 0;
+    while (at + count < text.size && text.data[at + count] >= '0' && text.data[at + count] <= '9')
+        count++;
+    return count;
+}
+
+// Copies the sign and the whole part without its groups' marks, and gives the rest of the cell.
+static struct span copy_whole_part(struct span cell, char grouping, char **out)
+{
+    size_t sign = cell.data[0] == '-' || cell.data[0] == '+', digits = digits_at(cell, sign);
+    size_t at = sign + digits;
+    *out = mempcpy(*out, cell.data, at);
+    bool may_group = digits && digits <= 3 && cell.data[sign] != '0';
+    for (; may_group && at < cell.size && digits_at(cell, at + 1) == 3 &&
+           (cell.data[at] == grouping || cell.data[at] == ' ' || cell.data[at] == '\'');
+         at += 4)
+        *out = mempcpy(*out, cell.data + at + 1, 3);
+    return span_slice(cell, at, SIZE_MAX);
+}
+
+static double read_with(struct span cell, char mark, char grouping)
+{
+    char plain[LONGEST_NUMBER + 1], *out = plain, *end;
+    struct span rest = copy_whole_part(cell, grouping, &out);
+    for (size_t i = 0; i < rest.size; i++) {
+        char c = rest.data[i];
+        if (c != mark && !digits_at(rest, i) && (c | 0x20) != 'e' && c != '-' && c != '+')
+            return NAN;
+        *out++ = (char)(c == mark ? '.' : c);
+    }
+    *out = '\0';
+    double number = strtod(plain, &end);
+    return end == out && isfinite(number) ? number : NAN;
+}
+
+struct number_readings cell_number(struct span cell)
+{
+    if (!cell.size || cell.size > LONGEST_NUMBER)
+        return (struct number_readings){{NAN, NAN}};
+    double with_point = read_with(cell, '.', ',');
+    bool has_mark = memchr(cell.data, '.', cell.size) || memchr(cell.data, ',', cell.size);
+    return (struct number_readings){
+        {with_point, has_mark ? read_with(cell, ',', '.') : with_point}};
+}
+
+bool cell_is_missing(struct span cell)
+{
+    static const char *const words[] = {"",     "na",   "n/a", "#n/a", "nan",
+                                        "null", "none", "\\n", "-",    "?"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strlen(words[i]) == cell.size && strncasecmp(words[i], cell.data, cell.size) == 0)
+            return true;
+    return false;
+}
