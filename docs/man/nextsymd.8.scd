@@ -26,7 +26,8 @@ are refused, and every tcp endpoint needs *--certificate* and *--allow*.
 # OPTIONS
 
 *--listen* _ENDPOINT_
-	Serve requests here, to REQ and DEALER sockets. Repeatable. The default is
+	Serve requests here: to REQ and DEALER sockets, or with unix://_PATH_ on a
+	direct socket. Repeatable. The default is the direct socket _direct_ beside
 	_$XDG_RUNTIME_DIR/nextsym/socket_, unless systemd passes sockets.
 
 *--state* _PATH_
