@@ -54,28 +54,38 @@ struct span line_without_colours(struct span line, byte_array *storage)
     return bytes_span(storage);
 }
 
+// Its letter in Latin-1 if it is one there, and otherwise some other. So words in any old encoding
+// stay whole and distinct.
+static void append_stray(byte_array *text, uint8_t byte)
+{
+    unsigned code = byte >= 0xc0 && (byte & 0xdf) != 0xd7 ? byte : 0x100u + byte;
+    ARRAY_PUSH(*text, (char)(0xc0 | code >> 6));
+    ARRAY_PUSH(*text, (char)(0x80 | (code & 0x3f)));
+}
+
 struct span line_clean(struct span line, byte_array *storage)
 {
     if (is_printable_ascii(line))
         return line;
+    byte_array plain = {0};
+    line = line_without_colours(line, &plain);
     storage->count = 0;
-    ARRAY_RESERVE(*storage, line.size);
-    line = line_without_colours(line, storage);
-    // It only shrinks, so it can be written over itself.
-    size_t kept = 0, strays = 0;
+    size_t strays = 0, controls = 0;
     for (const char *at = line.data, *end = at + line.size; at < end;) {
         struct character c = character_at(at, end);
-        if (c.code == CODE_STRAY || (c.code < ' ' && c.code != '\t')) {
-            strays++;
-            storage->items[kept++] = c.code < ' ' ? ' ' : '0';
-        } else {
-            for (size_t i = 0; i < c.size && c.code != BOM; i++)
-                storage->items[kept++] = at[i];
-        }
+        bool stray = c.code == CODE_STRAY && c.size == 1, control = c.code < ' ' && c.code != '\t';
+        strays += stray;
+        controls += control;
+        if (stray)
+            append_stray(storage, (uint8_t)*at);
+        else if (c.size == 1)
+            ARRAY_PUSH(*storage, (char)(control ? ' ' : *at));
+        else if (c.code != BOM)
+            bytes_append(storage, (struct span){at, c.size});
         at += c.size;
     }
-    storage->count = kept;
-    if (strays > line.size / 4)
+    ARRAY_FREE(plain);
+    if (controls && strays + controls > line.size / 4)
         return span_of("<binary>");
     normalise(storage);
     return bytes_span(storage);

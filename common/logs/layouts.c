@@ -34,8 +34,10 @@ static struct layout *layout_of_key(struct layouts *layouts, bool *fresh)
     uint32_t index =
         vocab_add(layouts->keys, (struct span){layouts->skeleton.text, layouts->key_size});
     *fresh = index == layouts->items.count;
-    if (*fresh)
+    if (*fresh) {
         ARRAY_PUSH(layouts->items, (struct layout){.answer.template = TEMPLATE_NONE});
+        layouts->full = layouts_bytes(layouts) > MOST_BYTES;
+    }
     return &layouts->items.items[index];
 }
 
@@ -110,10 +112,8 @@ struct layout *layouts_find(struct layouts *layouts, const enum level *level, st
     bool fresh;
     struct layout *layout = layout_of_key(layouts, &fresh);
     layouts->shaped = fresh;
-    if (fresh) {
+    if (fresh)
         describe(layouts, layout, level);
-        layouts->full = layouts_bytes(layouts) > MOST_BYTES;
-    }
     return layout;
 }
 

@@ -64,14 +64,19 @@ static double take_number(struct span *text)
     return at ? number / scale : NAN;
 }
 
-// Takes the factor of a suffix as in "1.5e-3" or "12K", with its unit.
+// Takes any exponent, as in "1.5e-3", and returns its factor.
+static double take_exponent(struct span *text)
+{
+    if (text->size < 3 || (*text->data | 0x20) != 'e' || !is_one_of(text->data[1], "+-"))
+        return 1;
+    double sign = text->data[1] == '-' ? -1 : 1;
+    *text = span_slice(*text, 2, text->size);
+    return pow(10, sign * take_number(text));
+}
+
+// Takes a unit, as in "12K", and returns one of it.
 static struct quantity take_suffix(struct span *text)
 {
-    if ((*text->data | 0x20) == 'e' && is_one_of(char_at(*text, 1), "+-")) {
-        double sign = text->data[1] == '-' ? -1 : 1;
-        *text = span_slice(*text, 2, text->size);
-        return (struct quantity){UNIT_NUMBER, pow(10, sign * take_number(text))};
-    }
     size_t size = 0;
     while (size < text->size && !is_digit(text->data[size]))
         size++;
@@ -134,6 +139,7 @@ struct quantity log_value_quantity(const struct log_value *value)
     bool negative = char_at(value->text, 0) == '-';
     struct span text = {value->text.data + negative, value->text.size - negative};
     double number = take_number(&text);
+    number *= take_exponent(&text);
     if (value->hint == UNIT_HINT_DATE || (text.size && starts_with_date(value->text)))
         return (struct quantity){UNIT_DATE, 0};
     if (isnan(number))

@@ -97,6 +97,10 @@ static void find_in_columns(struct finder *finder, const struct header *header, 
     struct span text = {finder->text.data, end};
     size_t at = 0;
     for (struct range column; (column = header_next_field(text, at)).to > at; at = column.to) {
+        // Brackets around a time may hold more, which is then taken a word at a time.
+        struct span whole = text_of(finder, column);
+        const char *space = header_is_time(whole) ? memchr(whole.data, ' ', whole.size) : NULL;
+        column.to = space ? (uint16_t)(space - text.data) : column.to;
         struct range value = trimmed(finder, column);
         if (is_read_elsewhere(finder, header, value)) {
             finder->ordinal++;

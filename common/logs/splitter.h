@@ -9,7 +9,7 @@
 
 struct log_event {
     struct span text; // as it came, but with LF between its lines and none at the end
-    struct span head; // its first line without colour codes, in NFC; a stray byte is a digit
+    struct span head; // its first line without colour codes, in NFC; a stray byte is a letter
     // That line's wrapper, whose content is clean, whole and one line; or NULL.
     const struct wrapper *wrapper;
     struct span rest;      // the other lines, clean and unwrapped, each after an LF

@@ -9,7 +9,7 @@ static void note(byte_array *seen, const struct log_event *event)
     char number[16];
     snprintf(number, sizeof number, "%u:", event->line);
     bytes_append(seen, span_of(number));
-    bytes_append(seen, event->head);
+    bytes_append(seen, log_event_content(event));
     if (event->exception.size)
         bytes_append(seen, span_of("!"));
     bytes_append(seen, event->exception);
@@ -56,7 +56,7 @@ static void lines_are_read_as_a_person_would(void **state)
     check_events("one\rtwo\r\rfour", "1:one;2:two;4:four;");
     check_events("at 10%\rat 60%\rdone\nnext\n", "1:at 10%;1:at 60%;1:done;2:next;");
     check_events("\xef\xbb\xbf\033[1;31mcafe\xcc\x81\033[0m\xc2\xa0open\n", "1:caf\xc3\xa9 open;");
-    check_events("caf\xe9 open\n\x01\x02\xff\xfe\n", "1:caf0 open;2:<binary>;");
+    check_events("caf\xe9 open\n\x01\x02\xff\xfe\n", "1:caf\xc3\xa9 open;2:<binary>;");
     check_events(" INFO one\nERROR two\n INFO three\n", "1: INFO one;2:ERROR two;3: INFO three;");
     check_events("a\n   12:00:01 b\n", "1:a;2:   12:00:01 b;");
 }
@@ -98,6 +98,50 @@ static void traces_fold_under_the_journals_headers(void **state)
                  "5:Jan  2 08:00:00 web shop[7]: next;6:Jan  2 08:00:00 web mail[8]:   at home;");
 }
 
+static void wrappers_are_peeled(void **state)
+{
+    (void)state;
+    check_events("2027-01-02T08:00:00.1Z stdout P sent to \n"
+                 "2027-01-02T08:00:00.2Z stderr F failed\n"
+                 "2027-01-02T08:00:00.3Z stdout F the bank\n"
+                 "2027-01-02T08:00:00.4Z stderr F a.IOException: no\n"
+                 "2027-01-02T08:00:00.5Z stderr F\n"
+                 "2027-01-02T08:00:00.6Z stderr F \tat a.B.c(B.java:1)\n",
+                 "1:sent to the bank;2:failed!IOException;");
+    check_events("{\"log\":\"caf\\u00e9 \",\"stream\":\"stdout\"}\n"
+                 "{\"log\":\"open\\r\\n\",\"stream\":\"stdout\"}\n"
+                 "{\"log\":\"no wrapper\"}\n",
+                 "1:caf\xc3\xa9 open;3:{\"log\":\"no wrapper\"};");
+    check_events("{\"_PID\":\"7\",\"MESSAGE\":\"failed\"}\n"
+                 "{\"_PID\":\"8\",\"MESSAGE\":\"one\\nand two\"}\n"
+                 "{\"_PID\":\"7\",\"MESSAGE\":\"Traceback (most recent call last):\"}\n"
+                 "{\"_PID\":\"7\",\"MESSAGE\":\"KeyError: 1\"}\n",
+                 "1:failed!KeyError;2:one;");
+    check_events("info | not a container\n", "1:info | not a container;");
+}
+
+static void each_container_has_its_own_traces(void **state)
+{
+    (void)state;
+    check_events("web-1  | failed\ndb-1   | ready\nweb-1  | Traceback (most recent call last):\n"
+                 "db-1   | busy\nweb-1  |   File \"a.py\"\nweb-1  | KeyError: 1\nweb-1  | next\n",
+                 "1:failed!KeyError;2:ready;4:busy;7:next;");
+}
+
+static void a_quiet_container_holds_up_only_a_few_events(void **state)
+{
+    (void)state;
+    struct log_splitter *splitter = log_splitter_new();
+    struct log_event event;
+    uint32_t given = 0;
+    for (int i = 0; i < 100; i++)
+        for (struct span text = span_of(i ? "web-1 | served\n" : "db-1 | ready\n");
+             log_splitter_next(splitter, &text, &event);)
+            assert_int_equal(event.line, ++given);
+    assert_int_equal(given, 99);
+    log_splitter_free(splitter);
+}
+
 static void a_released_event_comes_once(void **state)
 {
     (void)state;
@@ -134,6 +178,9 @@ int main(void)
         cmocka_unit_test(lines_are_read_as_a_person_would),
         cmocka_unit_test(stack_traces_fold),
         cmocka_unit_test(traces_fold_under_the_journals_headers),
+        cmocka_unit_test(wrappers_are_peeled),
+        cmocka_unit_test(each_container_has_its_own_traces),
+        cmocka_unit_test(a_quiet_container_holds_up_only_a_few_events),
         cmocka_unit_test(a_released_event_comes_once),
         cmocka_unit_test(endless_lines_and_traces_take_bounded_memory),
     };

@@ -45,6 +45,25 @@ static const char *const formats[][4] = {
      "seen <*> on <*> at <*>"},
     {"Main process exited, code=exited, status=1/FAILURE", "", "",
      "Main process exited, code=exited, status=1"},
+    {"<13>1 2027-01-02T08:00:00Z db shop 7 - [a@1 b=\"c \\] (d\"][e@1 f=\"g\"] sold out", "db",
+     "shop", "sold out"},
+    {"tammi 02 08:00:00 web shop[7]: Out of stock", "web", "shop", "Out of stock"},
+    {"Jan  2 08:00:00 web shop[7]: {\"level\":\"warn\",\"msg\":\"low\"}", "web", "shop",
+     "WARN low"},
+    {"[08:00:00 ERR] card refused", "", "", "ERROR card refused"},
+    {"2027-01-02T08:00:00.000+0000 W [conn1] slow", "", "", "WARN slow"},
+    {"02/Jan/2027 08:00:00;WARN;till is slow", "", "", "WARN till is slow"},
+    {"2027-01-02 08:00:00 INFO 注文12を保存，完了", "", "", "注文<*>を保存，完了"},
+    {"2027-01-02 08:00:00 10.0.0.1 GET /a - 443 - 10.0.0.2 curl/8 - 502 0 0 200", "", "",
+     "GET <*> 502"},
+    {"retried the call GET /a after 200 tries", "", "", "retried the call GET <*> after <*> tries"},
+    {"warn: Shop.Till[3]\n      Paper is low", "", "", "WARN Paper is low"},
+    {"checks ran\n  lint passed\n  tests failed", "", "", "checks ran | tests failed"},
+    {"{\"at\":1,\"what\":\"the lag is growing\"}", "", "", "the lag is growing"},
+    {"{\"msg\":\"sync\",\"err\":{\"message\":\"no space\"},\"n\":NaN,\"cut\":\"sho", "", "",
+     "sync error: no space"},
+    {"{\n  \"app\": \"till\",\n  \"msg\": \"\\ud83d\\ude00 opened\"\n}", "", "till", "😀 opened"},
+    {"[pod/web-7d/nginx] started", "web-7d", "nginx", "started"},
 };
 
 static void headers_are_read_and_values_masked(void **state)
@@ -94,6 +113,7 @@ static void values_join(void **state)
     check_pair("copied 1 file in 1 second", "copied 2 files in 3 ms", true);
     check_pair("sent 5 bytes", "sent 2000 bytes (1.9 KB)", true);
     check_pair("08:00:00 a.exe - 1.2.3.4:5 close", "08:00:00 b2.exe - 1.2.3.4:5 close", true);
+    check_pair("Killed process 7 (java) now", "Killed process 8 (nginx) now", true);
     check_pair("drop 1 2 3 now", "drop 4 now", true);
     check_pair("Setting up zip-doc (1.0)", "Setting up bzip2 (1.0)", true);
 }
@@ -108,6 +128,8 @@ static void what_happened_never_joins(void **state)
                "took 1 s to destroy the guest on the host", false);
     check_pair("job exited with status 0", "job exited with status 137", false);
     check_pair("job done result=foo", "job done result=bar", false);
+    check_pair("\xc4\xe8\xf1\xea 7 \xe6\xe8\xe2", "\xc4\xe8\xf1\xea 7 \xf3\xec\xe5\xf0", false);
+    check_pair("process 7 (running) now", "process 7 (dead) now", false);
     check_pair("GET /a 200 5 ms", "GET /a 503 5 ms", false);
     check_pair("08:00:00 INFO write done", "08:00:00 ERROR write done", false);
 }
@@ -193,6 +215,24 @@ static void endless_shapes_leave_room_for_trouble(void **state)
     rig_free(rig);
 }
 
+static void one_program_cannot_crowd_out_another(void **state)
+{
+    (void)state;
+    struct rig rig = rig_new();
+    struct rng rng = {5};
+    char line[] = "shop | ...... ......ed", plain[] = "shop | ...... ......";
+    for (int i = 0; i < MOST_TEMPLATES; i++) {
+        char *text = i % 2 ? line : plain;
+        random_word(&rng, text + strlen("shop | "));
+        random_word(&rng, text + strlen("shop | ...... "));
+        rig_read(rig, text, true);
+    }
+    assert_span(rig_read(rig, "shop | rules flushed", true).name, "<other>");
+    assert_span(rig_read(rig, "sudo | rules flushed", true).name, "rules flushed");
+    assert_span(rig_read(rig, "sudo | new shell", true).name, "new shell");
+    rig_free(rig);
+}
+
 static bool is_word_byte(const char *line, size_t at)
 {
     char c = line[at];
@@ -246,6 +286,7 @@ int main(void)
         cmocka_unit_test(a_line_keeps_its_template_for_good),
         cmocka_unit_test(a_place_with_many_words_becomes_a_value),
         cmocka_unit_test(endless_shapes_leave_room_for_trouble),
+        cmocka_unit_test(one_program_cannot_crowd_out_another),
         cmocka_unit_test(the_skeleton_equals_a_plain_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
