@@ -29,6 +29,7 @@ struct cli {
     bool column_ruled_out; // so input is no longer checked for one symbol on each line
     bool begin_failed;     // a request could not be begun, and `status` says why
     bool had_error;        // a fault has been noted; the command goes on, and fails at its end
+    bool differs;          // `diff` found changes, so the exit status is 1
     int signal;            // that cut the input short; the process ends by it
 };
 

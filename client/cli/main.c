@@ -64,5 +64,5 @@ int main(int argc, char **argv)
         signal(cli.signal, SIG_DFL);
         raise(cli.signal);
     }
-    return ok ? 0 : EXIT_ERROR;
+    return ok ? cli.differs : EXIT_ERROR;
 }

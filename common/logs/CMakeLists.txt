@@ -1,5 +1,6 @@
-nextsym_part(logs HEADERS calendar.h clean.h field_scan.h interleaving.h level.h log_clock.h
-                          log_value.h miner.h parser.h pattern.h splitter.h stamp.h wrapper.h
+nextsym_part(logs HEADERS calendar.h clean.h field_scan.h interleaving.h keywords.h level.h
+                          log_clock.h log_value.h miner.h parser.h pattern.h splitter.h stamp.h
+                          wrapper.h
                   USES ns_text PkgConfig::PCRE2)
 
 # A fingerprint of the rules that make a template. Stored templates that have another are matched by

@@ -6,9 +6,10 @@
 
 #include "client/cli/output/aligned_table.h"
 #include "client/cli/output/format.h"
+#include "client/cli/output/sparkline.h"
 #include "common/text/characters.h"
 
-enum { HEAD_ROWS = 4, NAME_COLUMNS = 24, BARS = 8 };
+enum { HEAD_ROWS = 4, NAME_COLUMNS = 24 };
 
 struct figure {
     char text[16];
@@ -75,10 +76,8 @@ static void add_row(struct aligned_table *table, const struct trend *trend)
     aligned_table_end_row(table);
 }
 
-// Bars rise from 0 to the highest value shown, so that noise looks as small as it is.
 static void draw_sparkline(struct canvas *canvas, const struct trend *trend)
 {
-    static const char *const bars[BARS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     canvas_put(canvas, STYLE_PLAIN, span_of("  "));
     size_t first = TREND_LENGTH - MIN(TREND_LENGTH, canvas_room(canvas));
     while (first < TREND_LENGTH && isnan(trend->past[first]))
@@ -87,10 +86,9 @@ static void draw_sparkline(struct canvas *canvas, const struct trend *trend)
     for (size_t i = first; i < TREND_LENGTH; i++)
         highest = fmaxf(highest, trend->past[i]);
     byte_array line = {0};
-    for (size_t i = first; i < TREND_LENGTH; i++) {
-        float height = highest > 0 ? trend->past[i] / highest * (BARS - 1) : 0;
-        bytes_append(&line, span_of(isnan(trend->past[i]) ? " " : bars[lroundf(height)]));
-    }
+    for (size_t i = first; i < TREND_LENGTH; i++)
+        bytes_append(&line,
+                     span_of(isnan(trend->past[i]) ? " " : sparkline_bar(trend->past[i], highest)));
     canvas_put(canvas, STYLE_CYAN, bytes_span(&line));
     ARRAY_FREE(line);
 }

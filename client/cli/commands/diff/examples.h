@@ -1,0 +1,40 @@
+// The events that a row may show, each with the lines around it. Logs are read once, so these are
+// copied as they pass.
+#pragma once
+
+#include <stdint.h>
+
+#include "common/base/mem.h"
+
+enum { CONTEXT_LINES = 2 };
+
+struct numbered_text {
+    uint64_t line; // where it starts; 0 if there is none
+    byte_array text;
+};
+
+struct example {
+    const char *file;
+    struct numbered_text event;
+    struct numbered_text before[CONTEXT_LINES], after[CONTEXT_LINES]; // the nearest first
+};
+
+// Zeroed, it is empty.
+struct examples {
+    ARRAY(struct example *) kept;
+    const char *file;
+    uint64_t line;    // of the event at hand
+    struct span text; // likewise
+    // The first lines of the latest events, and the examples made of them, if any: a ring.
+    struct numbered_text recent[CONTEXT_LINES + 1];
+    struct example *recent_kept[CONTEXT_LINES + 1];
+    uint64_t count; // of events in this file
+};
+
+// `file` must outlive the examples.
+void examples_begin_file(struct examples *examples, const char *file);
+// Call this for each event. `text` must last until the next.
+void examples_pass(struct examples *examples, uint64_t line, struct span text);
+// Keeps the event at hand, until `examples_free`.
+const struct example *examples_keep(struct examples *examples);
+void examples_free(struct examples *examples);
