@@ -6,6 +6,19 @@ list(JOIN commands " " commands)
 file(CONFIGURE OUTPUT generated/command_list.h
      CONTENT "#define COMMANDS(X) ${commands}\n")
 
+# The scripts that `init` prints. commands/init/NAME.EXTENSION becomes the string NAME_EXTENSION.
+file(GLOB scripts CONFIGURE_DEPENDS commands/init/*sh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+set(strings "")
+foreach(script ${scripts})
+  get_filename_component(name ${script} NAME)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  file(READ ${script} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
+  string(APPEND strings "static const char ${name}[] = {${bytes}0};\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/shell_scripts.h CONTENT "${strings}")
+
 nextsym_part(cli HEADERS command.h command_table.h help.h options.h reader/input_file.h
                  USES ns_client ns_engine ns_store ns_logs ns_shell PkgConfig::JANSSON ${CSV} m
                       ${CMAKE_DL_LIBS})

@@ -60,6 +60,8 @@ bool cli_open(struct cli *cli)
     if (reach == REACH_NOTHING)
         return true;
     cli->model = option_text(options, "model");
+    if (!cli->model && !option_given(options, "train"))
+        cli->model = cli->command->default_model;
     if (places > 1)
         return CLI_FAIL(cli, "give only one of --connect, --system and --state");
     if (!cli->model && (reach == REACH_NAMED || (reach > REACH_NAMED && places)))

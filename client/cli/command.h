@@ -13,6 +13,7 @@ struct command {
     const char *details;  // optional; paragraphs end in "\n\n", and are wrapped as needed
     const char *example;  // one or more lines of shell
     enum reach reach;
+    const char *default_model;         // optional; it stands in for -m, unless --train is given
     bool reads_text;                   // it takes --encoding, as all that take --train do
     bool uses_hmm;                     // otherwise a throw-away model learns one only if asked
     const struct option_spec *options; // OPTIONS(...), or NULL

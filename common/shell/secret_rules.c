@@ -57,7 +57,7 @@ const char *const secret_rules[] = {
         "(?<!/passwd:|/secrets:)" VALUE,
     "(?<![^\\s\"'])--?+(?!no-|ask-|skip-|with-|show-|list-|export-|gen)[\\w.-]*?" NAME ARGUMENT,
     PROGRAM("set|setenv|setx|config|put|modify|connect|write") "(\\s+" WORD "){0,6}?"
-        "\\s+[\\w./:@-]*?(?<!\\s(?=secrets?\\s|key\\s|tokens?\\s))" NAME ARGUMENT,
+        "\\s+[\\w./:@-]*?" NAME ARGUMENT,
     "name[\"']?\\s*[=:]\\s*[\"']?[\\w.-]*" CLEAR_NAME "[\"']?[,\\s]+[\"']?value",
     "--from-literal[=\\s]|--type[=\\s]+SecureString",
     PROGRAM("secrets?") "\\s+(set|put|create|add)" LATER "(-b|--body|--value)[=\\s]+" VALUE,

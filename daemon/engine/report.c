@@ -112,6 +112,7 @@ struct ingest report_begin(struct report *report, struct task *task, struct stre
         .options = {.score = request->score,
                     .totals = request->totals,
                     .decode = request->decode,
+                    .place = (uint32_t)request->place,
                     .skip_unknown = request->skip_unknown || task->model->settings.skip_unknown,
                     .watch = {request->accept, request->all}},
         .sink = &report->sink,

@@ -4,5 +4,5 @@ nextsym_part(model
           pruning.h sequence.h settings.h sink.h storage.h stream.h stream_input.h values.h
           alerts/alert_history.h alerts/mutes.h
           detector/policy_part.h hmm/fitting.h hmm/hidden.h hmm/hmm_input.h hmm/named.h
-          predictor/predictor.h predictor/predictors.h source/source.h
-  USES ns_math ns_logs ns_table)
+          predictor/predictor.h predictor/predictors.h shell/command_offers.h source/source.h
+  USES ns_math ns_logs ns_shell ns_table)

@@ -5,6 +5,7 @@
 #include "daemon/model/detector/policy_part.h"
 #include "daemon/model/hmm/hidden_kinds.h"
 #include "daemon/model/predictor/counts_part.h"
+#include "daemon/model/shell/line_history.h"
 #include "daemon/model/stream.h"
 
 static bool add_hidden(struct model *model, struct status *status)
@@ -46,6 +47,13 @@ static void share_format(struct model *model)
         hidden->format->width = hidden_table(hidden)->width;
 }
 
+static void add_line_history(struct model *model)
+{
+    struct part part = line_history_new(model->vocab);
+    model->line_history = part.state;
+    ARRAY_PUSH(model->parts, part);
+}
+
 struct model *model_new(const struct settings *settings, struct vocab *vocab, struct status *status)
 {
     struct model *model = NEW(struct model);
@@ -62,6 +70,8 @@ struct model *model_new(const struct settings *settings, struct vocab *vocab, st
     }
     if (model->source.ops->numeric)
         share_format(model);
+    if (model->source.kind->whole_lines)
+        add_line_history(model);
     if (settings->watch)
         add_alerting(model);
     return model;

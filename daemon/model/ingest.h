@@ -10,6 +10,7 @@ struct ingest_options {
     bool totals;                       // give it each sequence's
     bool decode;                       // give it the HMM's states
     bool skip_unknown;
+    uint32_t place; // where the input arose; 0 if that is not known
     struct watch_options watch;
 };
 

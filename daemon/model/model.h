@@ -23,6 +23,7 @@ struct model {
     struct policy *policy; // NULL unless it watches, as are the next two
     struct alert_history *history;
     struct mutes *mutes;
+    struct line_history *line_history; // NULL unless its symbols are lines
 
     struct rng rng;
     uint64_t observed, since_fade;

@@ -4,6 +4,7 @@
 #include "daemon/model/follow.h"
 #include "daemon/model/predictor/predictor.h"
 #include "daemon/model/pruning.h"
+#include "daemon/model/shell/line_history.h"
 
 static enum scoring_stage scoring_stage(const struct ingest *ingest)
 {
@@ -44,6 +45,8 @@ static void learn_batch(struct ingest *ingest, struct sequence *sequence, const 
         return;
     if (model->hidden->kind->learn_labels)
         model->hidden->kind->learn_labels(model->hidden, &sequence->label_plus_one, batch);
+    if (model->line_history)
+        line_history_push(model->line_history, batch->ids, batch->count, ingest->options.place);
     if (ingest->stream->recency)
         recency_push(ingest->stream->recency, batch->ids, batch->count);
 }

@@ -84,6 +84,7 @@ enum field_type {
     X(steps, INT, 1, MAX_STEPS)                                                                    \
     X(prefix, TEXT, 0, MAX_SYMBOL_BYTES)                                                           \
     X(loose, BOOL, 0, 0)                                                                           \
+    X(place, INT, 0, UINT32_MAX)                                                                   \
     X(length, INT, 0, MAX_RESULTS)                                                                 \
     X(temperature, REAL, 0, 100)                                                                   \
     X(join, BOOL, 0, 0)                                                                            \

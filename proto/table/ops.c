@@ -98,6 +98,8 @@ const struct op_spec op_specs[OP_COUNT] = {
                        "`settled`, how many of the `states` each run brought, and `from` is the "
                        "position of the first symbol."),
         OPTIONAL(lines, "The line of each of the `symbols`, for replies and alerts."),
+        OPTIONAL(place, "For `suggest`: a number that stands for where the lines arose, such as a "
+                        "hash of the folder."),
         DEFAULT(erase, 0, "First take back this many held characters."),
         DEFAULT(echo, false, "Add `symbols`, and `ends`: how many of them precede each end of a "
                              "sequence. A log adds `keys`: the sequence of each symbol and end, "
@@ -175,6 +177,16 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(start, "Instead of a context, a map of the probability of each symbol now, or "
                         "under `hmm` of each state."),
         SKIP_UNKNOWN),
+        .query = true},
+
+    [OP_suggest] = {"suggest", "Complete a shell command, from a `lines` model.",
+        "`suggestions`: commands, the best first, which may never have been learned whole. None "
+        "holds a control character or what looks like a secret.", PARAMS(
+        MODEL,
+        OPTIONAL(prefix, "What has been typed."),
+        DEFAULT(k, 10, "The most commands to give."),
+        OPTIONAL(stream, "Take the commands before it from this stream."),
+        OPTIONAL(place, "Favour the lines that were learned with this `place`.")),
         .query = true},
 
     [OP_generate] = {"generate", "Draw a sequence.",

@@ -1,86 +1,107 @@
 // What the scripts of `nextsym init` call.
-#include <poll.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "client/cli/commands/hook/hook.h"
 
 #include "client/cli/cli_model.h"
 #include "client/cli/reader/input_file.h"
-#include "common/shell/command_filter.h"
-
-// How long to wait for the previous hook process. Learning is in the background, but the user waits
-// for a suggestion.
-enum { LEARN_WAIT_MS = 5000, SUGGEST_WAIT_MS = 300, SUGGESTIONS = 10 };
 
 // Commands are learned in the background, and would otherwise race each other to the daemon.
-static void await_process(const struct cli *cli, int milliseconds)
+enum { LEARN_WAIT_MS = 5000 };
+
+static long process_before(const struct cli *cli)
 {
-    int process = (int)syscall(SYS_pidfd_open, (pid_t)option_number(&cli->options, "after", 0), 0);
-    if (process < 0)
-        return; // it has ended
-    poll(&(struct pollfd){process, POLLIN, 0}, 1, milliseconds);
-    close(process);
+    return (long)option_number(&cli->options, "after", 0);
 }
 
-static bool learn(struct cli *cli, struct command_filter *filter, byte_array *command)
+static bool learn(struct cli *cli, byte_array *command)
 {
-    if (command->count && command->items[command->count - 1] == '\n')
-        command->count--;
-    await_process(cli, LEARN_WAIT_MS);
-    if (command_judge(filter, bytes_span(command)) != COMMAND_ORDINARY)
+    struct command_filter *filter = command_filter_new();
+    enum command_verdict verdict = command_prepare(filter, command);
+    command_filter_free(filter);
+    process_await(process_before(cli), LEARN_WAIT_MS); // in any case: the next waits for this alone
+    if (verdict != COMMAND_ORDINARY)
         return true;
+    if (!hook_find_model(cli))
+        return false;
     ARRAY_PUSH(*command, '\n');
-    cli_begin(cli, OP_observe);
-    nextsym_put_bytes(cli->client, "text", command->items, command->count);
+    pack_bytes(map_key(cli_begin(cli, OP_observe), "text"), bytes_span(command));
+    hook_put_place(cli, option_text(&cli->options, "folder"));
     nextsym_put_bool(cli->client, "sync", false);
     return cli_call(cli);
 }
 
-static bool suggest(struct cli *cli, struct command_filter *filter, struct span typed)
+static bool suggest(struct cli *cli, byte_array *typed)
 {
-    await_process(cli, SUGGEST_WAIT_MS);
-    cli_begin(cli, OP_predict);
-    nextsym_put_string(cli->client, "stream", option_text(&cli->options, "stream"));
-    nextsym_put_bytes(cli->client, "prefix", typed.data, typed.size);
-    nextsym_put_int(cli->client, "k", SUGGESTIONS);
-    const nextsym_value *reply = cli_call(cli);
-    VALUE_EACH(prediction, nextsym_get(reply, "predictions"))
+    const nextsym_value *commands;
+    typed->count -= typed->count && typed->items[typed->count - 1] == '\n'; // as `echo` adds
+    if (!hook_suggest(cli, process_before(cli), option_text(&cli->options, "folder"),
+                      bytes_span(typed), &commands))
+        return false;
+    VALUE_EACH(command, commands)
     {
-        struct span command = value_span(nextsym_get(prediction, "symbol"));
-        if (span_equal(command, typed) || command_judge(filter, command) != COMMAND_ORDINARY)
-            continue;
-        output_text(cli->out, command);
+        output_text(cli->out, value_span(command));
         output_raw(cli->out, span_of("\n"));
     }
-    return reply;
+    return true;
+}
+
+static bool with_input(struct cli *cli, bool (*act)(struct cli *cli, byte_array *text))
+{
+    byte_array text = {0};
+    bool ok = input_read_all("-", option_text(&cli->options, "encoding"), &text, &cli->status) &&
+              act(cli, &text);
+    ARRAY_FREE(text);
+    return ok;
+}
+
+static bool act(struct cli *cli)
+{
+    char *const *operands = cli->options.operands;
+    size_t count = cli->options.operand_count;
+    if (count == 1 && strcmp(operands[0], "learn") == 0)
+        return with_input(cli, learn);
+    if (count == 1 && strcmp(operands[0], "suggest") == 0)
+        return with_input(cli, suggest);
+    if (count == 2 && strcmp(operands[0], "serve") == 0)
+        return suggestions_serve(cli, operands[1], process_before(cli));
+    if (count > 1 && strcmp(operands[0], "import") == 0)
+        return input_check_paths((const char *const *)operands + 1, count - 1, &cli->status) &&
+               hook_find_model(cli) && history_import(cli, operands + 1);
+    return CLI_FAIL(cli, "say `hook import FILE`; or `hook learn` or `hook suggest`, with the text "
+                         "on standard input");
 }
 
 static bool run(struct cli *cli)
 {
-    const char *action = cli->options.operand_count == 1 ? cli->options.operands[0] : "";
-    bool learns = strcmp(action, "learn") == 0;
-    if (!learns && strcmp(action, "suggest") != 0)
-        return CLI_FAIL(cli, "say `hook learn` or `hook suggest`, with the text on standard input");
     option_default(&cli->options, "tokens", "lines");
     option_default(&cli->options, "states", "0");
-    byte_array text = {0};
-    struct command_filter *filter = command_filter_new();
-    bool ok = input_read_all("-", option_text(&cli->options, "encoding"), &text, &cli->status) &&
-              (learns ? learn(cli, filter, &text) : suggest(cli, filter, bytes_span(&text)));
-    command_filter_free(filter);
-    ARRAY_FREE(text);
+    bool ok = act(cli);
+    if (!ok && option_flag(&cli->options, "quiet") &&
+        client_status(cli->client)->code == STATUS_UNAVAILABLE)
+        cli->status.code = STATUS_OK; // it still fails, but with no message
     return ok;
 }
 
 const struct command command_hook = {
     .name = "hook",
-    .operands = "learn|suggest",
-    .summary = "Learn a shell command, or suggest the next, for the hooks of `init`.",
-    .details = "`learn` reads a command from standard input. `suggest` reads the start of one, and "
-               "prints the likeliest commands that begin so, one on each line.",
-    .example = "printf 'git c' | nextsym hook suggest -m shell --stream tty1",
+    .operands = "import|learn|suggest|serve [FILE...]",
+    .summary = "Import a shell's history; learn or suggest a command for `init`.",
+    .details =
+        "`import` learns history files of bash, zsh or fish, as far as the model does not know "
+        "them already. `learn` reads a command from standard input. `suggest` reads the start of "
+        "one, and prints the likeliest commands that begin so, one on each line; some may never "
+        "have been typed whole. `serve` answers zsh on a socket, until the process of --after "
+        "ends.\n\n"
+        "A command is neither learned nor suggested if it looks as if it holds a secret, or is not "
+        "one printable line.",
+    .example = "nextsym hook import ~/.bash_history\n"
+               "printf 'git c' | nextsym hook suggest --stream tty1",
     .reach = REACH_LEARNS,
+    .default_model = "shell",
     .options =
         OPTIONS({.name = "stream", .op = OP_observe, .help = "Names this shell's session."},
+                FIELD_OPTION(suggest, k),
+                TEXT_OPTION("folder", "DIR", "Where the command is run, if not here."),
+                FLAG_OPTION("quiet", "Say nothing if no daemon answers."),
                 INT_OPTION("after", 0, INT32_MAX, "First let the process with this id end.")),
     .run = run,
 };

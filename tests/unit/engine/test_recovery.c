@@ -62,6 +62,7 @@ static struct task *random_observe(struct rig *rig, const struct kind *kind, str
                                          ",'totals':true",
                                          ",'accept':true",
                                          ",'ignore':'ERROR|a b'",
+                                         ",'place':4000000000",
                                          ",'all':true"};
     static const char *const streams[] = {"'s0'", "'s1'", "'s2'", "'s3'", "null"};
     char *text = kind->text(rng, rng_below(rng, 12) ? rng_below(rng, 60) : 60000);
@@ -92,6 +93,7 @@ static struct task *random_request(struct rig *rig, const struct kind *kind, str
         "'op':'predict','stream':'s2','using':'hmm'",
         "'op':'score','text':'a b c'",
         "'op':'fit','sequences':[['a','b','b','a']],'iterations':2",
+        "'op':'suggest','stream':'s1','prefix':'a','place':4000000000",
         "'op':'export'",
         "'op':'alerts','mute':'crashed|c'",
         "'op':'alerts','unmute':'crashed|c'",

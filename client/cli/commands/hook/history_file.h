@@ -1,0 +1,14 @@
+// Reads the history files of bash, zsh and fish.
+#pragma once
+
+#include "common/base/mem.h"
+
+// Set `rest` to the whole file, and zero the other.
+struct history_file {
+    struct span rest;
+    bool from_fish; // an entry has shown that
+};
+
+// Replaces `command` with the next one, as it was typed: it may have several lines. False at the
+// end.
+bool history_next(struct history_file *file, byte_array *command);
