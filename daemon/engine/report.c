@@ -152,6 +152,8 @@ void report_take_unsent(struct report *report, struct stream *stream)
 void report_pack_alerts(const struct report *report)
 {
     struct task *task = report->task;
+    if (report->sink.keyed)
+        pack_uint(REPLY(task, "keyed"), report->sink.keyed);
     if (!task->model->policy)
         return;
     pack_list(REPLY(task, "alerts"), &report->alerts);

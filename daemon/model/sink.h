@@ -53,6 +53,7 @@ struct sink {
     void (*alert)(struct sink *sink, const struct alert *alert);
 
     size_t accepted, collapsed; // symbols, and alerts held back as repeats
+    size_t keyed;               // events in which the model's `key` or `key_field` was found
     struct decoded decoded;     // `impossible` counts as the stream's position does
     double_array belief;        // in each state; empty at the start of a sequence
 };

@@ -137,6 +137,7 @@ static void read_input(struct ingest *ingest, enum scan_mode mode, struct span t
             stream_feed_tokens(ingest, tokens, scan.list.tokens.count, NULL);
             continue;
         }
+        ingest->sink->keyed += scan.event.key.size > 0;
         route_event(ingest, tokens[0], &scan.event);
         if (mode == SCAN_TEXT)
             stream->keyed->options = ingest->options.watch;

@@ -71,7 +71,8 @@ const struct op_spec op_specs[OP_COUNT] = {
         NO_PARAMS},
 
     [OP_observe] = {"observe", "Feed input to a model.",
-        "`accepted`, a count of symbols; `opened: true` if the stream held nothing before, as when "
+        "`accepted`, a count of symbols; `keyed`, how many events of a log had its key, if any did; "
+        "`opened: true` if the stream held nothing before, as when "
         "it is new or a restart lost its unlearned input; `erased`; `duplicate: true` alone for a "
         "repeat; `alerts`, `collapsed` (repeats held back) and `warm` if the model watches; and "
         "what the options add.", PARAMS(
@@ -120,7 +121,7 @@ const struct op_spec op_specs[OP_COUNT] = {
         DEFAULT(accept, false, "Take the input as normal: learn all of it, and raise no alerts."))},
 
     [OP_release] = {"release", "Close and remove a stream, a producer or both.",
-        "`alerts`, if the model watches.", PARAMS(
+        "`keyed`, and `alerts` if the model watches, as for `observe`.", PARAMS(
         MODEL,
         OPTIONAL(stream, "The stream. The text that it holds is learned."),
         OPTIONAL(producer, "The producer."))},

@@ -223,3 +223,20 @@ def test_since_does_not_hold_up_a_pipe():
     with Follower("--since", stamp(1400), stdin=subprocess.PIPE) as follower:
         follower.process.stdin.write("\n".join(usual("shop", range(1500)) + [ERRORS[0], ""]).encode())
         follower.expect(1501, ERRORS[0])
+
+
+@pytest.mark.parametrize("count", [1, 3, 3000])
+@pytest.mark.parametrize("option, right, wrong", [("--key", r'"(r\d+)', r'"(q\d+)'), ("--key-field", "request", "reqest")])
+def test_a_key_that_matches_no_line_is_reported_once(option, right, wrong, count):
+    log = "".join('{"msg":"start","request":"r%d"}\n' % n for n in range(count))
+    assert run("watch", option, wrong, stdin=log).stderr.decode().count(f"{option} '{wrong}' matches no line") == 1
+    assert b"matches no line" not in run("watch", option, right, stdin=log).stderr
+
+
+def test_learn_takes_a_log_as_train_does(tmp_path):
+    rare = f"{stamp(1500)} web shop[7]: the index was rebuilt"
+    history = write(tmp_path / "history", usual("shop", range(1500)) + [rare] + usual("shop", range(1501, 2000)))
+    model = "-m", "m", "--state", tmp_path / "state"
+    run("learn", *model, "--tokens", "log", history)
+    for source in model, ("--train", history):
+        assert [alert["line"] for alert in novelties(*source, "--frozen", stdin=f"{rare}\n{ERRORS[1]}\n")] == [2]

@@ -5,6 +5,9 @@ static bool run(struct cli *cli)
     const struct options *options = &cli->options;
     if (!model_find(cli))
         return false;
+    // As with --train, a log is taken as normal, but for what the model sets aside.
+    if (cli->tokens == TOKENS_LOG)
+        option_default(&cli->options, "accept", "true");
     struct feed feed = {
         .learn = option_number(options, "learn", 1) != 0,
         .format = model_input_format(cli),
@@ -27,6 +30,7 @@ const struct command command_learn = {
     .summary = "Teach a model, which is created if it is missing.",
     .details = "Success means that all the input is on disk, exactly once, even if the daemon was "
                "restarted meanwhile. The end of each file ends its sequence.\n\n"
+               "A log is taken as normal, as by --train; to have it judged, use `watch`.\n\n"
                "A labelled model reads `symbol<TAB>state` lines, with an empty line after each "
                "sequence.",
     .example = "nextsym learn -m prose --tokens words book.txt\n"

@@ -13,7 +13,7 @@
 // Labelled input and small files make small requests, and many should share one sync.
 enum { WINDOW_REQUESTS = 512, WINDOW_BYTES = 1 << 20 };
 
-enum { WAITING_NOTICE_MS = 2000 };
+enum { WAITING_NOTICE_MS = 2000, EVENTS_WITHOUT_KEY = 1000 };
 
 static bool deliver(struct batches *batches, struct batch batch, const nextsym_value *reply)
 {
@@ -21,6 +21,7 @@ static bool deliver(struct batches *batches, struct batch batch, const nextsym_v
     batch.line_base = batches->line_base;
     batch.after_loss = batches->after_loss;
     batches->after_loss = false;
+    batches->key_settled |= nextsym_int(nextsym_get(reply, "keyed")) > 0;
     batches->failed |= feed->reply && !feed->reply(batches->cli, &batch, reply, feed->context);
     batches->failed |= output_closed(batches->cli->out);
     return !batches->failed;
@@ -275,6 +276,22 @@ static bool send_release(struct batches *batches, const char *file)
     return !batches->failed;
 }
 
+// A misspelt key would quietly put all events in their programs' sequences. A live log has no end
+// to wait for, so this is also called early.
+static void report_unmatched_key(struct batches *batches, const char *when)
+{
+    struct cli *cli = batches->cli;
+    if (batches->key_settled || cli->tokens != TOKENS_LOG || cli->reads_table)
+        return;
+    batches->key_settled = true;
+    const char *const names[] = {"key", "key-field"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (option_given(&cli->options, names[i]))
+            output_note(cli->out, "--%s '%s' matches no line of %s%s", names[i],
+                        option_text(&cli->options, names[i]),
+                        batches->feed->training ? "--train" : "the input", when);
+}
+
 static void take_reply(struct batches *batches, const struct sent_batch *sent,
                        const nextsym_value *reply)
 {
@@ -291,6 +308,8 @@ static void take_reply(struct batches *batches, const struct sent_batch *sent,
     else if (batches->feed->reply)
         report_loss(batches, batch->file, batch->first_line, batch->last_line,
                     "missing; they were learned");
+    if (batches->feed->symbols >= EVENTS_WITHOUT_KEY && !batch->last)
+        report_unmatched_key(batches, " so far");
     if (batch->last)
         add_file_lines(batches);
     if (output_is_terminal(batches->cli->out))
@@ -358,6 +377,8 @@ bool batches_finish(struct batches *batches, bool ok)
     if (cli->local)
         local_on_timer(cli->local, NULL, NULL);
     add_file_lines(batches);
+    if (ok && batches->feed->lines)
+        report_unmatched_key(batches, "");
     for (size_t i = 0; i < batches->window; i++)
         chunk_free(&batches->ring[i].chunk);
     free(batches->ring);

@@ -19,6 +19,7 @@ struct batches {
     bool own_streams;           // one for each file, rather than the user's
     unsigned released;          // the number of the last stream released
     bool typed;                 // the input is a terminal, so no progress is shown
+    bool key_settled;           // a log's key has matched, or was reported
     bool failed;                // a reply was a refusal, or the command wants no more
 
     struct sent_batch *ring;
