@@ -41,9 +41,9 @@ static void print_row(struct output *out, const struct comparison *comparison,
     byte_array template = {0};
     template_text(comparison->miner, change->template, &template);
     row_text(out, "change", span_of(change_name(change->kind)));
-    row_text(out, "file", span_of(change->example->file));
-    row_int(out, "line", (int64_t)change->example->event.line);
-    row_text(out, "text", bytes_span(&change->example->event.text));
+    row_text(out, "file", span_of(change->excerpt->file));
+    row_int(out, "line", (int64_t)change->excerpt->event.line);
+    row_text(out, "text", bytes_span(&change->excerpt->event.text));
     row_text(out, "template", bytes_span(&template));
     if (change->kind == CHANGE_VALUE) {
         row_values(out, change->value);
@@ -141,21 +141,21 @@ static void print_context(struct output *out, int width, const struct numbered_t
 }
 
 // Of a long event, the first lines and the last.
-static void print_example(struct output *out, const struct example *example, bool with_context)
+static void print_excerpt(struct output *out, const struct excerpt *excerpt, bool with_context)
 {
     int width =
-        3 + (int)log10((double)MAX(example->event.line, example->after[CONTEXT_LINES - 1].line));
+        3 + (int)log10((double)MAX(excerpt->event.line, excerpt->after[CONTEXT_LINES - 1].line));
     for (size_t i = CONTEXT_LINES; with_context && i--;)
-        print_context(out, width, example->before + i);
-    struct span rest = bytes_span(&example->event.text);
+        print_context(out, width, excerpt->before + i);
+    struct span rest = bytes_span(&excerpt->event.text);
     for (size_t count = 0; rest.size; count++) {
         struct span line = line_take(&rest);
         if (count <= EVENT_LINES || !rest.size)
-            print_line(out, width, count ? 0 : example->event.line,
+            print_line(out, width, count ? 0 : excerpt->event.line,
                        count == EVENT_LINES && rest.size ? span_of("...") : line, false);
     }
     for (size_t i = 0; with_context && i < CONTEXT_LINES; i++)
-        print_context(out, width, example->after + i);
+        print_context(out, width, excerpt->after + i);
 }
 
 static void print_paragraph(struct output *out, const struct comparison *comparison,
@@ -170,11 +170,11 @@ static void print_paragraph(struct output *out, const struct comparison *compari
         print_graph(out, comparison, change->tally);
     print_figures(out, change);
     output_printf(out, "  ");
-    output_text(out, span_of(change->example->file));
-    output_printf(out, ":%" PRIu64, change->example->event.line);
+    output_text(out, span_of(change->excerpt->file));
+    output_printf(out, ":%" PRIu64, change->excerpt->event.line);
     output_printf(out, "\n");
     // The neighbours of a line that comes all the time say nothing about it.
-    print_example(out, change->example,
+    print_excerpt(out, change->excerpt,
                   change->kind == CHANGE_NEW || change->kind == CHANGE_MORE ||
                       !comparison->by_time);
 }

@@ -76,7 +76,7 @@ static bool judge_count(const struct comparison *comparison, struct change *chan
     struct expectation expected = expect(comparison, tally);
     double count = (double)tally->counts[SIDE_AFTER], most = expected.most + 0.5;
     change->expected = expected.mean;
-    change->example = tally->examples[count > 0 ? SIDE_AFTER : SIDE_BEFORE];
+    change->excerpt = tally->excerpts[count > 0 ? SIDE_AFTER : SIDE_BEFORE];
     change->evidence = poisson_evidence(count, count > expected.most ? most : expected.least);
     if (!tally->counts[SIDE_BEFORE]) {
         change->kind = CHANGE_NEW;
@@ -105,7 +105,7 @@ static bool judge_values(struct tally *tally, struct change *change)
     if (!change->value.before)
         return false;
     change->kind = CHANGE_VALUE;
-    change->example = change->value.after->example;
+    change->excerpt = change->value.after->excerpt;
     change->evidence = change->value.evidence;
     return true;
 }

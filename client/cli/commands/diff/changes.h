@@ -9,7 +9,7 @@ struct change {
     enum change_kind kind;
     uint32_t template;
     const struct tally *tally;
-    const struct example *example;
+    const struct excerpt *excerpt;
     double expected;           // the count, over as long as the side after
     double evidence;           // in nats
     bool precedented;          // some old window had as many, as with a nightly job

@@ -31,7 +31,7 @@ void comparison_free(struct comparison *comparison)
     }
     ARRAY_FREE(comparison->tallies);
     ARRAY_FREE(comparison->baselines);
-    examples_free(&comparison->examples);
+    excerpts_free(&comparison->excerpts);
     log_parser_free(comparison->parser);
     miner_free(comparison->miner);
 }
@@ -65,7 +65,7 @@ static void add_values(struct reading *reading, struct tally *tally, enum side s
     for (size_t i = 0; i < count; i++) {
         struct slot *slot = find_slot(tally, values[i].slot, i);
         if (slot)
-            slot_add(slot, side, values + i, &reading->comparison->examples);
+            slot_add(slot, side, values + i, &reading->comparison->excerpts);
     }
 }
 
@@ -94,7 +94,7 @@ static void count_in_baseline(struct reading *reading, size_t baseline, int64_t 
     extend_stretch(comparison->baselines.items + baseline, reading->log, time);
     ARRAY_EXTEND(tally->in_baselines, baseline + 1);
     if (!tally->in_baselines.items[baseline]++)
-        tally->examples[SIDE_BEFORE] = examples_keep(&comparison->examples);
+        tally->excerpts[SIDE_BEFORE] = excerpts_keep(&comparison->excerpts);
     if (graphed && reading->log->dated)
         timeline_add(&tally->timelines[SIDE_BEFORE], time);
 }
@@ -111,8 +111,8 @@ static void count_after(struct reading *reading, int64_t time)
 {
     struct comparison *comparison = reading->comparison;
     struct tally *tally = count_event(reading, SIDE_AFTER);
-    if (!tally->examples[SIDE_AFTER]) {
-        tally->examples[SIDE_AFTER] = examples_keep(&comparison->examples);
+    if (!tally->excerpts[SIDE_AFTER]) {
+        tally->excerpts[SIDE_AFTER] = excerpts_keep(&comparison->excerpts);
         tally->position = comparison->after.events;
     }
     extend_stretch(&comparison->after, reading->log, time);
@@ -132,7 +132,7 @@ static void parse_event(struct reading *reading, struct log_file *log)
     reading->log = log;
     log_parser_read(reading->comparison->parser, &log->event, true, &reading->record);
     log_file_date(log, reading->record.stamp);
-    examples_pass(&reading->comparison->examples, log->line, log->event.text);
+    excerpts_pass(&reading->comparison->excerpts, log->line, log->event.text);
 }
 
 static bool take_by_log(struct log_file *log, void *context)
@@ -184,7 +184,7 @@ static bool read_log(struct reading *reading, struct cli *cli, const struct log_
                      bool (*take)(struct log_file *log, void *context))
 {
     ARRAY_EACH (path, log->paths) {
-        examples_begin_file(&reading->comparison->examples, *path);
+        excerpts_begin_file(&reading->comparison->excerpts, *path);
         if (!log_file_each(*path, option_text(&cli->options, "encoding"), take, reading,
                            &cli->status))
             return false;

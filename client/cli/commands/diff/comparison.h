@@ -11,7 +11,7 @@ struct tally {
     uint64_t counts[SIDES];       // before counts all earlier events, in a baseline or not
     ARRAY(uint64_t) in_baselines; // may be shorter than the list, which means 0
     struct timeline timelines[SIDES];
-    const struct example *examples[SIDES]; // the first of each side
+    const struct excerpt *excerpts[SIDES]; // the first of each side
     ARRAY(struct slot) slots;
 
     // Of the events after:
@@ -47,7 +47,7 @@ struct comparison {
     struct miner *miner;
     struct log_parser *parser;
     ARRAY(struct tally) tallies; // by template
-    struct examples examples;
+    struct excerpts excerpts;
 };
 
 void comparison_init(struct comparison *comparison);

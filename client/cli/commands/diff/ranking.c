@@ -104,7 +104,7 @@ static int by_score(const void *one, const void *other)
     const struct change *a = one, *b = other;
     int order = compare(b->score, a->score);
     if (!order)
-        order = compare((double)a->example->event.line, (double)b->example->event.line);
+        order = compare((double)a->excerpt->event.line, (double)b->excerpt->event.line);
     return order ? order : compare(a->template, b->template);
 }
 

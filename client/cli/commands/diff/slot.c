@@ -28,7 +28,7 @@ static void free_values(struct slot_value *values, size_t count)
 }
 
 static void add_distinct(struct slot *slot, enum side side, double number, struct span text,
-                         struct examples *examples)
+                         struct excerpts *excerpts)
 {
     uint64_t hash = XXH3_64bits(text.data, text.size);
     size_t at = 0;
@@ -42,7 +42,7 @@ static void add_distinct(struct slot *slot, enum side side, double number, struc
         ARRAY_PUSH(
             slot->distinct,
             (struct slot_value){.hash = hash,
-                                .example = side == SIDE_AFTER ? examples_keep(examples) : NULL});
+                                .excerpt = side == SIDE_AFTER ? excerpts_keep(excerpts) : NULL});
         set_value(slot->distinct.items + at, number, text);
     }
     slot->distinct.items[at].counts[side]++;
@@ -50,7 +50,7 @@ static void add_distinct(struct slot *slot, enum side side, double number, struc
 
 // Reservoir sampling.
 static void add_sample(struct slot *slot, enum side side, double number, struct span text,
-                       struct examples *examples)
+                       struct excerpts *excerpts)
 {
     uint64_t seen = ++slot->numbers[side];
     uint64_t at = seen <= SAMPLES ? seen - 1 : rng_next(&slot->rng) % seen;
@@ -59,7 +59,7 @@ static void add_sample(struct slot *slot, enum side side, double number, struct 
     ARRAY_EXTEND(slot->samples[side], at + 1);
     struct slot_value *sample = slot->samples[side].items + at;
     set_value(sample, number, text);
-    sample->example = side == SIDE_AFTER ? examples_keep(examples) : NULL;
+    sample->excerpt = side == SIDE_AFTER ? excerpts_keep(excerpts) : NULL;
 }
 
 static void extend_range(struct slot *slot, double number)
@@ -73,7 +73,7 @@ static void extend_range(struct slot *slot, double number)
 }
 
 void slot_add(struct slot *slot, enum side side, const struct log_value *value,
-              struct examples *examples)
+              struct excerpts *excerpts)
 {
     struct quantity quantity = log_value_quantity(value);
     if (quantity.unit == UNIT_DATE)
@@ -84,12 +84,12 @@ void slot_add(struct slot *slot, enum side side, const struct log_value *value,
     slot->counts[side]++;
     slot->measures |= quantity.unit > UNIT_NUMBER;
     if (!slot->many)
-        add_distinct(slot, side, number, value->text, examples);
+        add_distinct(slot, side, number, value->text, excerpts);
     if (isnan(number))
         return;
     if (side == SIDE_BEFORE)
         extend_range(slot, number);
-    add_sample(slot, side, number, value->text, examples);
+    add_sample(slot, side, number, value->text, excerpts);
 }
 
 void slot_free(struct slot *slot)

@@ -1,7 +1,7 @@
 // The values at one place in a template, on both sides, and whether they have changed.
 #pragma once
 
-#include "client/cli/commands/diff/examples.h"
+#include "client/cli/commands/diff/excerpts.h"
 #include "common/base/rng.h"
 #include "common/logs/log_value.h"
 
@@ -10,7 +10,7 @@ enum side { SIDE_BEFORE, SIDE_AFTER, SIDES };
 struct slot_value {
     double number;                 // in the unit's base, such as seconds; NaN if it is text
     byte_array text;               // as it was written
-    const struct example *example; // of its coming after the change
+    const struct excerpt *excerpt; // of its coming after the change
     uint64_t hash, counts[SIDES];  // for a distinct value
 };
 
@@ -29,7 +29,7 @@ struct slot {
 };
 
 void slot_add(struct slot *slot, enum side side, const struct log_value *value,
-              struct examples *examples);
+              struct excerpts *excerpts);
 void slot_free(struct slot *slot);
 
 struct value_change {

@@ -13,28 +13,28 @@ struct numbered_text {
     byte_array text;
 };
 
-struct example {
+struct excerpt {
     const char *file;
     struct numbered_text event;
     struct numbered_text before[CONTEXT_LINES], after[CONTEXT_LINES]; // the nearest first
 };
 
 // Zeroed, it is empty.
-struct examples {
-    ARRAY(struct example *) kept;
+struct excerpts {
+    ARRAY(struct excerpt *) kept;
     const char *file;
     uint64_t line;    // of the event at hand
     struct span text; // likewise
-    // The first lines of the latest events, and the examples made of them, if any: a ring.
+    // The first lines of the latest events, and the excerpts made of them, if any: a ring.
     struct numbered_text recent[CONTEXT_LINES + 1];
-    struct example *recent_kept[CONTEXT_LINES + 1];
+    struct excerpt *recent_kept[CONTEXT_LINES + 1];
     uint64_t count; // of events in this file
 };
 
-// `file` must outlive the examples.
-void examples_begin_file(struct examples *examples, const char *file);
+// `file` must outlive the excerpts.
+void excerpts_begin_file(struct excerpts *excerpts, const char *file);
 // Call this for each event. `text` must last until the next.
-void examples_pass(struct examples *examples, uint64_t line, struct span text);
-// Keeps the event at hand, until `examples_free`.
-const struct example *examples_keep(struct examples *examples);
-void examples_free(struct examples *examples);
+void excerpts_pass(struct excerpts *excerpts, uint64_t line, struct span text);
+// Keeps the event at hand, until `excerpts_free`.
+const struct excerpt *excerpts_keep(struct excerpts *excerpts);
+void excerpts_free(struct excerpts *excerpts);
