@@ -66,9 +66,9 @@ static const struct rule {
     [OP_create] = {write_new_model, .any_model = true},
     [OP_import] = {write_new_model, .any_model = true},
     [OP_configure] = {.any_model = true},
-    [OP_observe] = {write_observe},
-    [OP_adopt] = {write_own_request},
-    [OP_fade] = {write_own_request},
+    [OP_observe] = {.write = write_observe},
+    [OP_adopt] = {.write = write_own_request},
+    [OP_fade] = {.write = write_own_request},
     // These may be what lets a snapshot fit again. A record of `forget` would hold the secret.
     [OP_drop] = {.any_model = true, .on_full_disk = true, .purges = true},
     [OP_forget] = {.any_model = true, .on_full_disk = true, .purges = true, .unrecorded = true},

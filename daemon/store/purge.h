@@ -26,8 +26,8 @@ struct inspection {
     const purge_list *purges;
     char model[MAX_NAME_BYTES + 1], section[32];
 };
-// For a writer's `inspect`.
-void purge_inspect(void *inspection, enum written kind, struct span bytes);
+// For a writer's `inspect`, with an inspection as its context.
+void purge_inspect(void *context, enum written kind, struct span bytes);
 
 // Overwrites the secret in the `damaged-*` folders. An exact one is only reported, since nothing
 // there tells where a symbol starts.

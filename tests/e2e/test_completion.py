@@ -11,7 +11,8 @@ def test_loose_matches_follow_exact_ones_with_their_own_probabilities(client, ho
     client.observe(model="m", text=(PROSE + " ") * 20, stream="s")
     whole = client.ranking("m", context="zebra", **how)
     found = client.ranking("m", context="zebra", prefix="ali", loose=True, **how)
-    assert list(found)[:2] == ["alibi", "Alice"] and set(list(found)[2:]) == {"all", "All", "Élise's"}
+    assert list(found)[:2] == ["alibi", "Alice"]
+    assert set(list(found)[2:]) == {"all", "All", "Élise's"}
     assert found == pytest.approx({symbol: whole[symbol] for symbol in found})
     assert list(client.ranking("m", context="zebra", prefix="ali", **how)) == ["alibi"]
 

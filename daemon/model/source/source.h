@@ -81,16 +81,16 @@ struct source_ops {
 struct source_kind {
     const struct source_ops *ops;
     unsigned order;
+    unsigned forgotten_holders; // symbols that `forget` may take, unasked, for holding its text
     double recency;
     bool watch;
 
-    unsigned bytes_per_symbol;  // of typical text
-    bool characters;            // each symbol is one character or byte, with no space between them
-    bool has_line_symbol;       // the end of a line is a symbol that separates runs
-    bool whole_lines;           // each symbol is a line
-    bool completed;             // symbols are looked up by their prefix
-    unsigned forgotten_holders; // symbols that `forget` may take, unasked, for holding its text
-    bool fades_when_full;       // at the memory limit, it fades rather than refuses
+    unsigned bytes_per_symbol; // of typical text
+    bool characters;           // each symbol is one character or byte, with no space between them
+    bool has_line_symbol;      // the end of a line is a symbol that separates runs
+    bool whole_lines;          // each symbol is a line
+    bool completed;            // symbols are looked up by their prefix
+    bool fades_when_full;      // at the memory limit, it fades rather than refuses
 };
 
 const struct source_kind *source_kind_for(enum tokens tokens);
