@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "client/cli/cli_model.h"
-#include "client/cli/commands/type/draft.h"
+#include "client/cli/commands/type/line_draft.h"
 #include "client/cli/commands/type/suggestions.h"
 #include "client/cli/output/format.h"
 #include "client/cli/terminal/canvas.h"

@@ -1,4 +1,4 @@
-#include "client/cli/commands/type/draft.h"
+#include "client/cli/commands/type/line_draft.h"
 
 #include "common/text/characters.h"
 #include "common/text/tokenizer.h"
