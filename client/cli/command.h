@@ -16,6 +16,7 @@ struct command {
     const char *default_model;         // optional; it stands in for -m, unless --train is given
     bool reads_text;                   // it takes --encoding, as all that take --train do
     bool uses_hmm;                     // otherwise a throw-away model learns one only if asked
+    bool chooses_states;               // it takes `--states auto`
     const struct option_spec *options; // OPTIONS(...), or NULL
     bool (*run)(struct cli *cli);      // on failure, `cli->status` says why
 };
@@ -27,4 +28,6 @@ static inline void command_options_init(struct options *options, const struct co
         options_init(options, command->options, command->reach, command->reads_text);
     else
         options_init(options, NULL, REACH_LEARNS, false);
+    if (command && command->chooses_states)
+        option_allow_auto(options, "states");
 }

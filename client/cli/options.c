@@ -158,6 +158,8 @@ static bool parse_number(struct choice *choice, const char *text, struct status 
 static bool assign(struct choice *choice, const char *text, struct status *status)
 {
     ARRAY_PUSH(choice->texts, text);
+    if (choice->may_be_auto && strcmp(text, "auto") == 0)
+        return true;
     switch (choice->spec.type) {
     case TYPE_BOOL:
         return parse_name(choice, (const char *[]){"false", "true", NULL}, text, status);
@@ -237,5 +239,21 @@ void option_default(struct options *options, const char *name, const char *text)
 {
     struct choice *choice = find_choice(options, name);
     if (choice && !choice->texts.count)
-        assign(choice, text, &(struct status){0});
+        option_set(options, name, text);
+}
+
+void option_set(struct options *options, const char *name, const char *text)
+{
+    assign(find_choice(options, name), text, &(struct status){0});
+}
+
+void option_allow_auto(struct options *options, const char *name)
+{
+    find_choice(options, name)->may_be_auto = true;
+}
+
+bool option_is_auto(const struct options *options, const char *name)
+{
+    const char *text = option_text(options, name);
+    return text && strcmp(text, "auto") == 0;
 }

@@ -51,6 +51,7 @@ struct choice {
     enum option_group group;
     const struct param *param; // NULL unless it is a field
     bool given;                // by the user, rather than by `option_default`
+    bool may_be_auto;          // its value may be the word `auto`
     ARRAY(const char *) texts; // each time it was given; the last one counts
     double number;             // 0 or 1 for a flag, or the index of a choice
     int64_t integer;
@@ -83,3 +84,8 @@ bool option_flag(const struct options *options, const char *name);
 bool options_name_table(const struct options *options);
 // Gives it a valid value, unless it has one. For a setting, this is heeded only in a new model.
 void option_default(struct options *options, const char *name, const char *text);
+// Gives it a valid value in any case. The text must last.
+void option_set(struct options *options, const char *name, const char *text);
+// Before parsing, lets a number be `auto`, which the command must then replace.
+void option_allow_auto(struct options *options, const char *name);
+bool option_is_auto(const struct options *options, const char *name);

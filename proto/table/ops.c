@@ -232,12 +232,17 @@ const struct op_spec op_specs[OP_COUNT] = {
         PARAMS(MODEL),
         .query = true},
 
-    [OP_fit] = {"fit", "Improve a given or learned HMM by batch Baum-Welch.",
-        "`log_probs`: the likelihood before each step.", PARAMS(
+    [OP_fit] = {"fit", "Fit a given or learned HMM by batch Baum-Welch.",
+        "`log_probs`: the log likelihood before each step; `converged`, unless `iterations` came "
+        "alone; `starts`, how many were tried; `bic`; and for numbers `outliers`, how many were "
+        "taken as missing.", PARAMS(
         MODEL,
         OPTIONAL(sequences, "The input, as arrays of symbols or of values."),
         OPTIONAL(text, "The input, as text for the model's tokenizer."),
-        DEFAULT(iterations, 10, "How many steps."),
+        OPTIONAL(tolerance, "Stop when a step gains less log likelihood than this: 1e-7 for each "
+                            "symbol, and at least 0.001."),
+        OPTIONAL(iterations, "The most steps: 1000. Without `tolerance`, take just so many, from "
+                             "one start."),
         SKIP_UNKNOWN), .large = true,
         .query = true},
 

@@ -1,18 +1,27 @@
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "client/cli/cli_model.h"
 #include "client/cli/commands/shared/hmm_print.h"
 #include "client/cli/commands/shared/whole_sequences.h"
 
-// A long fit goes in several requests, so that it can show progress. Each sends the input again,
-// so it must be worth this many multiplications, in all and for each symbol. The split depends on
-// no timing.
+// A fixed number of steps goes in several requests, so that it can show progress. Each sends the
+// input again, so it must be worth this many multiplications, in all and for each symbol. The split
+// depends on no timing.
 enum { LEAST_WORK = 1000000000, LEAST_WORK_PER_SYMBOL = 512, WORK_PER_SYMBOL = 64 };
+// `--states auto` stops at this many states, or once so many in a row have been no better.
+enum { MOST_AUTO_STATES = 12, PATIENCE = 2 };
 
 struct fitting {
     struct packer sequences; // end to end
     size_t count, symbols;
+    // Of the latest fit.
     double_array log_probs;
+    double bic;
+    int64_t starts, outliers;
+    bool stopped_short;
+    char states[16]; // the value of --states
 };
 
 static bool keep_sequence(struct cli *cli, const struct whole_sequence *sequence, void *context)
@@ -31,57 +40,131 @@ static bool iterate(struct cli *cli, struct fitting *fitting, size_t iterations)
     pack_array(packer, fitting->count);
     pack_raw(packer, packer_span(&fitting->sequences));
     packer->failed |= fitting->sequences.failed;
-    nextsym_put_int(cli->client, "iterations", (int64_t)iterations);
-    const nextsym_value *log_probs = nextsym_get(cli_call(cli), "log_probs");
-    VALUE_EACH(log_prob, log_probs)
+    if (iterations)
+        nextsym_put_int(cli->client, "iterations", (int64_t)iterations);
+    const nextsym_value *reply = cli_call(cli), *converged = nextsym_get(reply, "converged");
+    VALUE_EACH(log_prob, nextsym_get(reply, "log_probs"))
     ARRAY_PUSH(fitting->log_probs, nextsym_real(log_prob));
-    return nextsym_size(log_probs);
+    fitting->bic = nextsym_real(nextsym_get(reply, "bic"));
+    fitting->starts = nextsym_int(nextsym_get(reply, "starts"));
+    fitting->outliers = nextsym_int(nextsym_get(reply, "outliers"));
+    fitting->stopped_short = converged && !nextsym_bool(converged);
+    return reply && fitting->log_probs.count;
 }
 
-static bool fit(struct cli *cli, struct fitting *fitting)
+static bool take_steps(struct cli *cli, struct fitting *fitting, size_t total)
 {
     cli_begin(cli, OP_info);
     const nextsym_value *info = cli_call(cli);
     double states = nextsym_real(nextsym_get(info, "states"));
     double least = fmax(LEAST_WORK / (double)(fitting->symbols + 1), LEAST_WORK_PER_SYMBOL);
-    double total = option_number(&cli->options, "iterations", 10);
-    if (!info)
-        return false;
-    if (!option_given(&cli->options, "timeout"))
-        nextsym_set_timeout(cli->client, -1);
     size_t stride = (size_t)ceil(least / (states * states + WORK_PER_SYMBOL));
-    for (size_t done = 0; done < (size_t)total; done = fitting->log_probs.count) {
+    for (size_t done = 0; info && done < total; done = fitting->log_probs.count) {
         if (done)
-            output_progress(cli->out, "step %zu of %.0f: log_prob %.10g", done, total,
+            output_progress(cli->out, "step %zu of %zu: log_prob %.10g", done, total,
                             fitting->log_probs.items[done - 1]);
         else
-            output_progress(cli->out, "step 0 of %.0f", total);
-        if (!iterate(cli, fitting, MIN(stride, (size_t)total - done)))
+            output_progress(cli->out, "step 0 of %zu", total);
+        if (!iterate(cli, fitting, MIN(stride, total - done)))
             return false;
     }
-    return true;
+    return info;
 }
 
-static bool report(struct cli *cli, const double_array *log_probs)
+static bool fit(struct cli *cli, struct fitting *fitting)
 {
-    if (!cli->throw_away) {
-        for (size_t i = 0; i < log_probs->count; i++) {
-            row_int(cli->out, "step", (int64_t)i + 1);
-            row_real(cli->out, "log_prob", log_probs->items[i]);
-            row_end(cli->out);
-        }
-        return true;
+    size_t iterations = (size_t)option_number(&cli->options, "iterations", 0);
+    fitting->log_probs.count = 0;
+    if (!option_given(&cli->options, "timeout"))
+        nextsym_set_timeout(cli->client, -1);
+    if (iterations && !option_given(&cli->options, "tolerance"))
+        return take_steps(cli, fitting, iterations);
+    output_progress(cli->out, "fitting %zu observations", fitting->symbols);
+    return iterate(cli, fitting, iterations);
+}
+
+static double last_log_prob(const struct fitting *fitting)
+{
+    return fitting->log_probs.items[fitting->log_probs.count - 1];
+}
+
+// Makes the throw-away model anew, with so many states.
+static bool fit_with(struct cli *cli, struct fitting *fitting, unsigned states)
+{
+    cli_begin(cli, OP_drop);
+    if (!cli_call(cli))
+        return false;
+    cli->model_exists = false;
+    snprintf(fitting->states, sizeof fitting->states, "%u", states);
+    option_set(&cli->options, "states", fitting->states);
+    return fit(cli, fitting);
+}
+
+// The table goes to standard error, since the output is the HMM.
+static bool choose_states(struct cli *cli, struct fitting *fitting)
+{
+    unsigned best = 1, states = 1;
+    double least = INFINITY;
+    for (; states <= MIN(best + PATIENCE, MOST_AUTO_STATES); states++) {
+        if (!fit_with(cli, fitting, states))
+            return false;
+        if (states == 1)
+            output_note(cli->out, "%6s %16s %16s", "states", "log_prob", "BIC");
+        output_note(cli->out, "%6u %16.2f %16.2f%s", states, last_log_prob(fitting), fitting->bic,
+                    fitting->stopped_short ? "  (not converged)" : "");
+        best = fitting->bic < least ? states : best;
+        least = MIN(fitting->bic, least);
     }
-    output_note(cli->out, "log_prob was %.10g before the first step, and %.10g before the last",
-                log_probs->items[0], log_probs->items[log_probs->count - 1]);
-    return parameters_print(cli);
+    if (best == MOST_AUTO_STATES)
+        output_note(cli->out, "BIC still falls at %u states, the most that are tried", best);
+    else
+        output_note(cli->out, "BIC is least with %u state%s", best, best == 1 ? "" : "s");
+    return best == states - 1 || fit_with(cli, fitting, best);
+}
+
+static void note_outcome(struct cli *cli, const struct fitting *fitting)
+{
+    const double_array *log_probs = &fitting->log_probs;
+    if (fitting->outliers)
+        output_note(cli->out, "took %" PRId64 " lone, wild value%s as missing", fitting->outliers,
+                    fitting->outliers == 1 ? "" : "s");
+    if (fitting->stopped_short)
+        output_note(cli->out,
+                    "stopped after %zu steps, before it had converged; to go on, give more "
+                    "--iterations with a --tolerance",
+                    log_probs->count);
+    if (cli->throw_away && fitting->starts > 1)
+        output_note(cli->out, "log_prob is %.10g, from the best of %" PRId64 " starts",
+                    last_log_prob(fitting), fitting->starts);
+    else if (cli->throw_away)
+        output_note(cli->out, "log_prob was %.10g before the first step, and %.10g before the last",
+                    log_probs->items[0], last_log_prob(fitting));
+}
+
+static bool report(struct cli *cli, const struct fitting *fitting)
+{
+    note_outcome(cli, fitting);
+    if (cli->throw_away)
+        return parameters_print(cli);
+    for (size_t i = 0; i < fitting->log_probs.count; i++) {
+        row_int(cli->out, "step", (int64_t)i + 1);
+        row_real(cli->out, "log_prob", fitting->log_probs.items[i]);
+        row_end(cli->out);
+    }
+    return true;
 }
 
 static bool run(struct cli *cli)
 {
     struct fitting fitting = {0};
-    bool ok = whole_sequences_read(cli, SIZE_MAX, keep_sequence, &fitting) && fit(cli, &fitting) &&
-              report(cli, &fitting.log_probs);
+    bool chooses = option_is_auto(&cli->options, "states");
+    if (chooses && !cli->throw_away)
+        return CLI_FAIL(cli, "a model's number of states is fixed: leave out -m, and give the HMM "
+                             "that --states auto prints to `nextsym create --hmm`");
+    if (chooses)
+        option_set(&cli->options, "states", "1");
+    bool ok = whole_sequences_read(cli, SIZE_MAX, keep_sequence, &fitting) &&
+              (chooses ? choose_states : fit)(cli, &fitting) && report(cli, &fitting);
     packer_free(&fitting.sequences);
     ARRAY_FREE(fitting.log_probs);
     return ok;
@@ -90,14 +173,21 @@ static bool run(struct cli *cli)
 const struct command command_fit = {
     .name = "fit",
     .operands = "[FILE...]",
-    .summary = "Improve an HMM by batch Baum-Welch.",
+    .summary = "Fit an HMM by batch Baum-Welch.",
     .details = "With -m, the model keeps the result, and the output is the log likelihood before "
                "each step. Otherwise the output is the fitted HMM, as from `parameters`. It starts "
-               "from --hmm, or with --states from what the online learner makes of the input.",
-    .example = "nextsym fit --states 2 --iterations 50 rolls.txt > casino.json",
+               "from --hmm, or with --states from the best of several starts, and runs until it "
+               "has converged. `--states auto` tries 1, 2, 3 and so on, shows the BIC of each, and "
+               "takes the least.",
+    .example = "nextsym fit --states 2 rolls.txt > casino.json\n"
+               "nextsym fit --tokens numbers --states auto readings.txt > regimes.json",
     .reach = REACH_LEARNS,
     .uses_hmm = true,
-    .options = OPTIONS(INT_OPTION("iterations", 1, MAX_ITERATIONS, "How many steps. Default: 10."),
-                       MISSING_OPTION, FIELD_OPTION(fit, skip_unknown)),
+    .chooses_states = true,
+    .options = OPTIONS(
+        FIELD_OPTION(fit, tolerance),
+        INT_OPTION("iterations", 1, MAX_ITERATIONS,
+                   "The most steps: 1000. Without --tolerance, take just so many, from one start."),
+        MISSING_OPTION, FIELD_OPTION(fit, skip_unknown)),
     .run = run,
 };

@@ -5,9 +5,10 @@ static void print_pairs(struct output *out, const nextsym_value *reply)
 {
     const nextsym_value *states = nextsym_get(reply, "states");
     size_t at = 0;
-    VALUE_EACH(symbol, nextsym_get(reply, "symbols"))
+    const nextsym_value *values = nextsym_get(reply, "values");
+    VALUE_EACH(symbol, values ? values : nextsym_get(reply, "symbols"))
     {
-        row_value(out, "symbol", symbol);
+        row_value(out, values ? "value" : "symbol", symbol);
         row_value(out, "state", nextsym_at(states, at++));
         row_end(out);
     }
@@ -34,7 +35,8 @@ static void print_text(struct cli *cli, struct span text, bool several)
     print_escaped(cli, text);
     if (!ends_line && !verbatim)
         output_raw(cli->out, span_of("\n"));
-    if (several && (cli->tokens == TOKENS_LINES || cli->tokens == TOKENS_LOG))
+    if (several &&
+        (cli->tokens == TOKENS_LINES || cli->tokens == TOKENS_LOG || cli->tokens == TOKENS_NUMBERS))
         output_raw(cli->out, span_of("\n"));
 }
 

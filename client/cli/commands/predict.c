@@ -33,6 +33,19 @@ static void print_remainder(struct output *out, const nextsym_value *reply, cons
     row_end(out);
 }
 
+// A row for each number of the vector.
+static void print_expected(struct output *out, const nextsym_value *reply)
+{
+    const nextsym_value *mean = nextsym_get(reply, "mean"),
+                        *variance = nextsym_get(reply, "variance");
+    bool vector = value_object(mean)->type == MSGPACK_OBJECT_ARRAY;
+    for (size_t i = 0; i < (vector ? nextsym_size(mean) : 1); i++) {
+        row_value(out, "mean", vector ? nextsym_at(mean, i) : mean);
+        row_value(out, "variance", vector ? nextsym_at(variance, i) : variance);
+        row_end(out);
+    }
+}
+
 static bool run(struct cli *cli)
 {
     if (!model_check_filled(cli))
@@ -41,6 +54,10 @@ static bool run(struct cli *cli)
     const struct choice *start = option_find(&cli->options, "start");
     cli_put_context(cli);
     const nextsym_value *reply = !start || put_start(cli, start, request) ? cli_call(cli) : NULL;
+    if (nextsym_get(reply, "mean")) {
+        print_expected(cli->out, reply);
+        return true;
+    }
     VALUE_EACH(prediction, nextsym_get(reply, "predictions"))
     {
         row_style(cli->out, STYLE_BOLD);
@@ -57,7 +74,7 @@ const struct command command_predict = {
     .operands = "[SYMBOL...]",
     .summary = "Rank the symbols that may come next.",
     .details = "The arguments are the sequence so far, read by the model's tokenizer. Prints "
-               "`symbol<TAB>p`, likeliest first.",
+               "`symbol<TAB>p`, likeliest first; or for numbers, `mean<TAB>variance`.",
     .example = "nextsym predict --train book.txt --tokens words one of\n"
                "nextsym predict -m weather --steps 7 --start sun=0.7 --start rain=0.3",
     .reach = REACH_READS,

@@ -22,10 +22,10 @@ static void print_json(struct output *out, const char *before, const nextsym_val
 static void print_indented(struct output *out, const nextsym_value *hmm)
 {
     for (size_t i = 0; i < nextsym_size(hmm); i++) {
-        const char *key = nextsym_text(nextsym_key_at(hmm, i));
         const nextsym_value *value = nextsym_at(hmm, i);
         print_json(out, i ? ",\n  " : "{\n  ", nextsym_key_at(hmm, i));
-        if (strcmp(key, "transition") != 0 && strcmp(key, "emission") != 0) {
+        if (!nextsym_size(value) ||
+            value_object(nextsym_at(value, 0))->type != MSGPACK_OBJECT_ARRAY) {
             print_json(out, ": ", value);
             continue;
         }
@@ -97,6 +97,28 @@ static void print_distinctive(struct output *out, const nextsym_value *hmm, size
     free(weights);
 }
 
+static void print_row(struct output *out, const char *name, const nextsym_value *row, bool roots)
+{
+    byte_array text = {0};
+    VALUE_EACH(item, row)
+    {
+        char number[32];
+        snprintf(number, sizeof number, "  %.5g",
+                 roots ? sqrt(nextsym_real(item)) : nextsym_real(item));
+        bytes_append(&text, span_of(text.count ? number : number + 2));
+    }
+    if (row)
+        row_text(out, name, bytes_span(&text));
+    ARRAY_FREE(text);
+}
+
+static void print_numbers(struct output *out, const nextsym_value *hmm, size_t state)
+{
+    print_row(out, "rate", nextsym_at(nextsym_get(hmm, "rates"), state), false);
+    print_row(out, "mean", nextsym_at(nextsym_get(hmm, "means"), state), false);
+    print_row(out, "std dev", nextsym_at(nextsym_get(hmm, "variances"), state), true);
+}
+
 static void print_states(struct output *out, const nextsym_value *hmm, const struct shares *shares)
 {
     const nextsym_value *states = nextsym_get(hmm, "states"),
@@ -116,7 +138,10 @@ static void print_states(struct output *out, const nextsym_value *hmm, const str
         row_value(out, "state", nextsym_at(states, i));
         row_text(out, "share", span_of(share));
         row_text(out, "mean stay", span_of(stay));
-        print_distinctive(out, hmm, i, overall);
+        if (emission)
+            print_distinctive(out, hmm, i, overall);
+        else
+            print_numbers(out, hmm, i);
         row_end(out);
     }
     free(overall);
