@@ -29,12 +29,14 @@
 // These tell wherever they stand, unless the name ends by saying that it is about something else.
 #define CLEAR_NAME                                                                                 \
     "(pass[_-]?(w(or)?d|phrase|code)|secret(?!ar)|token(?!s\\b|i[sz])|credential|"                 \
+    EXACTLY("(?<![A-Z])(PASS|PWD?|AUTH|KEY)_") "|"                                                 \
     "(api|access|private|license|master|encryption|signing)[_-]?key)[\\w.-]*+"                     \
-    "(?<!file|path|dir|stdin|[_-]fd|name|[_-]id|url|uri|[_-]env|type|length|size|command|cmd|"     \
+    "(?<!file|path|dir|stdin|[_-]fd|name|sock|url|uri|[_-]env|type|length|size|command|cmd|"     \
     "prompt|helper|store|authentication|ttl|arn|[_-]ref)"
 // These are also parts of ordinary words, so they tell only at the end of a name.
 #define VAGUE_NAME                                                                                 \
     "((?<!by|com|ask|ask-|become-|vault-|multi)pass(in|out)?|(?<!old|\\$|\\$\\{)pwd|psk|jwt|"      \
+    EXACTLY("PW") "|dsn|webhook|"                                                                  \
     "(?<![a-z])(pw|pin|t?otp|pat|creds?|sig|signature|salt|bearer|cookies?|mnemonic)|auth|"        \
     "sess(ion)?_?id|(?<!sort-|sort_|partition-|hot|mon|public-|public_|recv-|host)key"             \
     "(?![=\\s]+[\\d.,]+[a-z]{0,2}(\\s|$)))[_-]?\\d?(?![\\w.-])"
@@ -45,17 +47,18 @@
 
 #define READER                                                                                     \
     "(--?[\\w-]*(pass|token|secret|key)[\\w-]*([=\\s]+(-|0|/dev/stdin|stdin)(\\s|$))|"             \
-    "--(with-token|([\\w-]*-)?stdin)\\b|"                                                          \
+    "--(with-token|([\\w-]*-)?stdin)\\b|vault\\s|"                                                 \
     PROGRAM("sudo") "(\\s+-\\w+)*?\\s+" EXACTLY("-[a-zA-Z]*S") "|"                                 \
     "(?<![\\w./-])(/\\w*/?s?bin/)?(\\w*passwd|su|sshpass|cryptsetup|kinit|login|secrets?|"         \
-    "secret-tool|keyring|vault|pass\\s+insert|gpg2?|ssh-add|openssl\\s+(enc|passwd)|wg)(\\s|$))"
+    "secret-tool|keyring|pass\\s+insert|gpg2?|ssh-add|openssl\\s+(enc|passwd)|wg)(\\s|$))"
 #define PRINTER PROGRAM("echo|printf|yes") "(\\s+(-\\w+|[\"']?%s(\\\\n)?[\"']?))*+\\s+"
 
 const char *const secret_rules[] = {
     // After a name: assignments, options, queries, headers, JSON and YAML.
     NAME "(\\\\?[\"'])?\\]?(\\+?=(?!=)|\\s+=\\s*|=>\\s*|\\s*:=?(?!:)\\s*)"
         "(?<!/passwd:|/secrets:)" VALUE,
-    "(?<![^\\s\"'])--?+(?!no-|ask-|skip-|with-|show-|list-|export-|gen)[\\w.-]*?" NAME ARGUMENT,
+    "(?<![^\\s\"'])--?+(?!no-|ask-|skip-|with-token|show-|list-|export-|gen(erate)?-)"
+        "[\\w.-]*?" NAME "[\"']?" ARGUMENT,
     PROGRAM("set|setenv|setx|config|put|modify|connect|write") "(\\s+" WORD "){0,6}?"
         "\\s+[\\w./:@-]*?" NAME ARGUMENT,
     "name[\"']?\\s*[=:]\\s*[\"']?[\\w.-]*" CLEAR_NAME "[\"']?[,\\s]+[\"']?value",
@@ -103,7 +106,8 @@ const char *const secret_rules[] = {
     PROGRAM("mkpasswd|openssl\\s+passwd") "(\\s+(-m|-salt|-S|-in)\\s+\\S+|\\s+-\\S+)*+" ARGUMENT,
     PROGRAM("wpa_passphrase|add_user|change_password|authenticate_user") "\\s+" WORD ARGUMENT,
     PROGRAM("vault\\s+(login|(operator\\s+)?unseal)|(add-)?authtoken|requirepass|masterauth|"
-            "storepasswd") "(\\s+-\\S+)*+(?!\\s+\\w+=)" ARGUMENT,
+            "storepasswd|(cargo|wandb)\\s+login|encrypt_string|(input|user|owner)_pw")
+        "(\\s+-\\S+)*+(?!\\s+\\w+=)" ARGUMENT,
     PROGRAM("mysqladmin|mariadb-admin|nmcli|iwconfig|(redis|valkey)-cli") LATER
         "(password|key|auth)" ARGUMENT,
     PROGRAM("net\\s+user") "\\s+" WORD "\\s+(?!/)" VALUE,
@@ -127,6 +131,12 @@ const char *const secret_rules[] = {
         "(AKIA|ASIA)[A-Z0-9]{16}|AIza[\\w-]{20}|(ya29|hv[sbr]|SG)\\.[\\w-]{16}|"
         "eyJ[\\w-]{8,}\\.[\\w-]{2}|AGE-SECRET-KEY-)"),
     "PRIVATE KEY-----|\\$(2[aby]\\\\?\\$\\d\\d|argon2\\w*|apr1|[156y])\\\\?\\$[\\w./=]{4}",
+
+    // Random text that `randomness_of` would let pass: with signs, or a digest in a variable.
+    "(?<![^\\s\"'=])(?=[^\\s\"']*\\d)(?=[^\\s\"']*[!@#^&*]\\w)"
+        EXACTLY("(?=[^\\s\"']*[a-z][A-Z]|[^\\s\"']*[A-Z][a-z])((?![a-z]{4})[\\w!@#$%^&*?+=-]){14,}+")
+        "(?![^\\s\"'])",
+    "(?<![\\w-])(?!\\w*(sha|md5|hash|commit|rev|digest|sum|ref|tag|version))\\w+=[\"']?[\\da-f]{32}",
 
     // One who has a secret forgotten may spell it out.
     "nextsym.*forget",
