@@ -31,7 +31,7 @@ void report_publish(struct report *report);
 void report_keep_unsent(const struct report *report, struct stream *stream);
 void report_take_unsent(struct report *report, struct stream *stream);
 
-// Adds `alerts`, `collapsed` and `warm` to the reply, if the model watches.
+// Adds `keyed`. Also adds `alerts`, `collapsed` and `warm` to the reply, if the model watches.
 void report_pack_alerts(const struct report *report);
 // Adds `accepted`, and what the request asked for about its input.
 void report_pack(const struct report *report, const struct stream *stream);

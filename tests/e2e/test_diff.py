@@ -144,6 +144,7 @@ def test_the_window_and_the_order_of_rotated_files(tmp_path):
 @pytest.mark.parametrize("arguments, message", [
     (["log"], "good logs and then the bad one"),
     (["log", "absent"], "cannot read absent"),
+    (["/dev/null", "log"], "/dev/null is empty"),
     (["-", "-"], "only once"),
     (["--window", "1h", "log", "log"], "needs --at"),
     (["--at", "08:30", "--window", "30", "log"], "takes a duration"),

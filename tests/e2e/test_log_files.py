@@ -240,3 +240,10 @@ def test_learn_takes_a_log_as_train_does(tmp_path):
     run("learn", *model, "--tokens", "log", history)
     for source in model, ("--train", history):
         assert [alert["line"] for alert in novelties(*source, "--frozen", stdin=f"{rare}\n{ERRORS[1]}\n")] == [2]
+
+
+def test_merged_lines_are_numbered_and_counted_as_sed_does(tmp_path):
+    bar = f"{stamp(1400)} web shop[7]: order 1 placed\r{stamp(1400)} web shop[7]: order 2 placed"
+    paths = write(tmp_path / "a", usual("shop", range(1400)) + [bar, "", "", ERRORS[0]]), write(tmp_path / "b", usual("shop", [5]))
+    done = run("watch", *paths)
+    assert [row[:2] for row in table(done)] == [[str(paths[0]), "1404"]] and b"1405 lines" in done.stderr

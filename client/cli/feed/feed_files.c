@@ -82,12 +82,22 @@ static bool await_input(struct batches *batches)
     return ok;
 }
 
+// A signal cuts the input short, which is no fault of a compressed one.
+static bool fill(struct batches *batches)
+{
+    struct status cause;
+    if (reader_fill(&batches->reader, &cause) || caught)
+        return true;
+    batches->cli->status = cause;
+    return false;
+}
+
 static bool send_file(struct batches *batches)
 {
     struct cli *cli = batches->cli;
     struct input_reader *reader = &batches->reader;
     while (!reader->file.ended) {
-        bool ok = await_input(batches) && (caught || reader_fill(reader, &cli->status));
+        bool ok = await_input(batches) && (caught || fill(batches));
         if (ok && caught) {
             // Unsent text may end in mid-line, so it is dropped. The timeout is short, since the
             // signal may have been sent because the daemon hangs.

@@ -44,6 +44,8 @@ static bool feed_merged(struct cli *cli, const struct log_paths *logs, struct fe
     feed->merged = merged_logs_open(logs, merge, &cli->status);
     bool ok = feed->merged &&
               feed_files(cli, (const char *const *)logs->paths.items, logs->paths.count, feed);
+    if (feed->merged)
+        feed->lines = merged_logs_lines(feed->merged);
     if (ok && merged_logs_early(feed->merged))
         ok = CLI_FAIL(cli, "nothing was judged, since no line is as late as --since");
     else if (ok && merge.has_until && !feed->lines)

@@ -15,6 +15,7 @@ enum { IDLE_TICKS = 2 };
 struct member {
     struct log_file log;
     int64_t instant, first_instant; // of the event at hand and of the first; least if undated
+    uint64_t line, end;             // the first and last lines of its file that were written last
     unsigned idle_ticks;
     bool caught_up; // it has waited before
 };
@@ -28,6 +29,7 @@ struct merged_logs {
     ARRAY(struct member *) waiting; // the others that have not ended
     struct log_parser *parser;
     struct line_origins origins;
+    uint64_t lines; // of the files, up to the events that were written
     struct waiter waiter;
     bool early, blocked;
 };
@@ -114,14 +116,26 @@ static bool retry_waiting(struct merged_logs *merged, struct input_file *input,
     return true;
 }
 
-static void write_event(struct merged_logs *merged, const struct member *member, byte_array *text)
+// The merged text has no blank lines, and a line for each step of a progress bar.
+static void count_lines(struct merged_logs *merged, struct member *member, uint64_t count)
+{
+    uint64_t line = member->log.line, end = line + count - 1;
+    if (line < member->line) // it was rotated
+        member->end = 0;
+    merged->lines += end - MIN(member->end, end);
+    member->line = line;
+    member->end = MAX(member->end, end);
+}
+
+static void write_event(struct merged_logs *merged, struct member *member, byte_array *text)
 {
     const struct log_file *log = &member->log;
+    uint64_t count = text_count_lines(log->event.text, 0) + 1;
+    count_lines(merged, member, count);
     bytes_append(text, log->event.text);
     ARRAY_PUSH(*text, '\n');
     line_origins_add(&merged->origins,
-                     (struct line_origin){(size_t)(member - merged->members), log->line},
-                     text_count_lines(log->event.text, 0) + 1);
+                     (struct line_origin){(size_t)(member - merged->members), log->line}, count);
 }
 
 // Unless the logs are followed, one that waits may hold the earliest event.
@@ -232,6 +246,11 @@ bool merged_logs_next_part(struct merged_logs *merged, struct input_file *input)
     for (size_t i = 0; i < merged->count && !merged->options.follow; i++)
         input->size += merged->members[i].log.input.size;
     return true;
+}
+
+uint64_t merged_logs_lines(const struct merged_logs *merged)
+{
+    return merged->lines;
 }
 
 bool merged_logs_early(const struct merged_logs *merged)

@@ -23,6 +23,8 @@ void merged_logs_close(struct merged_logs *merged);
 
 // Opens the next part, if there is one. Close `input` before the next call.
 bool merged_logs_next_part(struct merged_logs *merged, struct input_file *input);
+// How many lines of the files have been read.
+uint64_t merged_logs_lines(const struct merged_logs *merged);
 // Whether the text of the last read, which is whole events, is from before `since`.
 bool merged_logs_early(const struct merged_logs *merged);
 // Turns a line of the part into one of a file, and returns that file's name. If the line is too old

@@ -202,6 +202,9 @@ bool comparison_read_logs(struct comparison *comparison, struct cli *cli,
             ARRAY_EXTEND(comparison->baselines, i + 1);
         if (!read_log(&reading, cli, logs + i, take_by_log))
             return false;
+        if (!reading.is_bad && !comparison->baselines.items[i].events)
+            return CLI_FAIL(cli, "%s is empty, so it cannot show what is normal",
+                            logs[i].paths.items[0]);
     }
     comparison->graphed = comparison->baselines.items[count - 2].period;
     return true;
