@@ -36,7 +36,7 @@ enum {
 #define MAX_VARIANCE 1e201
 // Multiplications in one request, about a minute's worth.
 #define MAX_WORK 1e12
-// Of following a `context` with an HMM, which keeps other requests waiting.
+// Of following a `context` with an HMM, which keeps the model's other requests waiting.
 #define MAX_CONTEXT_WORK 1e9
 // Runs times n-grams in one `forget`, which keeps the model's other requests waiting.
 #define MAX_FORGET_VISITS 3e8

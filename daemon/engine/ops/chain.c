@@ -113,6 +113,9 @@ static void copy_chain(struct task *task)
 
 static enum task_state analyse_copy(struct task *task)
 {
+    const struct matrix *matrix = ((struct chain_copy *)task->job)->matrix;
+    if (!task_reserve_scratch(task, chain_analysis_bytes(matrix)))
+        return TASK_DONE;
     return task_compute(task, INFINITY, analyse, NULL);
 }
 
@@ -124,6 +127,8 @@ enum task_state op_chain(struct task *task)
     task_job(task, sizeof(struct chain_copy), end_chain);
     if (!predictor->copy_chain)
         return REFUSE(task, BAD_REQUEST, "`chain` needs `using` to be `bigram` or `hmm`");
+    if (predictor->estimator && !task_reserve_scratch(task, chain_copy_bytes(task->model)))
+        return TASK_DONE;
     double ngrams = predictor->estimator ? (double)task->entry->figures.ngrams : 0;
     return task_run_exclusively(task, ngrams * WORK_PER_NGRAM, copy_chain, analyse_copy);
 }

@@ -6,6 +6,7 @@
 struct decoding {
     struct reading input;
     struct hmm_input hmm;
+    double work;
 };
 
 static void end_decoding(struct task *task)
@@ -69,7 +70,21 @@ static void find_paths(struct task *task)
     free(path);
 }
 
+static void gather_input(struct task *task)
+{
+    struct decoding *job = task->job;
+    struct hidden *hidden = task->model->hidden;
+    pack_uint(REPLY(task, "epoch"), hidden_epoch(hidden));
+    job->hmm =
+        hmm_input_new(hidden, &job->input.corpus, task_skips_unknown(task), job->work > SLICE_WORK);
+}
+
 static enum task_state decode(struct task *task)
+{
+    return task_compute(task, ((struct decoding *)task->job)->work, find_paths, NULL);
+}
+
+static enum task_state plan(struct task *task)
 {
     struct decoding *job = task->job;
     struct hidden *hidden = task->model->hidden;
@@ -83,9 +98,8 @@ static enum task_state decode(struct task *task)
                                       2 + 24 * posterior + 8 * best);
     if (!task_check_work(task, cost.work) || !task_reserve_scratch(task, cost.bytes))
         return TASK_DONE;
-    pack_uint(REPLY(task, "epoch"), hidden_epoch(hidden));
-    job->hmm = hmm_input_new(hidden, corpus, task_skips_unknown(task), cost.work > SLICE_WORK);
-    return task_compute(task, cost.work, find_paths, NULL);
+    job->work = cost.work;
+    return task_run_exclusively(task, task_lookup_work(task, corpus), gather_input, decode);
 }
 
 enum task_state op_decode(struct task *task)
@@ -94,5 +108,5 @@ enum task_state op_decode(struct task *task)
     if (!check_input(task, true) || !hidden_check(task->model->hidden, &task->status))
         return TASK_DONE;
     job->input = reading_of_input(task, true);
-    return reading_then(task, decode);
+    return reading_then(task, plan);
 }

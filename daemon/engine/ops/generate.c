@@ -2,6 +2,9 @@
 #include "daemon/engine/report.h"
 #include "daemon/engine/value_codec.h"
 
+// For a symbol of usual length, which is held as it is drawn, packed and joined.
+enum { BYTES_PER_DRAW = 64 };
+
 struct generation {
     struct reading prompt;
     struct outlook outlook;
@@ -72,18 +75,39 @@ static void pack_values(struct task *task)
     ARRAY_FREE(joined);
 }
 
+static void draw_slice(struct task *task)
+{
+    struct generation *job = task->job;
+    job->outlook.predictor->draw(&job->outlook, &job->draws,
+                                 (size_t)task->request.length - job->draws.sizes.count);
+}
+
+static task_step_fn go_on;
+
+// At another temperature than 1, or from an HMM, a draw may visit every symbol.
 static enum task_state draw(struct task *task)
+{
+    const struct predictor *predictor = ((struct generation *)task->job)->outlook.predictor;
+    double symbols = (double)task->entry->figures.vocabulary;
+    bool scans = predictor->hidden_states || task->request.temperature != 1;
+    double work = scans ? symbols * (double)MIN(task->request.length, 16384) : symbols;
+    return task_run_exclusively(task, work + task_query_work(task, predictor, 0), draw_slice,
+                                go_on);
+}
+
+static enum task_state go_on(struct task *task)
 {
     struct generation *job = task->job;
     const struct predictor *predictor = job->outlook.predictor;
     struct draws *draws = &job->draws;
     size_t length = (size_t)task->request.length;
-    predictor->draw(&job->outlook, draws, length - draws->sizes.count);
     if (draws->text.count > MAX_GENERATED_BYTES)
         return REFUSE(task, TOO_LARGE, "the symbols pass %d bytes: ask for a smaller `length`",
                       MAX_GENERATED_BYTES);
-    if (!draws->ended && draws->sizes.count < length)
+    if (!draws->ended && draws->sizes.count < length) {
+        task->step = draw;
         return TASK_AGAIN;
+    }
     pack_bool(REPLY(task, "ended"), draws->ended);
     if (predictor->hidden_states)
         pack_states(REPLY(task, "states"), hidden_states(task->model->hidden), draws->states.items,
@@ -94,11 +118,21 @@ static enum task_state draw(struct task *task)
 }
 
 // The whole prompt is kept for `join`, and its last sequence is the context.
-static enum task_state take_prompt(struct task *task)
+static void follow_prompt(struct task *task)
 {
     struct generation *job = task->job;
     outlook_after_corpus(&job->outlook, &job->prompt.corpus, &task->status);
-    return task_then(task, draw);
+}
+
+static enum task_state take_prompt(struct task *task)
+{
+    const struct generation *job = task->job;
+    const struct predictor *predictor = job->outlook.predictor;
+    if (!task_reserve_query(task, predictor, 0) ||
+        !task_reserve_scratch(task, (size_t)task->request.length * BYTES_PER_DRAW))
+        return TASK_DONE;
+    double work = predictor->seek ? task_context_work(task, &job->prompt.corpus) : 0;
+    return task_run_exclusively(task, work, follow_prompt, draw);
 }
 
 enum task_state op_generate(struct task *task)

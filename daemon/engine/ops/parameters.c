@@ -1,5 +1,5 @@
 #include "daemon/engine/hmm_codec.h"
-#include "daemon/engine/ops/handlers.h"
+#include "daemon/engine/ops/reading.h"
 #include "daemon/engine/transfer.h"
 
 enum { WORK_PER_NUMBER = 32, BYTES_PER_NUMBER = 32 };
@@ -7,6 +7,7 @@ enum { WORK_PER_NUMBER = 32, BYTES_PER_NUMBER = 32 };
 struct listing {
     struct named_hmm hmm;
     bool known_only;
+    double work;
 };
 
 static void end_listing(struct task *task)
@@ -20,6 +21,21 @@ static void pack_hmm(struct task *task)
     hmm_pack(&job->hmm, job->known_only, REPLY(task, "hmm"));
 }
 
+static void copy_hmm(struct task *task)
+{
+    struct listing *job = task->job;
+    struct hidden *hidden = task->model->hidden;
+    job->hmm = hidden_copy(hidden);
+    job->known_only = hidden->kind->open_alphabet;
+    pack_uint(REPLY(task, "epoch"), hidden_epoch(hidden));
+}
+
+static enum task_state list(struct task *task)
+{
+    task->detached = true;
+    return task_compute(task, ((struct listing *)task->job)->work, pack_hmm, transfer_large_reply);
+}
+
 enum task_state op_parameters(struct task *task)
 {
     struct hidden *hidden = task->model->hidden;
@@ -30,8 +46,6 @@ enum task_state op_parameters(struct task *task)
     size_t numbers = states * (states + symbols + 2 * (size_t)model_format(task->model).width);
     if (!task_reserve_scratch(task, numbers * BYTES_PER_NUMBER))
         return TASK_DONE;
-    *job = (struct listing){hidden_copy(hidden), hidden->kind->open_alphabet};
-    pack_uint(REPLY(task, "epoch"), hidden_epoch(hidden));
-    task->detached = true;
-    return task_compute(task, (double)numbers * WORK_PER_NUMBER, pack_hmm, transfer_large_reply);
+    job->work = (double)numbers * WORK_PER_NUMBER;
+    return task_run_exclusively(task, job->work, copy_hmm, list);
 }

@@ -208,19 +208,29 @@ static enum task_state forecast(struct task *task)
     return task_compute(task, cost * SPARSE_WORK, run_forecast, NULL);
 }
 
+static bool reserve_forecast(struct task *task, const struct predictor *predictor)
+{
+    return predictor->hidden_states ? task_reserve_hmm_copy(task)
+                                    : task_reserve_scratch(task, chain_copy_bytes(task->model));
+}
+
 static enum task_state predict(struct task *task)
 {
     const struct request *request = &task->request;
     const struct predictor *predictor = ((struct prediction *)task->job)->outlook.predictor;
     const struct model_figures *figures = &task->entry->figures;
     double work = task_query_work(task, predictor, (size_t)request->k);
+    if (predictor->seek)
+        work += task_context_work(task, &((struct prediction *)task->job)->context.corpus);
     struct status ignored;
     if (!task_reserve_query(task, predictor, (size_t)request->k))
         return TASK_DONE;
     // A model that has no chain yet predicts the same for every step.
     if (request->start || (request->steps > 1 && predictor->check_chain(task->model, &ignored)))
-        return task_run_exclusively(task, work + (double)figures->ngrams * WORK_PER_NGRAM,
-                                    begin_forecast, forecast);
+        return !reserve_forecast(task, predictor)
+                   ? TASK_DONE
+                   : task_run_exclusively(task, work + (double)figures->ngrams * WORK_PER_NGRAM,
+                                          begin_forecast, forecast);
     return task_run_exclusively(task, work, predict_now, NULL);
 }
 

@@ -119,16 +119,41 @@ struct outlook task_outlook(const struct task *task, const struct predictor *pre
 double task_query_work(const struct task *task, const struct predictor *predictor, size_t k)
 {
     enum { WORK_PER_EMISSION = 16 };
-    const struct hidden *hidden = task->model->hidden;
     double results = (double)MIN(k, task->entry->figures.vocabulary);
-    double states = predictor->hidden_states ? hidden_state_count(hidden) : 0;
-    double symbols = states > 0 ? vocab_limit(hidden_symbols(hidden)) : 0;
-    return results * WORK_PER_RESULT + states * (states + symbols) * WORK_PER_EMISSION;
+    double table = predictor->hidden_states ? (double)hidden_table_size(task->model->hidden) : 0;
+    return results * WORK_PER_RESULT + table * WORK_PER_EMISSION;
 }
 
 bool task_reserve_query(struct task *task, const struct predictor *predictor, size_t k)
 {
-    (void)predictor;
     enum { BYTES_PER_RESULT = 160 };
-    return task_reserve_scratch(task, MIN(k, vocab_count(task->model->vocab)) * BYTES_PER_RESULT);
+    size_t table = predictor->hidden_states ? hidden_table_growth(task->model->hidden) : 0;
+    return task_reserve_scratch(task,
+                                table + MIN(k, vocab_count(task->model->vocab)) * BYTES_PER_RESULT);
+}
+
+bool task_reserve_hmm_copy(struct task *task)
+{
+    const struct hidden *hidden = task->model->hidden;
+    return task_reserve_scratch(task, hidden_table_growth(hidden) +
+                                          hidden_table_size(hidden) * sizeof(double) +
+                                          vocab_bytes(hidden_symbols(hidden)));
+}
+
+double task_lookup_work(const struct task *task, const struct corpus *corpus)
+{
+    enum {
+        WORK_PER_SYMBOL = 1000,
+        WORK_PER_STATE = 32,
+        WORK_PER_PLACE = 2,
+        WORK_PER_TRANSITION = 32
+    };
+    double states = hidden_state_count(task->model->hidden);
+    return corpus_distinct(corpus) * (WORK_PER_SYMBOL + states * WORK_PER_STATE) +
+           (double)corpus->ids.count * WORK_PER_PLACE + states * states * WORK_PER_TRANSITION;
+}
+
+double task_context_work(const struct task *task, const struct corpus *corpus)
+{
+    return task_lookup_work(task, corpus) + hmm_input_cost(task->model->hidden, corpus, 1, 0).work;
 }

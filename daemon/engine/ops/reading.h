@@ -43,6 +43,12 @@ bool check_predictor(struct task *task, const struct predictor *predictor);
 double task_query_work(const struct task *task, const struct predictor *predictor, size_t k);
 // Sets aside the memory for that, and for the reply.
 bool task_reserve_query(struct task *task, const struct predictor *predictor, size_t k);
+// Sets aside the memory for `hidden_copy`.
+bool task_reserve_hmm_copy(struct task *task);
+// What it costs to find the symbols of a corpus in the model, with their emissions.
+double task_lookup_work(const struct task *task, const struct corpus *corpus);
+// The same, and to follow it with the HMM.
+double task_context_work(const struct task *task, const struct corpus *corpus);
 // By the request or by the model.
 bool task_skips_unknown(const struct task *task);
 // At the start of a sequence.

@@ -4,6 +4,7 @@ struct score {
     struct reading input;
     const struct predictor *predictor;
     struct scoring scoring;
+    double work;
     bool done;
 };
 
@@ -28,22 +29,33 @@ static enum task_state score_slices(struct task *task)
     return ((struct score *)task->job)->done ? TASK_DONE : TASK_AGAIN;
 }
 
+static void begin_scoring(struct task *task)
+{
+    struct score *job = task->job;
+    job->scoring = (struct scoring){&job->input.corpus, task->request.end,
+                                    .skip_unknown = task_skips_unknown(task)};
+    pack_uint(REPLY(task, "unknown"),
+              scoring_begin(job->predictor, &job->scoring, task->model, job->work > SLICE_WORK));
+}
+
 static enum task_state score(struct task *task)
+{
+    double work = ((struct score *)task->job)->work;
+    return work > SLICE_WORK ? task_compute(task, work, score_step, NULL)
+                             : task_then(task, score_slices);
+}
+
+static enum task_state plan(struct task *task)
 {
     struct score *job = task->job;
     const struct predictor *predictor = job->predictor;
     const struct corpus *corpus = &job->input.corpus;
     struct cost cost =
         predictor->score_cost ? predictor->score_cost(task->model, corpus) : (struct cost){0};
+    job->work = cost.work;
     if (!task_check_work(task, cost.work) || !task_reserve_scratch(task, cost.bytes))
         return TASK_DONE;
-    bool leaves_loop = cost.work > SLICE_WORK;
-    job->scoring =
-        (struct scoring){corpus, task->request.end, .skip_unknown = task_skips_unknown(task)};
-    pack_uint(REPLY(task, "unknown"),
-              scoring_begin(predictor, &job->scoring, task->model, leaves_loop));
-    return leaves_loop ? task_compute(task, cost.work, score_step, NULL)
-                       : task_then(task, score_slices);
+    return task_run_exclusively(task, task_lookup_work(task, corpus), begin_scoring, score);
 }
 
 enum task_state op_score(struct task *task)
@@ -53,5 +65,5 @@ enum task_state op_score(struct task *task)
     if (!check_input(task, true) || !check_predictor(task, job->predictor))
         return TASK_DONE;
     job->input = reading_of_input(task, job->predictor->hidden_states);
-    return reading_then(task, score);
+    return reading_then(task, plan);
 }

@@ -76,6 +76,16 @@ static uint32_t find_members(const struct matrix *matrix, uint32_t *members, uin
     return count;
 }
 
+size_t chain_analysis_bytes(const struct matrix *matrix)
+{
+    enum { VECTORS = 48, SPARSE_COPIES = 3, DENSE_WORKSPACES = 4 };
+    size_t size = matrix->size, dense = MIN(size, effort_for(matrix).dense_states);
+    size_t square = dense * dense * sizeof(double);
+    size_t powers = dense == size ? MIN(MIXING_SQUARES_BYTES, 64 * square) : 0;
+    return SPARSE_COPIES * matrix->row_start[size] * (sizeof *matrix->column + sizeof *matrix->p) +
+           VECTORS * size * sizeof(double) + DENSE_WORKSPACES * square + powers;
+}
+
 struct analysis chain_analyse(const struct matrix *matrix)
 {
     uint32_t *members = mem_new(2 * (size_t)matrix->size, sizeof *members);

@@ -18,4 +18,6 @@ struct analysis {
 };
 
 // The chain must have a state. Safe on any thread.
+// The most memory that the next function takes.
+size_t chain_analysis_bytes(const struct matrix *matrix);
 struct analysis chain_analyse(const struct matrix *matrix);

@@ -122,6 +122,29 @@ static bool power_is_mixed(const double *power, const double *stationary, size_t
     return true;
 }
 
+// Sets `squares[bit]` from the one before it, and frees the one that is too far back to keep.
+static void square(const struct matrix *matrix, double **squares, int bit)
+{
+    size_t size = matrix->size,
+           kept = MAX(2, MIXING_SQUARES_BYTES / (size * size * sizeof(double)));
+    squares[bit] =
+        bit ? dense_multiply(squares[bit - 1], squares[bit - 1], size) : dense_from_matrix(matrix);
+    if ((size_t)bit >= kept) {
+        free(squares[(size_t)bit - kept]);
+        squares[(size_t)bit - kept] = NULL;
+    }
+}
+
+// Takes P to the power of 2^bit, working it out again if it was not kept.
+static double *take_square(const struct matrix *matrix, double **squares, int bit)
+{
+    for (int next = squares[bit] ? bit + 1 : 0; next <= bit; next++)
+        square(matrix, squares, next);
+    double *taken = squares[bit];
+    squares[bit] = NULL;
+    return taken;
+}
+
 // Squares P until it has mixed, then finds the last power that has not, a bit at a time.
 static bool mixing_by_squaring(const struct matrix *matrix, const double *stationary, int64_t *time)
 {
@@ -129,15 +152,16 @@ static bool mixing_by_squaring(const struct matrix *matrix, const double *statio
     double *squares[MAX_DOUBLINGS + 1] = {dense_from_matrix(matrix)};
     int top = 0;
     for (; top < MAX_DOUBLINGS && !power_is_mixed(squares[top], stationary, size); top++)
-        squares[top + 1] = dense_multiply(squares[top], squares[top], size);
+        square(matrix, squares, top + 1);
     free(squares[top]);
     *time = top ? ((int64_t)1 << (top - 1)) + 1 : 1;
-    double *unmixed = top ? squares[top - 1] : NULL;
+    double *unmixed = top ? take_square(matrix, squares, top - 1) : NULL;
     for (int bit = top - 2; bit >= 0; bit--) {
-        double *later = dense_multiply(unmixed, squares[bit], size);
+        double *factor = take_square(matrix, squares, bit);
+        double *later = dense_multiply(unmixed, factor, size);
         bool mixed = power_is_mixed(later, stationary, size);
         free(mixed ? later : unmixed);
-        free(squares[bit]);
+        free(factor);
         unmixed = mixed ? unmixed : later;
         *time += (int64_t)!mixed << bit;
     }

@@ -5,6 +5,9 @@
 #include "daemon/math/chain/effort.h"
 #include "daemon/math/chain/matrix.h"
 
+// The most that is kept of the powers of a dense matrix.
+enum { MIXING_SQUARES_BYTES = 64 << 20 };
+
 // For a chain with one closed class, which is aperiodic. Returns false if it is only an estimate:
 // the slowest of the starts tried, carried on at the rate `lambda2` if even one took too long.
 bool mixing_find(const struct matrix *matrix, const double *stationary, double lambda2,

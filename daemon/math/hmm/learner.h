@@ -32,6 +32,7 @@ const struct hmm *learner_chain(struct learner *learner);
 void learner_emission(struct learner *learner, symbol_id id, double *row);
 // The same as one table, with zeros for numbers not learned. Kept until the next change.
 const struct hmm_table *learner_table(struct learner *learner);
+bool learner_has_table(const struct learner *learner);
 bool learner_knows(const struct learner *learner, symbol_id id);
 // Rises whenever the states may have changed their meaning.
 uint64_t learner_epoch(const struct learner *learner);

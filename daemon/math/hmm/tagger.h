@@ -37,6 +37,8 @@ const struct hmm *tagger_chain(struct tagger *tagger);
 // Fills a row with P(symbol | state), for any symbol.
 void tagger_emission(struct tagger *tagger, struct span symbol, double *row);
 const struct hmm_table *tagger_table(struct tagger *tagger);
+// Whether that is made already.
+bool tagger_has_table(const struct tagger *tagger);
 
 void tagger_forget(struct tagger *tagger, struct span symbol);
 // Drops the symbols that hold the secret. A state whose name does is renamed `?` and a number.

@@ -28,6 +28,18 @@ bool hidden_check_learned(struct hidden *hidden, struct status *status)
                 hidden->format ? "numbers" : "symbols");
 }
 
+size_t hidden_table_size(const struct hidden *hidden)
+{
+    uint32_t states = hidden_state_count(hidden);
+    return states ? hmm_stride(states) * ((size_t)states + vocab_limit(hidden_symbols(hidden))) : 0;
+}
+
+size_t hidden_table_growth(const struct hidden *hidden)
+{
+    bool at_hand = !hidden->kind->has_table || hidden->kind->has_table(hidden);
+    return at_hand ? 0 : hidden_table_size(hidden) * sizeof(double);
+}
+
 struct named_hmm hidden_copy(struct hidden *hidden)
 {
     return (struct named_hmm){hmm_table_copy(hidden_table(hidden)),

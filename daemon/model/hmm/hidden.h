@@ -36,6 +36,8 @@ struct hidden_kind {
     void (*emission)(struct hidden *hidden, struct span symbol, double *row);
 
     // The rest may be NULL.
+    // Whether `table` is at hand, for a kind that makes it after each change.
+    bool (*has_table)(const struct hidden *hidden);
     // Whether it has learned this one of its `symbols`.
     bool (*knows)(const struct hidden *hidden, symbol_id id);
     // How often learning has changed the meaning of its states.
@@ -90,6 +92,9 @@ static inline const struct hmm_table *hidden_table(struct hidden *hidden)
 bool hidden_has_format(struct hidden *hidden);
 // Whether it has learned enough to have parameters.
 bool hidden_check_learned(struct hidden *hidden, struct status *status);
+// The numbers in its table, and the bytes that `hidden_table` would allocate now.
+size_t hidden_table_size(const struct hidden *hidden);
+size_t hidden_table_growth(const struct hidden *hidden);
 struct named_hmm hidden_copy(struct hidden *hidden);
 bool hidden_knows(const struct hidden *hidden, struct span symbol);
 // The evidence of a corpus. It borrows from the corpus; `evidence_free` frees the rest.

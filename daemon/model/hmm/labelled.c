@@ -46,6 +46,11 @@ static const struct hmm_table *table(struct hidden *hidden)
     return tagger_table(tagger_of(hidden));
 }
 
+static bool has_table(const struct hidden *hidden)
+{
+    return tagger_has_table(tagger_of(hidden));
+}
+
 static void emission(struct hidden *hidden, struct span symbol, double *row)
 {
     tagger_emission(tagger_of(hidden), symbol, row);
@@ -144,6 +149,7 @@ const struct hidden_kind labelled_hmm = {
     .symbols = symbols,
     .chain = chain,
     .table = table,
+    .has_table = has_table,
     .emission = emission,
     .learn_labels = learn_labels,
     .forget = forget,

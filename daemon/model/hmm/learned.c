@@ -56,6 +56,11 @@ static const struct hmm_table *table(struct hidden *hidden)
     return learner_table(learner_of(hidden));
 }
 
+static bool has_table(const struct hidden *hidden)
+{
+    return learner_has_table(learner_of(hidden));
+}
+
 static void emission(struct hidden *hidden, struct span symbol, double *row)
 {
     learner_emission(learner_of(hidden), vocab_find(symbols(hidden), symbol), row);
@@ -172,6 +177,7 @@ const struct hidden_kind learned_hmm = {
     .symbols = symbols,
     .chain = chain,
     .table = table,
+    .has_table = has_table,
     .emission = emission,
     .knows = knows,
     .epoch = epoch,

@@ -115,6 +115,12 @@ void draws_free(struct draws *draws)
     ARRAY_FREE(draws->states);
 }
 
+size_t chain_copy_bytes(const struct model *model)
+{
+    return counts_ngrams(model->counts) * (sizeof(uint32_t) + sizeof(double)) +
+           4 * sizeof(double) * vocab_limit(model->vocab) + vocab_bytes(model->vocab);
+}
+
 void chain_copy_free(struct chain_copy *chain)
 {
     matrix_free(chain->matrix);

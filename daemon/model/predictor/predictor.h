@@ -119,5 +119,7 @@ double log_product(const double *probs, size_t count);
 
 void draws_keep(struct draws *draws, struct span symbol);
 void draws_free(struct draws *draws);
+// The most that a copy of the bigram chain takes, with two distributions over it.
+size_t chain_copy_bytes(const struct model *model);
 void chain_copy_free(struct chain_copy *chain);
 void forecast_free(struct forecast *forecast);

@@ -101,6 +101,10 @@ static enum task_state reserve_memory(struct task *task, struct stream *stream)
         return fade_then(task, admit_after_fading);
     if (!(needs_room(task, stream) ? task_reserve_growth : task_reserve_scratch)(task, growth))
         return TASK_DONE;
+    const struct observation *job = task->job;
+    if (GIVEN(&task->request, predict) &&
+        !task_reserve_query(task, job->predictor, (size_t)task->request.predict))
+        return TASK_DONE;
     return observation_begin(task, stream);
 }
 

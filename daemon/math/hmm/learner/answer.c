@@ -60,6 +60,11 @@ const struct hmm_table *learner_table(struct learner *learner)
     return answer->table = table;
 }
 
+bool learner_has_table(const struct learner *learner)
+{
+    return learner->answer && learner->answer->table;
+}
+
 bool learner_knows(const struct learner *learner, symbol_id id)
 {
     return alphabet_has(&learner->alphabet, id);

@@ -194,6 +194,11 @@ const struct hmm_table *tagger_table(struct tagger *tagger)
     return tagger->table = table;
 }
 
+bool tagger_has_table(const struct tagger *tagger)
+{
+    return tagger->table;
+}
+
 // Once the questions since the last change have cost as much as a table would, a table that is not
 // large answers them, with the same numbers.
 void tagger_emission(struct tagger *tagger, struct span symbol, double *row)
