@@ -157,7 +157,7 @@ void cli_put_context(struct cli *cli)
     if (!options->operand_count)
         return;
     if (cli->tokens == TOKENS_LINES || cli->tokens == TOKENS_LOG || cli->tokens == TOKENS_NUMBERS ||
-        cli->reads_table) {
+        cli->reads_table || cli->whole_operands) {
         nextsym_put_strings(cli->client, "context", (const char *const *)options->operands,
                             options->operand_count);
         return;

@@ -25,6 +25,7 @@ struct cli {
     enum hmm_kind hmm;
 
     bool model_looked_up, model_exists;
+    bool whole_operands; // each is one symbol, whatever the tokenizer would make of it
     unsigned streams_made;
     bool column_ruled_out; // so input is no longer checked for one symbol on each line
     bool begin_failed;     // a request could not be begun, and `status` says why

@@ -43,6 +43,20 @@ bool model_check_filled(struct cli *cli)
                     cli->command->name);
 }
 
+bool model_check_operands(struct cli *cli)
+{
+    if (!model_open(cli))
+        return false;
+    for (size_t i = 0; cli->tokens == TOKENS_SYMBOLS && i < cli->options.operand_count; i++) {
+        if (!strchr(cli->options.operands[i], ' '))
+            continue;
+        nextsym_begin(cli->client, "counts", cli->model);
+        nextsym_put_string(cli->client, "symbol", cli->options.operands[i]);
+        cli->whole_operands |= nextsym_int(nextsym_get(nextsym_call(cli->client), "count")) > 0;
+    }
+    return true;
+}
+
 struct map *cli_begin(struct cli *cli, enum op op)
 {
     if (!op_param(op, span_of("model")) || model_open(cli))

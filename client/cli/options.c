@@ -119,6 +119,8 @@ void options_free(struct options *options)
 
 bool choice_negatable(const struct choice *choice)
 {
+    if (choice->spec.negatable)
+        return true;
     return choice->spec.type == TYPE_BOOL && choice->param &&
            (choice->param->need == NEED_OPTIONAL || choice->param->fallback != 0);
 }

@@ -22,6 +22,7 @@ struct option_spec {
     double least, most;
     const char *help;
     char letter;
+    bool negatable; // it is a flag of the command's own that may be on by default
 };
 
 // A field of an op, which `cli_begin` puts into that op's requests. Its type, range and help come

@@ -94,6 +94,7 @@ enum field_type {
     X(sequences, ARRAY, 0, 0)                                                                      \
     X(iterations, INT, 1, MAX_ITERATIONS)                                                          \
     X(tolerance, REAL, 0, 1e9)                                                                     \
+    X(restart, BOOL, 0, 0)                                                                         \
     X(edges, INT, 0, MAX_RESULTS)                                                                  \
     X(format, CHOICE, 0, 0)                                                                        \
     X(data, TEXT, 0, MAX_TRANSFER_BYTES)                                                           \

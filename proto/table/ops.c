@@ -247,13 +247,17 @@ const struct op_spec op_specs[OP_COUNT] = {
         .query = true},
 
     [OP_chain] = {"chain", "Analyse the bigram chain, or the hidden one.",
-        "`size`; `stationary`: `[{symbol, p}]`; `unique`; `closed_classes`; `period`; `lambda2`; "
+        "`size`; `restart`, as it was used; `stationary`: `[{symbol, p}]`; `unique`; `closed_classes`; `period`; `lambda2`; "
         "`mixing_time` (nil if never); `entropy_rate`, in bits; `estimated`, the names of those "
-        "figures that are estimates; `edges`: `[{from, to, p}]`.", PARAMS(
+        "figures that are estimates; `edges`: `[{from, to, p, count}]`; and with them `borders`: "
+        "`[{symbol, start, end, count, starts, ends}]`, the probability and the count of starting "
+        "and of ending with each symbol. A hidden chain has no counts.", PARAMS(
         MODEL,
         DEFAULT(k, 20, "How many of the likeliest symbols."),
         DEFAULT(using, USING_BIGRAM, "`bigram`, or `hmm` for the hidden chain."),
-        DEFAULT(edges, 0, "How many of the most travelled transitions among those symbols.")),
+        OPTIONAL(restart, "An ending leads back to the start: true once more than one sequence "
+                          "has ended, and for an HMM with `end`."),
+        DEFAULT(edges, 0, "How many of the most travelled steps among those symbols.")),
         .query = true},
 
     [OP_export] = {"export", "Give a whole model, without its streams and producers.",

@@ -37,9 +37,7 @@ def mixing_time(matrix, stationary):
     return time
 
 
-def check(client, counts):
-    symbols, shares, matrix = learn(client, counts)
-    reply = client.chain(model="m", k=len(symbols))
+def check_figures(reply, symbols, shares, matrix):
     stationary, values = limit(shares, matrix), np.linalg.eigvals(matrix)
     served = {each["symbol"]: each["p"] for each in reply["stationary"]}
     assert [served.get(symbol, 0) for symbol in symbols] == approx(stationary, abs=1e-10)
@@ -51,6 +49,12 @@ def check(client, counts):
     mixes = lambda2 < 1 - 1e-9
     assert reply["mixing_time"] == (mixing_time(matrix, stationary) if mixes else None)
     assert reply["estimated"] == []
+
+
+def check(client, counts):
+    symbols, shares, matrix = learn(client, counts)
+    reply = client.chain(model="m", k=len(symbols), restart=False)
+    check_figures(reply, symbols, shares, matrix)
     later = client.ranking("m", context=symbols[:1], steps=100_003)
     expected = np.linalg.matrix_power(matrix, 100_003)[0]
     assert [later.get(symbol, 0) for symbol in symbols] == approx(expected, abs=1e-9)
@@ -85,11 +89,62 @@ def test_a_large_chain_has_the_limit_of_its_own_text(client):
         assert each["p"] == approx(np.mean(tour == int(each["symbol"])), abs=1e-11)
 
 
+@pytest.mark.parametrize("size, longest", [(2, 1), (4, 3), (9, 12), (240, 30)])
+def test_an_ending_leads_back_to_the_start(client, size, longest):
+    rng = np.random.default_rng(size)
+    sequences = [rng.integers(0, 3, rng.integers(1, longest + 1)).cumsum() * 7 % size
+                 + rng.integers(size) for _ in range(20 * size)]
+    sequences = [each % size for each in sequences]
+    client.create(model="m", states=0)
+    client.observe(model="m", text="\n".join(" ".join(map(str, each)) for each in sequences))
+    steps, start, end = np.zeros((size, size)), np.zeros(size), np.zeros(size)
+    for each in sequences:
+        np.add.at(steps, (each[:-1], each[1:]), 1)
+        start[each[0]] += 1 / len(sequences)
+        end[each[-1]] += 1
+    totals = steps.sum(1) + end
+    reply = client.chain(model="m", k=size)
+    assert reply["restart"]
+    check_figures(reply, list(map(str, range(size))), totals / totals.sum(),
+                  (steps + np.outer(end, start)) / totals[:, None])
+
+
+def test_only_ended_sequences_make_restart_the_default(client):
+    client.create(model="m")
+    client.observe(model="m", text="a b b")
+    client.observe(model="m", stream="s", symbols=["a", "b"])
+    assert not client.chain(model="m")["restart"]
+    client.observe(model="m", stream="s", end=True)
+    assert client.chain(model="m")["restart"]
+
+
+@pytest.mark.parametrize("restart, share", [({}, 5 / 9), ({"restart": False}, 0)])
+def test_a_hidden_chain_restarts_unless_told_not_to(client, restart, share):
+    client.create(model="m", hmm={"states": ["x", "y"], "symbols": ["a"], "start": [1, 0],
+                                  "transition": [[.6, .4], [0, .5]], "end": [0, .5],
+                                  "emission": [[1], [1]]})
+    found = client.chain(model="m", using="hmm", **restart)["stationary"]
+    assert sum(each["p"] for each in found if each["symbol"] == "x") == approx(share)
+
+
+def test_the_graph_is_a_process_map():
+    graph = run("chain", "--dot", "--train", "-", stdin="open fix end\nopen end\nopen fix fix\n")
+    drawn = json.loads(subprocess.run(["dot", "-Tjson0"], input=graph.stdout, check=True,
+                                      capture_output=True).stdout)
+    names = [f"<{node['name']}>" if node["name"].isalpha() else node["label"].split("\\n")[0]
+             for node in drawn["objects"]]
+    assert {(names[edge["tail"]], names[edge["head"]]): int(edge["label"].split("\\n")[0])
+            for edge in drawn["edges"]} == {
+        ("<start>", "open"): 3, ("open", "fix"): 2, ("open", "end"): 1, ("fix", "fix"): 1,
+        ("fix", "end"): 1, ("fix", "<end>"): 1, ("end", "<end>"): 2}
+
+
 def test_the_command_prints_figures_and_then_the_limit(tmp_path):
     (tmp_path / "text").write_text("a b a c a b a c a\n")
     assert table(run("chain", "--train", tmp_path / "text", "-k", 1)) == [
         ["size", "3"], ["unique", "true"], ["closed_classes", "1"], ["period", "2"],
-        ["lambda2", "1"], ["mixing_time", "never"], ["entropy_rate", "0.5"], ["a", "0.5"]]
+        ["lambda2", "1"], ["mixing_time", "never"], ["entropy_rate", "0.5"],
+        ["restart", "false"], ["a", "0.5"]]
 
 
 def test_a_given_hmm_alone_means_its_hidden_chain():

@@ -236,3 +236,27 @@ def test_vectors_are_decoded_by_key(file, more):
     assert [row[0] + " " + row[-1 - 2 * len(more)] for row in table(done)] == [
         "x low", "x low", "y high", "y low"]
     assert [row[1:3] for row in table(done)] == [["1", "0"], ["", ""], ["", "91"], ["0.5", "1"]]
+
+
+def test_the_end_is_ranked_for_a_table(file):
+    reading = ["--train", file("u,e\n" + "".join(f"{u},a b\n{u},c\n" for u in range(9)) + "0,d\n"),
+               "--key-field", "u", "--symbol-field", "e"]
+    assert [row[0] for row in table(run("predict", *reading, "a b", "c"))[:2]] == ["<end>", "d"]
+    assert table(run("predict", *reading, "--no-with-end", "a b", "c"))[0][0] == "d"
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_a_key_stays_open_in_a_stream(client, service, file, piped):
+    rows = sorted(clicks(), key=lambda row: row[2])
+    model = ["-m", "m", "--connect", service.endpoint]
+    for part in rows[:390], rows[390:]:
+        run("learn", *model, "--stream", "web", *COLUMNS, "-" if piped else file(saved(part)),
+            stdin=saved(part))
+    ask = ["predict", *model, "--with-end"]
+    for user, pages in list(journeys(rows).items())[:6]:
+        found = table(run(*ask, "--stream", "web", "--sequence", user))
+        assert found == table(run(*ask, *pages))
+    assert client.predict(model="m", context=["home"])["end"] < .05
+    assert b'no stream "wbe"' in run(*ask, "--stream", "wbe", status=2).stderr
+    run("learn", *model, "--stream", "web", "--end")
+    assert b"no open sequence" in run(*ask, "--stream", "web", "--sequence", "u1", status=2).stderr

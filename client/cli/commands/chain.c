@@ -12,7 +12,7 @@ static bool is_estimate(const nextsym_value *reply, const char *figure)
 static void print_figures(struct output *out, const nextsym_value *reply)
 {
     static const char *const figures[] = {"size",    "unique",      "closed_classes", "period",
-                                          "lambda2", "mixing_time", "entropy_rate"};
+                                          "lambda2", "mixing_time", "entropy_rate",   "restart"};
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         const nextsym_value *value = nextsym_get(reply, figures[i]);
         row_text(out, "name", span_of(figures[i]));
@@ -34,7 +34,10 @@ static void print_rows(struct output *out, const nextsym_value *rows, bool estim
     output_new_table(out);
     VALUE_EACH(row, rows)
     {
-        row_entries(out, row);
+        for (size_t i = 0; i < nextsym_size(row); i++)
+            if (strcmp(nextsym_text(nextsym_key_at(row, i)), "count") != 0 ||
+                output_is_terminal(out))
+                row_value(out, nextsym_text(nextsym_key_at(row, i)), nextsym_at(row, i));
         if (estimates)
             row_text(out, "note", span_of("estimate"));
         row_end(out);
@@ -57,7 +60,7 @@ static bool run(struct cli *cli)
     if (!reply)
         return false;
     if (dot) {
-        dot_draw(cli->out, reply);
+        dot_draw(cli->out, reply, (size_t)option_number(&cli->options, "edges", 0));
     } else if (output_is_json(cli->out)) {
         output_entries(cli->out, reply, NULL);
     } else {
@@ -84,8 +87,9 @@ const struct command command_chain = {
     .example = "nextsym chain --train book.txt --tokens chars\n"
                "nextsym chain -m weather --using hmm --dot | dot -Tsvg > weather.svg",
     .reach = REACH_READS,
-    .options =
-        OPTIONS(FIELD_OPTION(chain, k), FIELD_OPTION(chain, using), FIELD_OPTION(chain, edges),
-                FLAG_OPTION("dot", "Print a graph for Graphviz, of 40 --edges by default.")),
+    .options = OPTIONS(FIELD_OPTION(chain, k), FIELD_OPTION(chain, using),
+                       FIELD_OPTION(chain, restart), FIELD_OPTION(chain, edges),
+                       FLAG_OPTION("dot", "Print a graph for Graphviz, with the start, the end and "
+                                          "counts. It has 40 --edges by default.")),
     .run = run,
 };

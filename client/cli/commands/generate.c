@@ -67,7 +67,7 @@ static bool draw(struct cli *cli, uint64_t index, bool several)
 static bool run(struct cli *cli)
 {
     uint64_t count = (uint64_t)option_number(&cli->options, "count", 1);
-    bool ok = model_check_filled(cli);
+    bool ok = model_check_filled(cli) && model_check_operands(cli);
     for (uint64_t i = 0; ok && i < count; i++)
         ok = draw(cli, i, count > 1);
     return ok;

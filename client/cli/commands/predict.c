@@ -46,26 +46,54 @@ static void print_expected(struct output *out, const nextsym_value *reply)
     }
 }
 
+static void print_end(struct output *out, double p)
+{
+    row_style(out, STYLE_DIM);
+    row_text(out, "symbol", span_of("<end>"));
+    row_real(out, "p", p);
+    row_end(out);
+}
+
+// The end takes its place among the symbols, and comes last if it is less likely than all of them.
+static void print_ranking(struct cli *cli, const nextsym_value *reply)
+{
+    struct output *out = cli->out;
+    bool usual =
+        (cli->reads_table || output_is_terminal(out)) && !option_given(&cli->options, "prefix");
+    double end = nextsym_real(nextsym_get(reply, "end"));
+    bool owes_end = option_number(&cli->options, "with-end", usual) != 0 && end > 0;
+    VALUE_EACH(prediction, nextsym_get(reply, "predictions"))
+    {
+        if (owes_end && end > nextsym_real(nextsym_get(prediction, "p"))) {
+            print_end(out, end);
+            owes_end = false;
+        }
+        row_style(out, STYLE_BOLD);
+        row_entries(out, prediction);
+        row_end(out);
+    }
+    if (owes_end)
+        print_end(out, end);
+    print_remainder(out, reply, "unknown", "(a new symbol)");
+}
+
 static bool run(struct cli *cli)
 {
-    if (!model_check_filled(cli))
+    if (!model_check_filled(cli) || !model_check_operands(cli))
         return false;
     struct map *request = cli_begin(cli, OP_predict);
     const struct choice *start = option_find(&cli->options, "start");
     cli_put_context(cli);
     const nextsym_value *reply = !start || put_start(cli, start, request) ? cli_call(cli) : NULL;
-    if (nextsym_get(reply, "mean")) {
+    if (nextsym_bool(nextsym_get(reply, "new_stream")))
+        return CLI_FAIL(cli,
+                        "the model has no stream %s; `nextsym learn --stream` opens one, which "
+                        "lasts for a day without input",
+                        quote(span_of(option_text(&cli->options, "stream"))).text);
+    if (nextsym_get(reply, "mean"))
         print_expected(cli->out, reply);
-        return true;
-    }
-    VALUE_EACH(prediction, nextsym_get(reply, "predictions"))
-    {
-        row_style(cli->out, STYLE_BOLD);
-        row_entries(cli->out, prediction);
-        row_end(cli->out);
-    }
-    print_remainder(cli->out, reply, "end", "(the end)");
-    print_remainder(cli->out, reply, "unknown", "(a new symbol)");
+    else
+        print_ranking(cli, reply);
     return reply;
 }
 
@@ -83,7 +111,11 @@ const struct command command_predict = {
                        {.name = "context",
                         .op = OP_predict,
                         .help = "The sequence so far as one text, instead of arguments."},
-                       FIELD_OPTION(predict, stream), FIELD_OPTION(predict, steps),
+                       FIELD_OPTION(predict, stream), FIELD_OPTION(predict, sequence),
+                       OWN_OPTION("with-end", BOOL, .negatable = true,
+                                  .help = "Rank <end>, the end of the sequence, among the symbols. "
+                                          "Default: for tables, and on a terminal."),
+                       FIELD_OPTION(predict, steps),
                        TEXT_OPTION("start", "SYMBOL=P",
                                    "Instead of a sequence, the probability of a symbol now, or "
                                    "under `hmm` of a state. Give one for each."),

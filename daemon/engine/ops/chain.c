@@ -23,6 +23,34 @@ static int compare_flows(const void *a, const void *b)
                               : (x->to > y->to) - (x->to < y->to);
 }
 
+static void pack_count(struct packer *packer, double count)
+{
+    pack_uint(packer, (uint64_t)llround(count));
+}
+
+// The count of which a row's entries are shares.
+static double count_leaving(const struct chain_copy *job, uint32_t state)
+{
+    return job->counts[state] * (job->matrix->ending ? 1 : 1 - job->ending[state]);
+}
+
+static void pack_borders(struct task *task, const struct ranking *shown)
+{
+    const struct chain_copy *job = task->job;
+    pack_array(REPLY(task, "borders"), shown->best.count);
+    ARRAY_EACH (state, shown->best) {
+        struct map map = map_begin(&task->packer);
+        pack_symbol(map_key(&map, "symbol"), vocab_text(job->names, state->id));
+        pack_real(map_key(&map, "start"), job->start[state->id]);
+        pack_real(map_key(&map, "end"), job->ending[state->id]);
+        if (!job->counts)
+            continue;
+        pack_count(map_key(&map, "count"), job->counts[state->id]);
+        pack_count(map_key(&map, "starts"), job->start[state->id] * job->sequences);
+        pack_count(map_key(&map, "ends"), job->ending[state->id] * job->counts[state->id]);
+    }
+}
+
 static void pack_edges(struct task *task, const struct ranking *shown, const double *stationary)
 {
     const struct chain_copy *job = task->job;
@@ -45,6 +73,8 @@ static void pack_edges(struct task *task, const struct ranking *shown, const dou
         pack_symbol(map_key(&map, "from"), vocab_text(job->names, edge->from));
         pack_symbol(map_key(&map, "to"), vocab_text(job->names, edge->to));
         pack_real(map_key(&map, "p"), edge->p);
+        if (job->counts)
+            pack_count(map_key(&map, "count"), edge->p * count_leaving(job, edge->from));
     }
     ARRAY_FREE(edges);
     free(is_shown);
@@ -63,8 +93,10 @@ static void pack_stationary(struct task *task, const double *stationary)
         pack_symbol(map_key(&map, "symbol"), vocab_text(job->names, state->id));
         pack_real(map_key(&map, "p"), state->p);
     }
-    if (task->request.edges)
+    if (task->request.edges) {
         pack_edges(task, &ranking, stationary);
+        pack_borders(task, &ranking);
+    }
     ARRAY_FREE(ranking.best);
 }
 
@@ -86,6 +118,10 @@ static void pack_estimated(const struct analysis *analysis, struct packer *packe
 static void analyse(struct task *task)
 {
     const struct chain_copy *job = task->job;
+    bool restarts = GIVEN(&task->request, restart) ? task->request.restart : job->restarts;
+    if (restarts)
+        matrix_restart(job->matrix, job->start, job->ending);
+    pack_bool(REPLY(task, "restart"), restarts);
     struct analysis analysis = chain_analyse(job->matrix);
     pack_stationary(task, analysis.stationary);
     pack_bool(REPLY(task, "unique"), analysis.unique);

@@ -19,21 +19,30 @@ static struct effort effort_for(const struct matrix *matrix)
     };
 }
 
-static double entropy(const double *p, size_t count)
+static double entropy_term(double p)
 {
-    double bits = 0;
-    for (size_t i = 0; i < count; i++)
-        bits -= p[i] > 0 ? p[i] * log2(p[i]) : 0;
+    return p > 0 ? -p * log2(p) : 0;
+}
+
+// That of the row's share of the back-off distribution, corrected where the row has entries.
+static double row_entropy(const struct matrix *matrix, uint32_t state, double backoff_bits)
+{
+    double share = matrix_backoff_share(matrix, state);
+    double bits = share * backoff_bits + entropy_term(share);
+    for (size_t e = matrix->row_start[state]; e < matrix->row_start[state + 1]; e++) {
+        double backed_off = share * matrix->backoff[matrix->column[e]];
+        bits += entropy_term(matrix->p[e] + backed_off) - entropy_term(backed_off);
+    }
     return MAX(bits, 0);
 }
 
 static double entropy_rate(const struct matrix *matrix, const double *stationary)
 {
-    double rate = 0, backoff_bits = entropy(matrix->backoff, matrix->size);
-    for (uint32_t state = 0; state < matrix->size; state++) {
-        size_t start = matrix->row_start[state], count = matrix->row_start[state + 1] - start;
-        rate += stationary[state] * (count ? entropy(matrix->p + start, count) : backoff_bits);
-    }
+    double rate = 0, backoff_bits = 0;
+    for (uint32_t state = 0; state < matrix->size; state++)
+        backoff_bits += entropy_term(matrix->backoff[state]);
+    for (uint32_t state = 0; state < matrix->size; state++)
+        rate += stationary[state] * row_entropy(matrix, state, backoff_bits);
     return rate;
 }
 
@@ -69,7 +78,7 @@ static uint32_t find_members(const struct matrix *matrix, uint32_t *members, uin
     uint32_t count = 0;
     for (uint32_t state = 0; state < matrix->size; state++) {
         place[state] = count;
-        if (entered[state] || matrix->backoff[state] > 0 || !matrix_backs_off(matrix, state))
+        if (entered[state] || matrix->backoff[state] > 0 || !matrix_row_is_empty(matrix, state))
             members[count++] = state;
     }
     free(entered);

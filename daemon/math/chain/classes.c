@@ -18,19 +18,25 @@ struct traversal {
 
 struct edges {
     const uint32_t *to;
-    size_t count;
+    size_t count; // with the one to the hub, which is the last
     uint32_t length;
+    bool backs_off;
 };
 
 static struct edges traversal_edges(const struct traversal *traversal, uint32_t from)
 {
     const struct matrix *matrix = traversal->matrix;
     if (from == traversal->hub)
-        return (struct edges){traversal->hub_edges.items, traversal->hub_edges.count, 0};
-    if (matrix_backs_off(matrix, from))
-        return (struct edges){&traversal->hub, 1, 1};
+        return (struct edges){traversal->hub_edges.items, traversal->hub_edges.count, 0, false};
+    bool backs_off = matrix_backoff_share(matrix, from) > 0;
     size_t start = matrix->row_start[from];
-    return (struct edges){matrix->column + start, matrix->row_start[from + 1] - start, 1};
+    return (struct edges){matrix->column + start, matrix->row_start[from + 1] - start + backs_off,
+                          1, backs_off};
+}
+
+static uint32_t edge_target(const struct traversal *traversal, struct edges edges, size_t edge)
+{
+    return edges.backs_off && edge + 1 == edges.count ? traversal->hub : edges.to[edge];
 }
 
 static void traversal_enter(struct traversal *traversal, uint32_t id, uint32_t parent,
@@ -65,7 +71,7 @@ static void traversal_from(struct traversal *traversal, uint32_t root)
             id = node->parent;
             continue;
         }
-        uint32_t to = edges.to[node->next_edge++];
+        uint32_t to = edge_target(traversal, edges, node->next_edge++);
         if (!traversal->nodes[to].order) {
             traversal_enter(traversal, to, id, node->depth + edges.length);
             id = to;
@@ -92,7 +98,7 @@ static void class_add_edges(struct chain_class *group, const struct traversal *t
     const struct node *from = &traversal->nodes[id];
     struct edges edges = traversal_edges(traversal, id);
     for (size_t i = 0; i < edges.count; i++) {
-        const struct node *to = &traversal->nodes[edges.to[i]];
+        const struct node *to = &traversal->nodes[edge_target(traversal, edges, i)];
         uint64_t miss = (uint64_t)llabs((long long)from->depth + edges.length - to->depth);
         if (to->group != from->group)
             group->closed = false;

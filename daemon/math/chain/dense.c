@@ -10,8 +10,7 @@ double *dense_from_matrix(const struct matrix *matrix)
     double *dense = mem_new(size * size, sizeof *dense);
     for (uint32_t from = 0; from < size; from++) {
         double *row = dense + from * size;
-        if (matrix_backs_off(matrix, from))
-            memcpy(row, matrix->backoff, size * sizeof *row);
+        vector_add(row, matrix_backoff_share(matrix, from), matrix->backoff, size);
         for (size_t e = matrix->row_start[from]; e < matrix->row_start[from + 1]; e++)
             row[matrix->column[e]] += matrix->p[e];
     }

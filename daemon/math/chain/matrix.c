@@ -26,7 +26,20 @@ void matrix_free(struct matrix *matrix)
     free(matrix->column);
     free(matrix->p);
     free(matrix->backoff);
+    free(matrix->ending);
     free(matrix);
+}
+
+void matrix_restart(struct matrix *matrix, const double *start, const double *ending)
+{
+    matrix->ending = mem_copy(ending, matrix->size, sizeof *ending);
+    mem_move(matrix->backoff, start, matrix->size * sizeof *start);
+    for (uint32_t state = 0; state < matrix->size; state++) {
+        if (matrix_row_is_empty(matrix, state))
+            matrix->ending[state] = 1;
+        for (size_t e = matrix->row_start[state]; e < matrix->row_start[state + 1]; e++)
+            matrix->p[e] *= 1 - ending[state];
+    }
 }
 
 struct matrix *matrix_restrict(const struct matrix *matrix, const uint32_t *states, uint32_t count,
@@ -36,6 +49,7 @@ struct matrix *matrix_restrict(const struct matrix *matrix, const uint32_t *stat
     for (uint32_t i = 0; i < count; i++)
         room += matrix->row_start[states[i] + 1] - matrix->row_start[states[i]];
     struct matrix *block = matrix_new(count, room);
+    block->ending = mem_new(count, sizeof *block->ending);
     for (uint32_t i = 0; i < count; i++) {
         for (size_t e = matrix->row_start[states[i]]; e < matrix->row_start[states[i] + 1]; e++) {
             uint32_t to = place[matrix->column[e]];
@@ -46,6 +60,7 @@ struct matrix *matrix_restrict(const struct matrix *matrix, const uint32_t *stat
         }
         block->row_start[i + 1] = used;
         block->backoff[i] = matrix->backoff[states[i]];
+        block->ending[i] = matrix_backoff_share(matrix, states[i]);
     }
     return block;
 }
@@ -54,7 +69,7 @@ void matrix_expect(const struct matrix *matrix, const double *from, double *rest
 {
     double backed_off = vector_dot(matrix->backoff, from, matrix->size);
     for (uint32_t state = 0; state < matrix->size; state++) {
-        double sum = matrix_backs_off(matrix, state) ? backed_off : 0;
+        double sum = matrix_backoff_share(matrix, state) * backed_off;
         for (size_t e = matrix->row_start[state]; e < matrix->row_start[state + 1]; e++)
             sum += matrix->p[e] * from[matrix->column[e]];
         to[state] = sum;
@@ -69,8 +84,7 @@ void matrix_step(const struct matrix *matrix, const double *from, double *restri
         double mass = from[state];
         if (mass == 0)
             continue;
-        if (matrix_backs_off(matrix, state))
-            backed_off += mass;
+        backed_off += mass * matrix_backoff_share(matrix, state);
         for (size_t e = matrix->row_start[state]; e < matrix->row_start[state + 1]; e++)
             to[matrix->column[e]] += mass * matrix->p[e];
     }

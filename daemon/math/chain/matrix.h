@@ -1,5 +1,5 @@
-// The transition matrix of a Markov chain, in compressed rows. A row without entries stands for
-// the `backoff` distribution, which keeps the matrix sparse.
+// The transition matrix of a Markov chain, in compressed rows. What a row's entries leave of 1 is
+// shared out as the `backoff` distribution is, which keeps the matrix sparse.
 #pragma once
 
 #include <stdbool.h>
@@ -10,14 +10,21 @@ struct matrix {
     uint32_t size;
     size_t *row_start; // size + 1 offsets into `column` and `p`
     uint32_t *column;
-    double *p;       // positive; each row with entries sums to 1
+    double *p;       // positive; each row with entries sums to 1, less its `ending`
+    double *ending;  // of each state; if NULL, it is 1 for an empty row and otherwise 0
     double *backoff; // sums to 1; also the start from which a limit is taken, if several exist
     // A state with no entries in its row or column and no back-off mass is not part of the chain.
 };
 
-static inline bool matrix_backs_off(const struct matrix *matrix, uint32_t state)
+static inline bool matrix_row_is_empty(const struct matrix *matrix, uint32_t state)
 {
     return matrix->row_start[state] == matrix->row_start[state + 1];
+}
+
+// The probability that the state's next step is drawn from `backoff`.
+static inline double matrix_backoff_share(const struct matrix *matrix, uint32_t state)
+{
+    return matrix->ending ? matrix->ending[state] : matrix_row_is_empty(matrix, state);
 }
 
 // The multiplications in one step.
@@ -29,6 +36,8 @@ static inline double matrix_work(const struct matrix *matrix)
 // Zeroed, with room for `entries`.
 struct matrix *matrix_new(uint32_t size, size_t entries);
 void matrix_free(struct matrix *matrix);
+// Makes each state end with its probability in `ending`, and go on from the distribution `start`.
+void matrix_restart(struct matrix *matrix, const double *start, const double *ending);
 // The block of the given states, whose rows may sum to less than 1. `place` maps each state to its
 // index in `states`, if it is there.
 struct matrix *matrix_restrict(const struct matrix *matrix, const uint32_t *states, uint32_t count,

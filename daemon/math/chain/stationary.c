@@ -33,7 +33,7 @@ void stationary_solve(const struct matrix *block, double *stationary)
 // The probability of moving to another state, or of backing off.
 static double row_leaving(const struct matrix *block, uint32_t state)
 {
-    double leaving = matrix_backs_off(block, state);
+    double leaving = matrix_backoff_share(block, state);
     for (size_t e = block->row_start[state]; e < block->row_start[state + 1]; e++)
         leaving += block->column[e] == state ? 0 : block->p[e];
     return MAX(leaving, 1e-150);
@@ -47,8 +47,7 @@ static void stationary_sweep(const struct matrix *block, const double *leaving, 
     double backed_off = 0;
     for (uint32_t state = 0; state < block->size; state++) {
         double held = 0.1 * waiting[state], flow = (waiting[state] - held) / leaving[state];
-        if (matrix_backs_off(block, state))
-            backed_off += flow;
+        backed_off += flow * matrix_backoff_share(block, state);
         for (size_t e = block->row_start[state]; e < block->row_start[state + 1]; e++)
             waiting[block->column[e]] += flow * block->p[e];
         waiting[state] = held;
@@ -104,6 +103,7 @@ static bool stationary_within_classes(const struct matrix *matrix, const struct 
 static struct matrix *matrix_restarting(const struct matrix *matrix, const struct classes *classes)
 {
     struct matrix *result = matrix_new(matrix->size, matrix->row_start[matrix->size]);
+    result->ending = mem_new(matrix->size, sizeof *result->ending);
     bool *closed = mem_new(matrix->size, sizeof *closed);
     ARRAY_EACH (group, classes->list)
         for (uint32_t i = 0; i < group->size; i++)
@@ -115,6 +115,7 @@ static struct matrix *matrix_restarting(const struct matrix *matrix, const struc
         memcpy(result->p + to, matrix->p + from, count * sizeof *result->p);
         result->row_start[state + 1] = to + count;
         result->backoff[state] = matrix->backoff[state];
+        result->ending[state] = closed[state] ? 1 : matrix_backoff_share(matrix, state);
     }
     free(closed);
     return result;

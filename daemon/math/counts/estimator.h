@@ -47,6 +47,10 @@ void loose_select(const struct ranking *all, const struct vocab *vocab, struct s
 void bigram_row(const struct counts *counts, symbol_id id, struct ranking *ranking);
 // The bigram chain over the symbols below `symbol_limit`, as a copy that the caller frees.
 struct matrix *bigram_matrix(const struct counts *counts, uint32_t symbol_limit);
+// Sets how often each of those symbols came without a symbol before it, and without one after it.
+void bigram_count_borders(const struct counts *counts, uint32_t symbol_limit, double *firsts,
+                          double *lasts);
+bool bigram_has_ended(const struct counts *counts);
 
 // Writes the `ngram` estimator as the text of an ARPA file.
 void ngram_write_arpa(struct counts *counts, const struct vocab *vocab, struct writer *writer);

@@ -199,8 +199,7 @@ struct matrix *hmm_matrix(const struct hmm *hmm)
     for (size_t i = 0; i < hmm->states; i++) {
         for (uint32_t j = 0; j < hmm->states; j++) {
             matrix->column[entries] = j;
-            matrix->p[entries] = hmm->transition[i * hmm->stride + j] +
-                                 (hmm->end ? hmm->end[i] * matrix->backoff[j] : 0);
+            matrix->p[entries] = hmm->transition[i * hmm->stride + j];
             entries += matrix->p[entries] > 0;
         }
         row_normalise(matrix->p + matrix->row_start[i], entries - matrix->row_start[i]);

@@ -27,5 +27,5 @@ size_t hmm_sample(const struct hmm_table *table, const double *belief, double te
 size_t hmm_sample_numbers(const struct hmm_table *table, const double *belief, double temperature,
                           struct rng *rng, size_t length, double *numbers, hmm_state *states);
 
-// The hidden chain, in which an ending leads back to the start. The caller frees it.
+// The hidden chain while the sequence goes on; its back-off is the start. The caller frees it.
 struct matrix *hmm_matrix(const struct hmm *hmm);

@@ -74,16 +74,48 @@ static bool check_chain(const struct model *model, struct status *status)
                 has_hmm ? "; its hidden chain is `using` `hmm`" : "");
 }
 
-static struct chain_copy copy_chain(struct model *model)
+static struct chain_copy copy_steps(struct model *model)
 {
     return (struct chain_copy){bigram_matrix(model->counts, vocab_limit(model->vocab)),
-                               vocab_copy(model->vocab), counts_vocabulary(model->counts)};
+                               vocab_copy(model->vocab), .size = counts_vocabulary(model->counts)};
+}
+
+static double count_open_sequences(const struct model *model)
+{
+    double open = 0;
+    const struct stream *stream;
+    LIST_FOREACH (stream, &model->all_streams, link)
+        open += stream->sequence.cursor.context.length > 0;
+    return open;
+}
+
+// A sequence that is still open, or was cut off, is taken to end where it stops. The stationary
+// distribution is then the symbols' frequencies.
+static struct chain_copy copy_chain(struct model *model)
+{
+    struct chain_copy chain = copy_steps(model);
+    uint32_t size = chain.matrix->size;
+    chain.start = mem_new(size, sizeof(double));
+    chain.ending = mem_new(size, sizeof(double));
+    chain.counts = mem_new(size, sizeof(double));
+    bigram_count_borders(model->counts, size, chain.start, chain.ending);
+    for (symbol_id id = 0; id < size; id++)
+        chain.sequences += chain.start[id];
+    for (symbol_id id = 0; id < size; id++) {
+        chain.counts[id] = (double)counts_of(model->counts, id);
+        chain.start[id] =
+            chain.sequences > 0 ? chain.start[id] / chain.sequences : chain.matrix->backoff[id];
+        chain.ending[id] /= MAX(chain.counts[id], 1);
+    }
+    chain.restarts =
+        bigram_has_ended(model->counts) && chain.sequences - count_open_sequences(model) > 1;
+    return chain;
 }
 
 static void forecast_begin(struct forecast *forecast, const struct outlook *outlook)
 {
     const struct context *context = &outlook->context;
-    forecast->chain = copy_chain(outlook->model);
+    forecast->chain = copy_steps(outlook->model);
     const struct matrix *matrix = forecast->chain.matrix;
     forecast->states = forecast->symbols = forecast->chain.names;
     forecast->step_work = (double)(matrix->size + matrix->row_start[matrix->size]);

@@ -142,8 +142,17 @@ static void draw(struct outlook *outlook, struct draws *draws, size_t wanted)
 
 static struct chain_copy copy_chain(struct model *model)
 {
-    struct matrix *matrix = hmm_matrix(hidden_chain(model->hidden));
-    return (struct chain_copy){matrix, vocab_copy(hidden_states(model->hidden)), matrix->size};
+    const struct hmm *hmm = hidden_chain(model->hidden);
+    struct matrix *matrix = hmm_matrix(hmm);
+    struct chain_copy chain = {matrix,
+                               vocab_copy(hidden_states(model->hidden)),
+                               matrix->size,
+                               .start = mem_copy(matrix->backoff, matrix->size, sizeof(double)),
+                               .ending = mem_new(matrix->size, sizeof(double)),
+                               .restarts = hmm->end};
+    if (hmm->end)
+        mem_move(chain.ending, hmm->end, matrix->size * sizeof(double));
+    return chain;
 }
 
 static void forecast_begin(struct forecast *forecast, const struct outlook *outlook)

@@ -123,6 +123,9 @@ size_t chain_copy_bytes(const struct model *model)
 
 void chain_copy_free(struct chain_copy *chain)
 {
+    free(chain->start);
+    free(chain->ending);
+    free(chain->counts);
     matrix_free(chain->matrix);
     vocab_free(chain->names);
 }

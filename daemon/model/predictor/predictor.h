@@ -41,9 +41,14 @@ struct draws {
 
 // A copy of a predictor's Markov chain, which needs no model. Zeroed, it is empty.
 struct chain_copy {
-    struct matrix *matrix;
+    struct matrix *matrix; // of the steps within a sequence
     struct vocab *names;
     uint32_t size; // of the names, those that are in use
+
+    // For each state. A forecast has none, and `counts` is NULL for a hidden chain.
+    double *start, *ending, *counts;
+    double sequences; // that were counted
+    bool restarts;    // by default
 };
 
 // A prediction several steps ahead, on copies. Zeroed, it is empty.

@@ -4,4 +4,4 @@
 #include "client/cli/output/output.h"
 
 // Draws the `stationary` states and the `edges` of a reply to `chain`.
-void dot_draw(struct output *out, const nextsym_value *reply);
+void dot_draw(struct output *out, const nextsym_value *reply, size_t most_edges);

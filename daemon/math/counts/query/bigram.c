@@ -86,3 +86,28 @@ struct matrix *bigram_matrix(const struct counts *counts, uint32_t symbol_limit)
     }
     return matrix;
 }
+
+// Fading rounds each count by itself, so a difference may be below 0.
+void bigram_count_borders(const struct counts *counts, uint32_t symbol_limit, double *firsts,
+                          double *lasts)
+{
+    for (symbol_id id = 0; id < symbol_limit; id++)
+        firsts[id] = lasts[id] = (double)counts_of(counts, id);
+    for (symbol_id id = 0; id < symbol_limit; id++) {
+        struct row spare;
+        const struct row *row = row_after(counts, id, &spare);
+        for (uint32_t at = 0; at < row->size; at++) {
+            double count = (double)*row_plain(row, at);
+            if (count == 0)
+                continue;
+            lasts[id] = MAX(lasts[id] - count, 0);
+            firsts[row_symbol(row, at)] = MAX(firsts[row_symbol(row, at)] - count, 0);
+        }
+    }
+}
+
+bool bigram_has_ended(const struct counts *counts)
+{
+    struct row spare;
+    return row_count_of(row_view(counts->grams.root, &spare), SYMBOL_END);
+}
