@@ -28,6 +28,7 @@ struct cli {
     bool whole_operands; // each is one symbol, whatever the tokenizer would make of it
     unsigned streams_made;
     bool column_ruled_out; // so input is no longer checked for one symbol on each line
+    bool takes_any_text;   // even what looks like a table or the like
     bool begin_failed;     // a request could not be begun, and `status` says why
     bool had_error;        // a fault has been noted; the command goes on, and fails at its end
     bool differs;          // `diff` found changes, so the exit status is 1

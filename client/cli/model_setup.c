@@ -120,6 +120,17 @@ bool model_create_if_missing(struct cli *cli)
     return cli->model_exists || create(cli);
 }
 
+bool model_lacks_line_end(struct cli *cli)
+{
+    if (cli->hmm != HMM_KIND_GIVEN ||
+        (cli->tokens != TOKENS_CHARS && cli->tokens != TOKENS_BYTES) ||
+        !model_create_if_missing(cli))
+        return false;
+    nextsym_begin(cli->client, "score", cli->model);
+    nextsym_put_strings(cli->client, "symbols", (const char *[]){"\n"}, 1);
+    return nextsym_int(nextsym_get(nextsym_call(cli->client), "unknown"));
+}
+
 const struct input_format *model_input_format(const struct cli *cli)
 {
     return cli->hmm == HMM_KIND_LABELLED ? &labelled_format : &text_format;

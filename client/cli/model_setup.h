@@ -7,7 +7,9 @@
 // Checks its settings against the options. It may be missing, but `tokens` and `hmm` are known.
 bool model_look_up(struct cli *cli);
 
-// These two need `model_look_up` first.
+// These need `model_look_up` first.
 bool model_create_if_missing(struct cli *cli);
+// Whether it is a given HMM of characters, under which a line end is impossible.
+bool model_lacks_line_end(struct cli *cli);
 // The format of the input that it learns from.
 const struct input_format *model_input_format(const struct cli *cli);

@@ -40,7 +40,7 @@ static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym
 static bool run(struct cli *cli)
 {
     struct options *options = &cli->options;
-    cli->column_ruled_out = true;
+    cli->column_ruled_out = cli->takes_any_text = true;
     if (cli->throw_away) {
         option_default(options, "order", "1");
         option_default(options, "watch", "false");

@@ -8,6 +8,8 @@
 #include "client/cli/feed/batches.h"
 #include "client/cli/feed/record_formats.h"
 #include "client/cli/logs/merged_logs.h"
+#include "client/cli/model_setup.h"
+#include "client/cli/reader/misread.h"
 #include "client/cli/reader/precheck.h"
 #include "client/cli/reader/single_column.h"
 
@@ -50,6 +52,15 @@ static bool judge_column(struct batches *batches, bool idle)
         column_judge(reader_pending(&batches->reader), input->ended, idle);
     batches->cli->column_ruled_out = verdict == COLUMN_NO;
     return verdict != COLUMN_YES || column_refuse(input->name, &batches->cli->status);
+}
+
+static bool check_form(struct batches *batches)
+{
+    struct cli *cli = batches->cli;
+    const struct input_reader *reader = &batches->reader;
+    return batches->begun || batches->feed->format->parse || cli->takes_any_text ||
+           misread_check(reader_pending(reader), reader->file.ended, cli->tokens,
+                         option_given(&cli->options, "tokens"), reader->file.name, &cli->status);
 }
 
 static bool send_chunks(struct batches *batches, bool blocked)
@@ -105,7 +116,8 @@ static bool send_file(struct batches *batches)
             reader_stop(reader);
             return !batches->begun || send_chunks(batches, false);
         }
-        if (!ok || !judge_column(batches, false) || !send_chunks(batches, false))
+        if (!ok || !check_form(batches) || !judge_column(batches, false) ||
+            !send_chunks(batches, false))
             return false;
     }
     return true;
@@ -176,6 +188,8 @@ bool feed_files(struct cli *cli, const char *const *paths, size_t count, struct 
     feed->labelled = of_text == &labelled_format;
     if (!record_format_new(cli, feed, paths, count, &of_records))
         return false;
+    if (of_text == &text_format && model_lacks_line_end(cli))
+        of_text = &unended_text_format;
     feed->format = of_records ? of_records : of_text;
     bool checks = feed->learn && !cli->throw_away && !cli->reads_table;
     bool ok = (!checks || precheck(cli, paths, count, feed->format)) &&

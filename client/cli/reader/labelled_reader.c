@@ -3,6 +3,7 @@
 
 #include "client/cli/reader/lines.h"
 #include "client/cli/reader/reader.h"
+#include "client/cli/reader/table/columns.h"
 #include "common/base/quote.h"
 #include "common/text/charset.h"
 
@@ -38,6 +39,22 @@ static bool is_quoted(struct span label)
     return label.size > 2 && label.data[0] == '"' && label.data[label.size - 1] == '"';
 }
 
+// A file whose first state really has such a name can start with an empty line.
+static bool is_header(const struct record *record)
+{
+    static const char *const of_states[] = {"tag",    "tags",    "label",    "labels", "state",
+                                            "states", "class",   "category", "upos",   "xpos",
+                                            "ner",    "pos_tag", "postag",   "ner_tag"};
+    static const char *const of_symbols[] = {"word", "token", "symbol", "form", "observation"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(of_states); i++)
+        found |= column_is_named(record->label, of_states[i]);
+    for (size_t i = 0; i < COUNT_OF(of_symbols); i++)
+        found |=
+            column_is_named(record->symbol, of_symbols[i]) && column_is_named(record->label, "pos");
+    return found;
+}
+
 static bool add_record(struct chunk *chunk, struct span row, const char *file, uint64_t line,
                        struct status *status)
 {
@@ -50,6 +67,12 @@ static bool add_record(struct chunk *chunk, struct span row, const char *file, u
         return FAIL(status, BAD_REQUEST,
                     "%s: line %" PRIu64 " has its cells in quotes; save it without them", file,
                     line);
+    if (line == 1 && is_header(&record))
+        return FAIL(status, BAD_REQUEST,
+                    "%s: line 1, %s, looks like a header: remove it, or for a table name its "
+                    "columns with --symbol-field and --label-field. If it is data, put an empty "
+                    "line before it",
+                    file, quote(row).text);
     ARRAY_PUSH(chunk->records, record);
     return true;
 }

@@ -31,7 +31,11 @@ bool reader_fill(struct input_reader *reader, struct status *status)
 
 struct span reader_pending(const struct input_reader *reader)
 {
-    return span_slice(bytes_span(&reader->file.text), reader->taken, SIZE_MAX);
+    struct span text = span_slice(bytes_span(&reader->file.text), reader->taken, SIZE_MAX);
+    while (reader->format->drops_last_line_ends && text.size &&
+           (text.data[text.size - 1] == '\n' || text.data[text.size - 1] == '\r'))
+        text.size--;
+    return text;
 }
 
 void reader_stop(struct input_reader *reader)

@@ -52,6 +52,7 @@ struct input_format {
     // For a format that is made for one input, which may be several files.
     void *state;
     void (*free_state)(void *state);
+    bool drops_last_line_ends;
 };
 
 // Accepts NULL.
@@ -59,6 +60,8 @@ void format_free(struct input_format *format);
 
 // Text, cut after a line end. Part of a line goes too if input would block, or if it is long.
 extern const struct input_format text_format;
+// The same without the line ends that close a file.
+extern const struct input_format unended_text_format;
 // Text in whole lines, unless one is very long.
 extern const struct input_format whole_lines_format;
 // `symbol<TAB>state` lines, where an empty line ends a sequence.

@@ -36,7 +36,8 @@ bool column_refuse(const char *file, struct status *status)
 {
     return FAIL(status, BAD_REQUEST,
                 "%s has one symbol on each line, and a line end closes a sequence, so there is no "
-                "order in it. Use --tokens lines to read the lines as one sequence, or --tokens "
-                "symbols to keep them apart",
+                "order in it. Use --tokens lines to read the lines as one sequence, --tokens "
+                "numbers if they are measurements, or --tokens symbols to keep them apart. Under a "
+                "header, name the column with --symbol-field or --value-field",
                 file);
 }

@@ -132,7 +132,8 @@ static void free_state(void *state)
 struct input_format *table_format_new(const struct table_plan *plan, struct output *out)
 {
     struct table_reader *self = NEW(struct table_reader);
-    self->format = (struct input_format){whole_lines_format.cut, parse, self, free_state};
+    self->format =
+        (struct input_format){whole_lines_format.cut, parse, self, .free_state = free_state};
     self->plan = *plan;
     table_init(&self->table, &plan->columns, out);
     return &self->format;

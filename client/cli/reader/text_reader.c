@@ -26,4 +26,5 @@ static size_t cut_whole_lines(const struct input_reader *reader, struct span tex
 }
 
 const struct input_format text_format = {.cut = cut_text};
+const struct input_format unended_text_format = {.cut = cut_text, .drops_last_line_ends = true};
 const struct input_format whole_lines_format = {.cut = cut_whole_lines};

@@ -102,9 +102,11 @@ static void an_ending_leads_back_to_the_start(void **unused)
     hmm->end[1] = 0.25;
     hmm_seal(hmm);
     struct matrix *matrix = hmm_matrix(hmm);
-    assert_memory_equal(matrix->row_start, ((size_t[]){0, 1, 3}), 3 * sizeof(size_t));
-    assert_memory_equal(matrix->column, ((uint32_t[]){1, 0, 1}), 3 * sizeof(uint32_t));
-    assert_memory_equal(matrix->p, ((double[]){1, 0.25, 0.75}), 3 * sizeof(double));
+    matrix_restart(matrix, hmm->start, hmm->end);
+    double rows[4];
+    matrix_step(matrix, (double[]){1, 0}, rows);
+    matrix_step(matrix, (double[]){0, 1}, rows + 2);
+    assert_memory_equal(rows, ((double[]){0, 1, 0.25, 0.75}), sizeof rows);
     matrix_free(matrix);
     hmm_free(hmm);
 }
