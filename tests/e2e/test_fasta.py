@@ -31,13 +31,15 @@ def test_segments_are_the_runs_of_the_best_path(client, hmm, width, end, more):
     wanted, lines = [], ["\ufeff;a comment"]
     for name, bases in records.items():
         masked = bases[:500].lower() + bases[500:]
-        lines += [f">{name} of three", *(masked[at:at + width] for at in range(0, len(bases), width)), ""]
+        lines += [f">{name} of three", *(masked[at:at + width]
+                                         for at in range(0, len(bases), width)), ""]
         at = 0
         for state, run_of in itertools.groupby(
                 client.decode(model="m", symbols=[None if b == "N" else b for b in bases])["states"]):
             start, at = at, at + len(list(run_of))
             wanted.append([name, str(start), str(at), state])
-    assert table(run("decode", "--fasta", "--segments", "--hmm", hmm, *more, stdin=end.join(lines))) == wanted
+    assert table(run("decode", "--fasta", "--segments", "--hmm",
+                 hmm, *more, stdin=end.join(lines))) == wanted
 
 
 def test_no_count_crosses_a_gap_or_a_record():
@@ -49,18 +51,22 @@ def test_a_record_has_one_score(hmm, tmp_path):
     (tmp_path / "a.fa").write_text(">a\nNACNNGTN\n>b\nA\n")
     for model, symbols in (["--hmm", hmm], 8), (["--train", tmp_path / "a.fa"], 4):
         found = json_lines(run("score", "--json", "--fasta", *model, tmp_path / "a.fa"))
-        assert [(row["key"], row["symbols"], row["line"]) for row in found] == [("a", symbols, 1), ("b", 1, 3)]
+        assert [(row["key"], row["symbols"], row["line"])
+                 for row in found] == [("a", symbols, 1), ("b", 1, 3)]
 
 
 def test_a_missing_base_has_a_posterior(hmm):
-    [[symbol, _, *posterior]] = table(run("decode", "--fasta", "--posterior", "--hmm", hmm, stdin=">a\nn\n"))
+    [[symbol, _, *posterior]] = table(run("decode", "--fasta",
+                                      "--posterior", "--hmm", hmm, stdin=">a\nn\n"))
     assert symbol == "N" and [*map(float, posterior)] == approx(GC["start"])
 
 
 def test_n_is_a_letter_of_a_protein():
-    assert table(run("counts", "--fasta", "--train", "-", "N", stdin=">p\nMLNEXK\n")) == [["E", "1"]]
+    assert table(run("counts", "--fasta", "--train", "-",
+                 "N", stdin=">p\nMLNEXK\n")) == [["E", "1"]]
 
 
-@pytest.mark.parametrize("text, cause", [("ACGT\n", b"starts with a header"), (">a\nAC\n1 GT\n", b"line 3")])
+@pytest.mark.parametrize("text, cause",
+                         [("ACGT\n", b"starts with a header"), (">a\nAC\n1 GT\n", b"line 3")])
 def test_what_is_not_fasta_is_refused(text, cause):
     assert cause in run("tokenize", "--fasta", stdin=text, status=2).stderr

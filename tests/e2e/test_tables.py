@@ -97,11 +97,13 @@ def test_ties_stand_and_lines_are_the_files(file):
 
 def test_a_key_runs_through_several_files(file):
     rows = clicks()
-    assert read_back(*COLUMNS, file(saved(rows[:150])), file(as_json(rows[150:]), "more")) == journeys(rows)
+    assert read_back(*COLUMNS, file(saved(rows[:150])),
+                     file(as_json(rows[150:]), "more")) == journeys(rows)
 
 
 def test_a_nested_field_is_named_by_its_path():
-    found = read_back("--key-field", "who.id", "--symbol-field", "e", stdin='{"who": {"id": 7}, "e": "a\\u00e9"}')
+    found = read_back("--key-field", "who.id", "--symbol-field", "e",
+                      stdin='{"who": {"id": 7}, "e": "a\\u00e9"}')
     assert found == {"7": ["aé"]}
 
 
@@ -134,7 +136,8 @@ def test_rows_without_a_key_or_a_symbol_are_counted(file):
 def test_each_key_is_scored_and_decoded_apart(client, file, count, users, piped):
     rows = sorted(clicks(count, users), key=lambda row: row[2])
     client.create(model="m", hmm=STICKY)
-    reading = ["--hmm", file(json.dumps(STICKY), "hmm"), *COLUMNS, "-" if piped else file(saved(rows))]
+    reading = ["--hmm", file(json.dumps(STICKY), "hmm"), *COLUMNS,
+                             "-" if piped else file(saved(rows))]
     scores = {row[0]: float(row[1]) for row in table(run("score", *reading, stdin=saved(rows)))}
     paths = [collections.defaultdict(list) for _ in range(2)]
     for path, more in zip(paths, [[], ["--posterior"]]):
@@ -164,14 +167,18 @@ def test_a_lasting_model_learns_each_key_apart(client, service, file, piped):
     for pages in journeys(rows).values():
         client.observe(model="by hand", symbols=pages)
     for context in [], *([page] for page in PAGES):
-        assert client.ranking("m", context=context) == approx(client.ranking("by hand", context=context))
+        assert client.ranking(
+    "m", context=context) == approx(
+        client.ranking(
+            "by hand", context=context))
 
 
 def test_a_pipe_is_decoded_as_it_comes(file):
     sure = dict(STICKY, emission=[[.5, .5, 0, 0], [0, 0, .5, .5]])
     with subprocess.Popen([NEXTSYM, "decode", "--hmm", file(json.dumps(sure)), *COLUMNS], text=True,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        for line, row in ("user,page,when\na,home,1\n", "a\thome\tX\n"), ("b,päy,2\n", "b\tpäy\tY\n"):
+        for line, row in ("user,page,when\na,home,1\n",
+                          "a\thome\tX\n"), ("b,päy,2\n", "b\tpäy\tY\n"):
             process.stdin.write(line)
             process.stdin.flush()
             assert process.stdout.readline() == row
@@ -192,11 +199,14 @@ def test_a_labelled_table(file):
 
 def test_a_log_is_decoded_and_fitted_by_key(file):
     hmm = file(json.dumps(dict(STICKY, symbols=["view", "buy"], emission=[[.7, .3], [.3, .7]])))
-    pairs = [(user, what) for both in zip(["view"] + ["buy"] * 4, ["view"] * 5) for user, what in zip("ab", both)]
+    pairs = [(user, what) for both in zip(["view"] + ["buy"] * 4, ["view"] * 5)
+              for user, what in zip("ab", both)]
     text = "".join(json.dumps({"user": user, "msg": what}) + "\n" for user, what in pairs)
     reading = ["--hmm", hmm, "--tokens", "log", "--key-field", "user"]
-    assert table(run("decode", *reading, stdin=text)) == [[what, "YX"[user == "b"]] for user, what in pairs]
-    assert [row["key"] for row in json_lines(run("score", "--json", *reading, stdin=text))] == ["a", "b"]
+    assert table(run("decode", *reading, stdin=text)
+                 ) == [[what, "YX"[user == "b"]] for user, what in pairs]
+    assert [row["key"]
+        for row in json_lines(run("score", "--json", *reading, stdin=text))] == ["a", "b"]
     apart = "view buy buy buy buy\nview view view view view\n"
     fitted = [json.loads(run("fit", "--iterations", 2, *options, stdin=given).stdout)
               for options, given in ((reading, text), (["--hmm", hmm], apart))]

@@ -11,6 +11,7 @@ static bool run(struct cli *cli)
     struct feed feed = {
         .learn = option_number(options, "learn", 1) != 0,
         .format = model_input_format(cli),
+        .waits = cli->throw_away,
         // A log's file ends in the midst of its sequences.
         .leave_open = (option_given(options, "stream") || cli->tokens == TOKENS_LOG) &&
                       !option_flag(options, "end"),
@@ -32,7 +33,7 @@ const struct command command_learn = {
                "restarted meanwhile. The end of each file ends its sequence.\n\n"
                "A log is taken as normal, as by --train; to have it judged, use `watch`.\n\n"
                "A labelled model reads `symbol<TAB>state` lines, with an empty line after each "
-               "sequence.",
+               "sequence. With --stream, each key of a table stays open for `predict --sequence`.",
     .example = "nextsym learn -m prose --tokens words book.txt\n"
                "tail -f clicks.txt | nextsym learn -m clicks",
     .reach = REACH_LEARNS,

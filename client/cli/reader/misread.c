@@ -120,13 +120,17 @@ static bool has_distinct_columns(const struct sample *sample)
                 return false;
         }
     }
-    return sample->count > 2 && !span_equal(sample->lines[0], sample->lines[1]);
+    return sample->count > 2;
 }
 
 static bool is_table(const struct sample *sample)
 {
-    return is_json_lines(sample) || has_even_rows(sample, ',') || has_even_rows(sample, ';') ||
-           has_even_rows(sample, '|') ||
+    if (is_json_lines(sample))
+        return true;
+    if (sample->count < 2 ||
+        span_equal(sample->lines[0], sample->lines[1])) // so there is no header
+        return false;
+    return has_even_rows(sample, ',') || has_even_rows(sample, ';') || has_even_rows(sample, '|') ||
            (has_even_rows(sample, '\t') && has_distinct_columns(sample));
 }
 

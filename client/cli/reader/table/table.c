@@ -30,6 +30,8 @@ void table_free(struct table *table)
     for (size_t i = 0; i < table->rows.width; i++)
         value_column_free(&table->values[i]);
     free(table->values);
+    ARRAY_FREE(table->key_text);
+    ARRAY_FREE(table->new_keys);
     event_rows_free(&table->rows);
 }
 
@@ -79,7 +81,7 @@ static bool take_row(void *context, const struct span *cells, uint64_t line, str
 {
     struct table *table = context;
     struct event_rows *rows = &table->rows;
-    struct event_row row = {.line = (uint32_t)line};
+    struct event_row row = {.sequence = table->files, .line = (uint32_t)line};
     if (skip_row(table, cells, line))
         return true;
     if (!check_sizes(table, cells, line, status) ||
@@ -88,13 +90,34 @@ static bool take_row(void *context, const struct span *cells, uint64_t line, str
         return false;
     if (!read_values(table, cells + COLUMN_VALUE, line, status))
         return false;
-    row.sequence = rows->keys ? vocab_add(rows->keys, cells[COLUMN_KEY]) : table->files;
+    if (rows->keys) {
+        bytes_append(&table->key_text, cells[COLUMN_KEY]);
+        ARRAY_PUSH(table->new_keys, (struct span){.size = cells[COLUMN_KEY].size});
+    }
     row.item =
         rows->symbols ? vocab_add(rows->symbols, cells[COLUMN_SYMBOL]) : (uint32_t)rows->rows.count;
     row.label = rows->labels ? vocab_add(rows->labels, cells[COLUMN_LABEL]) : 0;
     ARRAY_PUSH(rows->rows, row);
     table->used++;
     return true;
+}
+
+static void number_keys(struct table *table)
+{
+    size_t count = table->new_keys.count;
+    if (!count)
+        return;
+    const char *text = table->key_text.items;
+    ARRAY_EACH (key, table->new_keys) {
+        key->data = text;
+        text += key->size;
+    }
+    symbol_id *numbers = mem_resize(NULL, count, sizeof *numbers);
+    vocab_number(table->rows.keys, table->new_keys.items, count, true, numbers);
+    for (size_t i = 0; i < count; i++)
+        table->rows.rows.items[table->rows.rows.count - count + i].sequence = numbers[i];
+    free(numbers);
+    table->key_text.count = table->new_keys.count = 0;
 }
 
 static bool name_file(const struct table *table, struct status *status)
@@ -133,6 +156,7 @@ bool table_read(struct table *table, const char *name, struct span text, uint64_
         if (!read_line(table, row, line, status))
             return name_file(table, status);
     }
+    number_keys(table);
     return true;
 }
 

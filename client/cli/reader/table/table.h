@@ -12,7 +12,10 @@ struct table {
     struct event_rows rows;
     struct time_column times;
     struct value_column *values; // one for each column of them
-    uint32_t files;              // that have ended
+    // The keys of the latest rows. Numbering many at once is much faster when there are millions.
+    byte_array key_text;
+    ARRAY(struct span) new_keys;
+    uint32_t files; // that have ended
 
     // Of the file at hand.
     const char *name;
