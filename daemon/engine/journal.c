@@ -50,9 +50,7 @@ static void write_observe(const struct task *task, struct change change, struct 
 
 static void write_own_request(const struct task *task, struct change change, struct packer *frame)
 {
-    struct map map = frame_begin(frame, change.op, task->request.model);
-    if (change.data.size)
-        pack_bytes(map_key(&map, "data"), change.data);
+    frame_begin(frame, change.op, task->request.model);
 }
 
 // An op without a row is recorded as it came, if its model is stored.
@@ -67,7 +65,6 @@ static const struct rule {
     [OP_import] = {write_new_model, .any_model = true},
     [OP_configure] = {.any_model = true},
     [OP_observe] = {.write = write_observe},
-    [OP_adopt] = {.write = write_own_request},
     [OP_fade] = {.write = write_own_request},
     // These may be what lets a snapshot fit again. A record of `forget` would hold the secret.
     [OP_drop] = {.any_model = true, .on_full_disk = true, .purges = true},

@@ -11,7 +11,6 @@ struct change {
     // `task->resolved`.
     struct span resolved;
     const struct model *added; // by `create` or `import`
-    struct span data;          // for `adopt`
 };
 
 // Whether the change could be committed now. If not, the task has failed.

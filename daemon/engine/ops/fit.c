@@ -13,7 +13,7 @@ struct fit {
     struct reading input;
     struct fitting fitting;
     uint64_t forgets;
-    struct writer outcome;
+    struct packer adoption; // the request that takes on its outcome
 };
 
 static void end_fit(struct task *task)
@@ -21,21 +21,42 @@ static void end_fit(struct task *task)
     struct fit *job = task->job;
     reading_free(&job->input);
     fitting_free(&job->fitting);
-    ARRAY_FREE(job->outcome.bytes);
+    packer_free(&job->adoption);
 }
 
-static enum task_state adopt(struct task *task, struct span outcome)
+static double table_work(const struct task *task)
 {
-    struct reader reader = {.rest = outcome, .untagged = task->format1};
-    if (journal_commit(task, (struct change){OP_adopt, .data = outcome}))
-        fitting_adopt(task->model->hidden, &reader, &task->status);
-    catalog_account(task->engine, task->entry);
-    return TASK_DONE;
+    return (double)hidden_table_size(task->model->hidden) * WORK_PER_SYMBOL;
+}
+
+static double step_work(const struct task *task, const struct corpus *corpus)
+{
+    double states = hidden_state_count(task->model->hidden);
+    return 3 * (double)corpus->ids.count * (states * states + WORK_PER_SYMBOL);
+}
+
+static double adoption_work(const struct task *task)
+{
+    return table_work(task) + (double)task->frame.size * WORK_PER_SYMBOL;
+}
+
+static void adopt(struct task *task)
+{
+    struct reader reader = {.rest = task->request.data, .untagged = task->format1};
+    fitting_adopt(task->model->hidden, &reader, &task->status);
 }
 
 enum task_state op_adopt(struct task *task)
 {
-    return adopt(task, task->request.data);
+    struct change change = {.op = OP_adopt};
+    if (!task_lock(task, adoption_work(task)))
+        return TASK_BLOCKED;
+    if (!journal_check(task, change))
+        return TASK_DONE;
+    if (!journal_stage(task, change))
+        return TASK_AGAIN;
+    journal_record(task, change);
+    return task_compute(task, adoption_work(task), adopt, NULL);
 }
 
 static enum task_state finish(struct task *task)
@@ -46,7 +67,20 @@ static enum task_state finish(struct task *task)
                       "a `forget` came during the fit, whose outcome would undo it: fit again");
     if (!fitting_suits(job->fitting.climb.table, task->model->hidden, &task->status))
         return TASK_DONE;
-    return adopt(task, bytes_span(&job->outcome.bytes));
+    return task_lock(task, adoption_work(task)) ? task_then(task, op_adopt) : TASK_BLOCKED;
+}
+
+static void write_adoption(struct task *task, struct fit *job)
+{
+    struct writer outcome = {0};
+    struct map map = frame_begin(&job->adoption, OP_adopt, task->request.model);
+    fitting_save(&job->fitting, &outcome);
+    pack_bytes(map_key(&map, "data"), bytes_span(&outcome.bytes));
+    if (job->adoption.failed)
+        abort();
+    task->frame = packer_span(&job->adoption);
+    task->request.data = span_slice(task->frame, task->frame.size - outcome.bytes.count, SIZE_MAX);
+    ARRAY_FREE(outcome.bytes);
 }
 
 static void iterate(struct task *task)
@@ -63,7 +97,7 @@ static void iterate(struct task *task)
     pack_real(REPLY(task, "bic"), fitting_bic(fitting));
     if (fitting->family)
         pack_uint(REPLY(task, "outliers"), fitting->outliers);
-    fitting_save(fitting, &job->outcome);
+    write_adoption(task, job);
 }
 
 static bool has_symbols(const struct corpus *corpus)
@@ -86,13 +120,29 @@ static struct fit_options options_of(const struct task *task, const struct corpu
                                 task_skips_unknown(task), &task->cancelled};
 }
 
+static void copy_hmm(struct task *task)
+{
+    struct fit *job = task->job;
+    struct corpus *corpus = &job->input.corpus;
+    job->forgets = task->entry->forgets;
+    job->fitting = fitting_new(task->model->hidden, corpus, options_of(task, corpus));
+}
+
+// It leaves the loop however small it is, but only a large one counts as long work.
+static enum task_state fit_copy(struct task *task)
+{
+    const struct fit *job = task->job;
+    double steps = (double)job->fitting.options.stopping.steps;
+    double step = step_work(task, &job->input.corpus) + table_work(task);
+    return task_compute(task, 2 * SLICE_WORK + steps * step, iterate, finish);
+}
+
 static enum task_state begin(struct task *task)
 {
     struct fit *job = task->job;
     struct corpus *corpus = &job->input.corpus;
     struct model *model = task->model;
     size_t states = hidden_state_count(model->hidden);
-    double cost = 3 * (double)corpus->ids.count * (double)(states * states + WORK_PER_SYMBOL);
     size_t rows = corpus_distinct(corpus) + vocab_limit(hidden_symbols(model->hidden));
     uint32_t width = model_format(model).width;
     corpus_end(corpus);
@@ -101,12 +151,11 @@ static enum task_state begin(struct task *task)
     if (width && width != corpus->width)
         return REFUSE(task, BAD_REQUEST, "the model's rows have %u numbers, not %u", width,
                       corpus->width);
-    if (!task_check_work(task, cost) ||
+    if (!task_check_work(task, step_work(task, corpus)) ||
         !task_reserve(task, TABLES * rows * hmm_stride((uint32_t)states) * sizeof(double)))
         return TASK_DONE;
-    job->forgets = task->entry->forgets;
-    job->fitting = fitting_new(model->hidden, corpus, options_of(task, corpus));
-    return task_compute(task, INFINITY, iterate, finish);
+    double work = task_lookup_work(task, corpus) + table_work(task);
+    return task_run_exclusively(task, work, copy_hmm, fit_copy);
 }
 
 static void read_sequences(struct task *task)
@@ -138,6 +187,7 @@ enum task_state op_fit(struct task *task)
         return TASK_DONE;
     job->input =
         (struct reading){.text = request->text, .rules = task_rules(task, "sequences", true)};
-    return request->sequences ? task_compute(task, INFINITY, read_sequences, begin)
+    return request->sequences ? task_compute(task, (double)task->frame.size * WORK_PER_SYMBOL,
+                                             read_sequences, begin)
                               : reading_then(task, begin);
 }
