@@ -4,11 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "client/lib/clock.h"
 #include "common/text/charset.h"
 #include "nextsym.h"
-
-enum { RENEW_MS = 3600 * 1000 }; // the daemon forgets a producer that stays idle
 
 struct model_writer {
     const struct bridge_options *options;
@@ -16,7 +13,6 @@ struct model_writer {
     const char *separator; // ends a message's last sequence; NULL if only a request's end does
     bool is_log;           // its sequences run on from one message to the next
     struct position position;
-    int64_t written_at;
     byte_array text;
 };
 
@@ -81,7 +77,6 @@ struct model_writer *model_writer_open(const struct bridge_options *options, str
 {
     struct model_writer *writer = NEW(struct model_writer);
     *writer = (struct model_writer){.options = options, .client = nextsym_open(options->endpoint)};
-    writer->written_at = clock_ms() - RENEW_MS;
     if (!writer->client)
         status_set(status, STATUS_UNAVAILABLE, "out of memory");
     else if (writer_find_model(writer, status) && writer_resume(writer, status))
@@ -120,7 +115,6 @@ static bool writer_commit(struct model_writer *writer, struct span text, struct 
     if (nextsym_bool(nextsym_get(reply, "duplicate")))
         return FAIL(status, UNAVAILABLE, "the daemon had this request's number already");
     writer->position = position;
-    writer->written_at = clock_ms();
     return true;
 }
 
@@ -156,8 +150,6 @@ bool model_writer_write(struct model_writer *writer, const struct batch *batch,
                         struct status *status)
 {
     size_t total = batch->messages.count, most = writer->separator ? total : 1;
-    if (!total && clock_ms() - writer->written_at >= RENEW_MS)
-        return writer_commit(writer, span_of(""), writer->position, status);
     for (size_t first = 0, count = most; first < total;) {
         struct position last = batch->messages.items[first + count - 1].position;
         bool done = writer_commit(writer, writer_join(writer, batch, first, count), last, status);

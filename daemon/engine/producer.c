@@ -26,8 +26,11 @@ void producer_free(struct producer *producer)
     free(producer);
 }
 
+// Without its checkpoint, a feed that comes back would send everything again.
 int64_t producer_deadline(const struct producer *producer)
 {
+    if (producer->has_checkpoint)
+        return INT64_MAX;
     return producer->used + PRODUCER_IDLE_SECONDS * INT64_C(1000);
 }
 

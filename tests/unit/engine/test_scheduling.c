@@ -45,6 +45,21 @@ static void a_producer_is_remembered_for_its_time(void **state)
     assert_true(engine_deadline(rig->engine) == INT64_MAX);
 }
 
+static void a_producer_with_a_checkpoint_is_kept_until_it_is_released(void **state)
+{
+    struct rig *rig = *state;
+    ASK(rig, "{'op':'create','model':'m'}");
+    ASK(rig, "{'op':'observe','model':'m','text':'a','producer':'p','seq':1,'checkpoint':'c'}");
+    for (int round = 0; round < 2; round++, rig_snapshot(rig)) {
+        rig_crash(rig);
+        rig_wait(rig, 12 * (PRODUCER_IDLE_SECONDS * SECONDS));
+        assert_int_equal(int_at(ASK(rig, "{'op':'producer','model':'m','producer':'p'}"), "seq"),
+                         1);
+    }
+    ASK(rig, "{'op':'release','model':'m','producer':'p'}");
+    assert_int_equal(int_at(ASK(rig, "{'op':'producer','model':'m','producer':'p'}"), "seq"), 0);
+}
+
 static void streams_expire_in_the_order_of_their_last_use(void **state)
 {
     enum { STREAMS = 101 };
@@ -156,6 +171,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         rig_test(an_idle_stream_expires_and_its_text_is_learned),
         rig_test(a_producer_is_remembered_for_its_time),
+        rig_test(a_producer_with_a_checkpoint_is_kept_until_it_is_released),
         rig_test(streams_expire_in_the_order_of_their_last_use),
         rig_test(an_abandoned_upload_is_dropped),
         rig_test(a_long_request_holds_up_only_its_stream),
