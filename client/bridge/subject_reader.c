@@ -1,9 +1,7 @@
 #include "client/bridge/subject_reader.h"
 
-#include <err.h>
-#include <inttypes.h>
-#include <nats/nats.h>
-
+#include "client/bridge/nats_status.h"
+#include "client/bridge/stream_check.h"
 #include "client/lib/clock.h"
 
 enum {
@@ -19,24 +17,10 @@ struct subject_reader {
     natsConnection *connection;
     jsCtx *jetstream;
     natsSubscription *subscription;
+    struct stream_check stream;
     struct position last;
     uint64_t delivered; // by this consumer, which numbers its deliveries from 1
 };
-
-static bool nats_check(natsStatus result, const char *attempt, struct status *status)
-{
-    if (result == NATS_OK)
-        return true;
-    natsStatus last;
-    const char *detail = nats_GetLastError(&last);
-    const char *after_place =
-        detail && last == result ? strstr(detail, "): ") : NULL; // "(file.c:12): text"
-    bool lasting = result == NATS_CONNECTION_AUTH_FAILED || result == NATS_INVALID_ARG ||
-                   result == NATS_INVALID_SUBJECT || result == NATS_SSL_ERROR;
-    status_set(status, lasting ? STATUS_BAD_REQUEST : STATUS_UNAVAILABLE, "cannot %s: %s", attempt,
-               after_place ? after_place + 3 : natsStatus_GetText(result));
-    return false;
-}
 
 static natsStatus options_set_servers(natsOptions *nats, const char *list)
 {
@@ -79,8 +63,12 @@ static bool connect(struct subject_reader *reader, struct status *status)
     natsStatus result = natsOptions_Create(&nats);
     if (result == NATS_OK)
         result = options_fill(nats, reader->options);
-    if (result == NATS_OK)
-        result = natsConnection_Connect(&reader->connection, nats);
+    if (!nats_check(result, "use --nats, --credentials or --ca", status)) {
+        status->code = STATUS_BAD_REQUEST;
+        natsOptions_Destroy(nats);
+        return false;
+    }
+    result = natsConnection_Connect(&reader->connection, nats);
     if (result == NATS_OK)
         result = natsConnection_JetStream(&reader->jetstream, reader->connection, NULL);
     natsOptions_Destroy(nats);
@@ -92,6 +80,7 @@ static bool subscribe(struct subject_reader *reader, struct status *status)
 {
     jsSubOptions options;
     jsSubOptions_Init(&options);
+    options.Stream = reader->stream.name.items;
     options.Ordered = true;
     options.Config.OptStartSeq = reader->last.seq;
     return nats_check(js_SubscribeSync(&reader->subscription, reader->jetstream,
@@ -99,41 +88,10 @@ static bool subscribe(struct subject_reader *reader, struct status *status)
                       "consume the subject from a JetStream stream", status);
 }
 
-static bool fail_replaced(const struct subject_reader *reader, struct status *status)
+static bool find_stream(struct subject_reader *reader, struct status *status)
 {
-    return FAIL(status, BAD_REQUEST,
-                "the stream no longer has message %" PRIu64 " as it was learned, so it was made "
-                "anew; to learn it from its start, give a new --producer",
-                reader->last.seq);
-}
-
-static bool check_span(const struct subject_reader *reader, const jsStreamInfo *stream,
-                       struct status *status)
-{
-    uint64_t seq = reader->last.seq;
-    if (seq > stream->State.LastSeq && stream->Created > reader->last.time)
-        return fail_replaced(reader, status);
-    if (seq > stream->State.LastSeq)
-        return FAIL(status, UNAVAILABLE, "the stream ends before message %" PRIu64, seq);
-    if (seq && seq + 1 < stream->State.FirstSeq)
-        warnx("the stream has dropped messages %" PRIu64 " to %" PRIu64 "; any on %s are unlearned",
-              seq + 1, stream->State.FirstSeq - 1, reader->options->subject);
-    return true;
-}
-
-static bool check_stream(struct subject_reader *reader, struct status *status)
-{
-    jsConsumerInfo *consumer = NULL;
-    jsStreamInfo *stream = NULL;
-    natsStatus result =
-        natsSubscription_GetConsumerInfo(&consumer, reader->subscription, NULL, NULL);
-    if (result == NATS_OK)
-        result = js_GetStreamInfo(&stream, reader->jetstream, consumer->Stream, NULL, NULL);
-    bool ok = result == NATS_OK ? check_span(reader, stream, status)
-                                : nats_check(result, "look at the stream", status);
-    jsStreamInfo_Destroy(stream);
-    jsConsumerInfo_Destroy(consumer);
-    return ok;
+    reader->stream = (struct stream_check){reader->jetstream, .subject = reader->options->subject};
+    return stream_check_open(&reader->stream, reader->last, status);
 }
 
 struct subject_reader *subject_reader_open(const struct bridge_options *options,
@@ -141,7 +99,7 @@ struct subject_reader *subject_reader_open(const struct bridge_options *options,
 {
     struct subject_reader *reader = NEW(struct subject_reader);
     *reader = (struct subject_reader){.options = options, .last = after};
-    if (connect(reader, status) && subscribe(reader, status) && check_stream(reader, status))
+    if (connect(reader, status) && find_stream(reader, status) && subscribe(reader, status))
         return reader;
     subject_reader_close(reader);
     return NULL;
@@ -153,6 +111,7 @@ void subject_reader_close(struct subject_reader *reader)
         return;
     natsConnection_Close(reader->connection); // first, so that nothing waits on a lost server
     natsSubscription_Destroy(reader->subscription);
+    stream_check_close(&reader->stream);
     jsCtx_Destroy(reader->jetstream);
     natsConnection_Destroy(reader->connection);
     free(reader);
@@ -170,7 +129,7 @@ static bool take(struct subject_reader *reader, natsMsg *message, struct batch *
     if (!in_turn)
         return FAIL(status, UNAVAILABLE, "a delivery was lost");
     if (position.seq == reader->last.seq && position.time != reader->last.time)
-        return fail_replaced(reader, status);
+        return stream_fail_replaced(reader->last, status);
     if (position.seq > reader->last.seq) {
         size_t size = (size_t)natsMsg_GetDataLength(message);
         batch_add(batch, position, (struct span){natsMsg_GetData(message), size});
@@ -219,6 +178,7 @@ static bool fill_batch(struct subject_reader *reader, struct batch *batch, struc
 
 bool subject_reader_read(struct subject_reader *reader, struct batch *batch, struct status *status)
 {
+    struct position learned = reader->last;
     bool idle = false;
     for (int silences = 1; !idle; silences++) {
         if (!fill_batch(reader, batch, status))
@@ -228,5 +188,5 @@ bool subject_reader_read(struct subject_reader *reader, struct batch *batch, str
         if (!check_idle(reader, silences, &idle, status))
             return false;
     }
-    return true;
+    return stream_check_batch(&reader->stream, learned, batch, status);
 }

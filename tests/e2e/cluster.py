@@ -24,10 +24,11 @@ def free_ports(count: int) -> list[int]:
 
 
 class Cluster:
-    def __init__(self, folder: Path, size: int) -> None:
+    def __init__(self, folder: Path, size: int, *options: str) -> None:
         ports = free_ports(2 * size)
         self.folder, self.ports, self.routes = folder, ports[:size], ports[size:]
         self.urls = ",".join(f"nats://127.0.0.1:{port}" for port in self.ports)
+        self.options = options
         self.nodes: dict[int, subprocess.Popen[bytes]] = {}
         for node in range(size):
             self.start(node)
@@ -46,7 +47,7 @@ class Cluster:
         self.nodes[node] = subprocess.Popen(
             ["/usr/sbin/nats-server", "--name", str(node), "--addr", "127.0.0.1",
              "--port", str(self.ports[node]), "--jetstream", "--store_dir", self.folder / str(node),
-             "--log", self.folder / f"{node}.log", *options])
+             "--log", self.folder / f"{node}.log", *options, *self.options])
 
     def kill(self, node: int) -> None:
         process = self.nodes.pop(node)
@@ -89,9 +90,9 @@ class Cluster:
     def ask(self, what: str, **fields: object) -> Reply:
         return self.insist([(f"$JS.API.{what}", b"", json.dumps(fields).encode())])
 
-    def create(self, stream: str) -> None:
+    def create(self, stream: str, **settings: object) -> None:
         self.ask(f"STREAM.CREATE.{stream}", name=stream, subjects=[f"{stream}.>"],
-                 num_replicas=len(self.ports), duplicate_window=3600 * 10**9)
+                 num_replicas=len(self.ports), duplicate_window=3600 * 10**9, **settings)
 
     def leader(self, stream: str) -> int:
         give_up = time.monotonic() + PATIENCE

@@ -3,13 +3,16 @@ import collections
 import contextlib
 import os
 import random
+import re
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 from cluster import Cluster, free_ports
 from harness import BUILD, PATIENCE, Refusal, Service, run
-from probes import wait_until
+from probes import next_line, running, wait_until
+from relay import Relay
 
 BRIDGE = BUILD / "bin/nextsym-bridge"
 pytestmark = pytest.mark.skipif(
@@ -165,6 +168,71 @@ def test_a_stream_that_lost_messages_is_noticed(nats, service, client):
         assert "--producer" in drain(nats.urls, service, status=2)
         nats.publish([("s.0", b"a c")] * 3)
     assert client.successors("m", "a") == {"b": 2}
+
+
+@pytest.mark.parametrize("kept, status, words", [(-1, 2, "made anew"), (10, 0, "messages 1 to 60")])
+def test_a_partitioned_stream_that_was_made_anew_is_noticed(nats, service, client, kept, status,
+                                                            words):
+    nats.publish([("s.0", b"a b")] * 50)
+    drain(nats.urls, service, subject="s.0")
+    nats.ask("STREAM.DELETE.s")
+    nats.create("s", max_msgs=kept)
+    nats.publish([("s.0", b"a c")] * 49 + [("s.1", b"x")] + [("s.0", b"a c")] * 20)
+    assert words in drain(nats.urls, service, subject="s.0", status=status)
+
+
+@pytest.mark.parametrize("later", [0, 3])
+def test_a_purge_of_the_subject_is_reported(nats, service, client, later):
+    nats.publish([("s.1", b"x"), ("s.0", b"a b"), ("s.1", b"x")])
+    assert drain(nats.urls, service, subject="s.0") == ""
+    nats.publish([("s.0", b"a b"), ("s.1", b"x")] * 5)
+    nats.ask("STREAM.PURGE.s", filter="s.0")
+    nats.publish([("s.0", b"a b")] * later)
+    assert "messages 4 to 12 (5 of them)" in drain(nats.urls, service, subject="s.0")
+    assert client.successors("m", "a") == {"b": 1 + later}
+
+
+def test_messages_dropped_ahead_of_a_running_bridge_are_reported(nats, service, client):
+    payload = b"a b" + b" " * 100_000
+    nats.publish([("s.0", payload)])
+    with running(*command(nats.urls, service, "s.>"), stderr=subprocess.PIPE) as bridge:
+        wait_until(lambda: observed(client))
+        bridge.send_signal(signal.SIGSTOP)
+        nats.publish([("s.0", payload)] * 300)  # more than flow control lets through
+        nats.ask("STREAM.PURGE.s", seq=300)
+        bridge.send_signal(signal.SIGCONT)
+        lost = wait_until(lambda: re.search(rb"to 299 \((\d+) of", next_line(bridge.stderr)))
+        wait_until(lambda: observed(client) == 2 * (301 - int(lost[1])))
+
+
+@pytest.mark.parametrize("retention", ["interest", "workqueue"])
+def test_a_stream_that_drops_unread_messages_is_refused(nats, service, client, retention):
+    nats.create("t", retention=retention)
+    assert "retention by limits" in drain(nats.urls, service, subject="t.>", status=2)
+
+
+def test_a_cut_tls_handshake_is_tried_again(service, client, tmp_path):
+    certificate, key = tmp_path / "certificate", tmp_path / "key"
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key,
+                    "-out", certificate, "-subj", "/CN=localhost",
+                    "-addext", "subjectAltName=DNS:localhost"], check=True, capture_output=True)
+    with Cluster(tmp_path, 1) as plain:
+        plain.create("s")
+        plain.publish([("s.0", b"a b")])
+    with Cluster(tmp_path, 1, "--tls", f"--tlscert={certificate}", f"--tlskey={key}") as secure, \
+            Relay(secure.ports[0]) as relay:
+        url, trust = f"tls://localhost:{relay.port}", ("--ca", certificate)
+        assert "--ca" in drain(url, service, "--ca", tmp_path / "missing", status=2)
+        relay.cutting = True
+        wait_until(lambda: "SSL" in drain(url, service, *trust, status=1))
+        relay.cutting = False
+        with running(*command(url, service, "s.>", *trust), stderr=subprocess.PIPE) as bridge:
+            wait_until(lambda: observed(client))
+            relay.cutting = True
+            wait_until(lambda: b"SSL" in next_line(bridge.stderr) or bridge.poll())
+            relay.cutting = False
+            wait_until(lambda: b"going again" in next_line(bridge.stderr) or bridge.poll())
+            assert bridge.poll() is None
 
 
 def test_mistakes_end_it_at_once(nats, service, client):
