@@ -5,33 +5,6 @@
 
 enum { LONGEST_NAME = 255, LONGEST_MESSAGE = 32 << 10 };
 
-// Steps back one entry, or else to before the first.
-static int step_back(sd_journal *journal)
-{
-    int moved = sd_journal_previous(journal);
-    return moved ? moved : sd_journal_seek_head(journal);
-}
-
-int entries_seek_after(sd_journal *journal, const char *cursor)
-{
-    int result = sd_journal_seek_cursor(journal, cursor);
-    if (result >= 0)
-        result = sd_journal_next(journal);
-    if (result <= 0)
-        return result;
-    // If its entry was rotated away, this one has not been read yet.
-    result = sd_journal_test_cursor(journal, cursor);
-    return result ? result : step_back(journal);
-}
-
-int entries_seek_last(sd_journal *journal, uint64_t count)
-{
-    int result = sd_journal_seek_tail(journal);
-    if (result >= 0)
-        result = sd_journal_previous_skip(journal, count + 1);
-    return result < 0 || (uint64_t)result > count ? result : sd_journal_seek_head(journal);
-}
-
 static struct span field_of(sd_journal *journal, const char *name, size_t most)
 {
     const void *data = NULL;
@@ -95,11 +68,11 @@ static bool is_alert(sd_journal *journal)
            span_equal(program, span_of("nextsym-alerts"));
 }
 
-int entries_read(sd_journal *journal, byte_array *text, size_t enough)
+int entries_read(struct journal_place *place, byte_array *text, size_t enough)
 {
     int result = 0;
-    while (text->count < enough && (result = sd_journal_next(journal)) > 0)
-        if (!is_alert(journal))
-            append_entry(journal, text);
+    while (text->count < enough && (result = place_next(place)) > 0)
+        if (!is_alert(place->journal))
+            append_entry(place->journal, text);
     return result;
 }

@@ -1,14 +1,8 @@
-// Reading the systemd journal as lines of text. Failures are negative errno values, as in
-// sd-journal.
+// The journal's entries as lines of syslog.
 #pragma once
 
-#include <systemd/sd-journal.h>
+#include "client/journal/journal_place.h"
 
-#include "common/base/mem.h"
-
-// Afterwards the next entry is the one after `cursor`, or the oldest after it that is left.
-int entries_seek_after(sd_journal *journal, const char *cursor);
-// Afterwards `count` entries are left, or all that there are.
-int entries_seek_last(sd_journal *journal, uint64_t count);
-// Appends entries in syslog's form until there are no more, or `text` has `enough` bytes.
-int entries_read(sd_journal *journal, byte_array *text, size_t enough);
+// Appends entries until there are no more, or the text has `enough` bytes. A negative errno on
+// failure.
+int entries_read(struct journal_place *place, byte_array *text, size_t enough);

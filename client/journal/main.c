@@ -80,34 +80,46 @@ static void open_model(nextsym *client, const char *model)
              model);
 }
 
-static void send_batch(nextsym *client, const struct journal_options *options, sd_journal *journal,
+static void send_batch(nextsym *client, const struct journal_options *options, const char *cursor,
                        struct span text)
 {
-    char *cursor = NULL;
-    check_journal(sd_journal_get_cursor(journal, &cursor));
     nextsym_begin(client, "observe", options->model);
     nextsym_put_string(client, "stream", options->name);
     nextsym_put_bytes(client, "text", text.data, text.size);
     nextsym_put_string(client, "checkpoint", cursor);
     // A power cut loses unsynced entries together with their checkpoint, so they are read again.
     nextsym_put_bool(client, "sync", options->drain);
-    free(cursor);
     checked(client, nextsym_call(client));
 }
 
+// Even a busy reader must call this to notice rotated files, or it would hold them open.
+static void await_entries(struct journal_place *place, uint64_t microseconds)
+{
+    int change = sd_journal_wait(place->journal, microseconds);
+    check_journal(change == SD_JOURNAL_INVALIDATE ? place_refresh(place) : change);
+}
+
+static struct journal_place open_journal(const char *directory)
+{
+    struct journal_place place = {0};
+    check_journal(directory ? sd_journal_open_directory(&place.journal, directory, 0)
+                            : sd_journal_open(&place.journal, SD_JOURNAL_LOCAL_ONLY));
+    if (!directory)
+        check_journal(sd_id128_get_boot(&place.boot));
+    return place;
+}
+
 static void send_entries(nextsym *client, const struct journal_options *options,
-                         sd_journal *journal)
+                         struct journal_place *place)
 {
     byte_array text = {0};
     do {
         text.count = 0;
-        check_journal(entries_read(journal, &text, BATCH_BYTES));
+        check_journal(entries_read(place, &text, BATCH_BYTES));
         if (text.count)
-            send_batch(client, options, journal, bytes_span(&text));
-        // Even a busy reader must call sd_journal_wait to notice rotated files, or it would hold
-        // them open.
+            send_batch(client, options, place->cursor, bytes_span(&text));
         if (!options->drain)
-            check_journal(sd_journal_wait(journal, text.count ? 0 : UINT64_MAX));
+            await_entries(place, text.count ? 0 : UINT64_MAX);
     } while (text.count || !options->drain);
     ARRAY_FREE(text);
 }
@@ -116,19 +128,16 @@ int main(int argc, char **argv)
 {
     (void)argc;
     struct journal_options options = options_parse(argv);
-    sd_journal *journal = NULL;
-    check_journal(options.directory ? sd_journal_open_directory(&journal, options.directory, 0)
-                                    : sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY));
+    struct journal_place place = open_journal(options.directory);
     nextsym *client = nextsym_open(options.system ? SYSTEM_ENDPOINT : options.endpoint);
     if (!client)
         err(EXIT_TEMPORARY, "cannot make a connection");
     open_model(client, options.model);
-    const nextsym_value *place =
+    const nextsym_value *resumed =
         checked(client, nextsym_resume(client, options.model, options.name));
-    const char *cursor = nextsym_text(nextsym_get(place, "checkpoint"));
-    check_journal(*cursor ? entries_seek_after(journal, cursor)
-                          : entries_seek_last(journal, HISTORY_ENTRIES));
-    send_entries(client, &options, journal);
-    sd_journal_close(journal);
+    const char *cursor = nextsym_text(nextsym_get(resumed, "checkpoint"));
+    check_journal(place_start(&place, cursor, HISTORY_ENTRIES));
+    send_entries(client, &options, &place);
+    place_free(&place);
     return nextsym_close(client) ? 0 : EXIT_TEMPORARY;
 }
