@@ -26,12 +26,10 @@ static bool connect_daemon(struct cli *cli)
     if (!cli->client)
         return CLI_FAIL(cli, "cannot make a connection: %s", strerror(errno));
     nextsym_set_timeout(cli->client, (int)(option_number(options, "timeout", 60) * 1000));
-    const char *own = option_or_variable(cli, "certificate", "NEXTSYM_CERTIFICATE");
-    const char *server = option_or_variable(cli, "server-key", "NEXTSYM_SERVER_KEY");
-    // Only tcp uses keys, so the variables can stay set.
-    if (!endpoint || endpoint_path(endpoint) || !own || !server)
-        return true;
-    return nextsym_set_keys(cli->client, own, server) ||
+    const char *own = option_text(options, "certificate");
+    const char *server = option_text(options, "server-key");
+    // Only tcp uses keys.
+    return !endpoint || endpoint_path(endpoint) || nextsym_set_keys(cli->client, own, server) ||
            CLI_FAIL(cli, "%s", nextsym_error(cli->client));
 }
 

@@ -33,7 +33,7 @@ void nextsym_set_timeout(nextsym *client, int milliseconds);
 // How many requests may await their replies: 32 at first, and 1 to 1000.
 void nextsym_set_window(nextsym *client, int requests);
 // For CURVE, before the first request: the paths of the client's secret certificate, and of the
-// daemon's public one.
+// daemon's public one. Otherwise tcp takes $NEXTSYM_CERTIFICATE and $NEXTSYM_SERVER_KEY.
 bool nextsym_set_keys(nextsym *client, const char *secret_file, const char *server_file);
 
 // The latest failure: its message, and its code, such as "not_found" or "unavailable".

@@ -1,8 +1,10 @@
 """Real senders of logs, each on files and sockets of its own, and `nextsym subscribe`."""
 import contextlib
 import json
+import os
 import select
 import shutil
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -11,6 +13,7 @@ from subprocess import PIPE
 import pytest
 from harness import BUILD, NEXTSYM, PATIENCE, ROOT, Refusal, run
 from probes import next_line, running, wait_until
+from relay import Relay
 
 STEPS = ["job queued", "job started", "job done"]
 RSYSLOGD = shutil.which("rsyslogd", path="/usr/sbin:/sbin")
@@ -74,14 +77,14 @@ def test_subscribe_names_what_is_missing(service):
     assert b"--events" in run("subscribe", f"ipc://{service.folder}/nothing", status=2).stderr
 
 
-def write_journal(folder, first, messages):
+def write_journal(folder, first, messages, boot=1, clock=2 * 10**15):
     """Adds a file of entries, numbered from `first`."""
     def field(name, value):
         return name + b"\n" + len(value).to_bytes(8, "little") + value + b"\n"
 
     entries = b"".join(
-        b"__REALTIME_TIMESTAMP=%d\n__MONOTONIC_TIMESTAMP=%d\n" % (2 * 10**15 + n, n)
-        + b"_BOOT_ID=%032d\n_HOSTNAME=web\n_COMM=cron\n_PID=9\n" % 1
+        b"__REALTIME_TIMESTAMP=%d\n__MONOTONIC_TIMESTAMP=%d\n" % (clock + n, n)
+        + b"_BOOT_ID=%032d\n_HOSTNAME=web\n_COMM=cron\n_PID=9\n" % boot
         + field(b"MESSAGE", message.encode()) + b"\n"
         for n, message in enumerate(messages, first))
     folder.mkdir(exist_ok=True)
@@ -114,6 +117,52 @@ def test_the_journal_is_fed_exactly_once_through_crashes_and_rotation(service):
     assert counts(client, "journal") == {**dict.fromkeys(STEPS, 5001), "it broke | ValueError": 1}
 
 
+def drain_journal(service, folder):
+    return subprocess.run([FEEDER, "--connect", service.endpoint, "--directory", folder, "--drain"],
+                          check=True, capture_output=True).stderr
+
+
+@needs_journal
+def test_the_journal_goes_on_after_a_lost_file_with_the_clock_behind(service, client):
+    folder = service.folder / "journal"
+    lost = write_journal(folder, 1, STEPS)
+    assert drain_journal(service, folder) == b""
+    lost.unlink()
+    write_journal(folder, 100, STEPS * 2, boot=2, clock=10**15)
+    assert b"lost the last entry read" in drain_journal(service, folder)
+    assert drain_journal(service, folder) == b""
+    client.release(model="journal", stream="journal")
+    assert counts(client, "journal") == dict.fromkeys(STEPS, 3)
+
+
+@needs_journal
+def test_older_journal_files_are_not_read_again_when_the_newest_is_lost(service, client):
+    folder = service.folder / "journal"
+    write_journal(folder, 1, STEPS)
+    lost = write_journal(folder, 100, STEPS)
+    drain_journal(service, folder)
+    lost.unlink()
+    write_journal(folder, 200, STEPS)
+    drain_journal(service, folder)
+    client.release(model="journal", stream="journal")
+    assert counts(client, "journal") == dict.fromkeys(STEPS, 3)
+
+
+@needs_journal
+def test_a_vacuum_ahead_of_a_running_feed_is_reported(service, client):
+    folder = service.folder / "journal"
+    read = write_journal(folder, 1, STEPS)
+    with running(FEEDER, "--connect", service.endpoint, "--directory", folder, stderr=PIPE) as feed:
+        wait_until(lambda: counts(client, "journal") == dict.fromkeys(STEPS, 1))
+        feed.send_signal(signal.SIGSTOP)
+        for path in read, write_journal(folder, 100, STEPS):
+            path.unlink()
+        write_journal(folder, 200, STEPS)
+        feed.send_signal(signal.SIGCONT)
+        assert b"vacuumed" in next_line(feed.stderr)
+        wait_until(lambda: counts(client, "journal") == dict.fromkeys(STEPS, 2))
+
+
 @pytest.mark.parametrize("name", ["nextsym-journal.service", "nextsym-alerts@.service"])
 def test_a_feeds_unit_is_sound(tmp_path, name):
     unit = (ROOT / f"systemd/{name}.in").read_text()
@@ -124,24 +173,40 @@ def test_a_feeds_unit_is_sound(tmp_path, name):
     assert done.returncode == 0, done.stderr
 
 
-def test_subscribe_over_tcp_with_keys(service):
+def test_subscribe_over_tcp_outlasts_a_silent_host_but_not_its_key(service):
     folder = service.folder
     (folder / "allowed").mkdir()
     for name in "server", "ear":
         run("keygen", folder / name)
     shutil.copy(folder / "ear", folder / "allowed")
-    with socket.socket() as spare:
-        spare.bind(("127.0.0.1", 0))
-        events = f"tcp://127.0.0.1:{spare.getsockname()[1]}"
-    client = service.start("--events", events, "--certificate", folder / "server",
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    client = service.start("--events", f"tcp://127.0.0.1:{port}", "--certificate", folder / "server",
                            "--allow", folder / "allowed")
-    keys = ["--certificate", folder / "ear", "--server-key", folder / "server"]
-    assert b"--certificate" in run("subscribe", events, status=2).stderr
+    assert b"--certificate" in run("subscribe", f"tcp://127.0.0.1:{port}", status=2).stderr
     client.create(model="m", tokens="log")
     client.observe(model="m", text="all is well", accept=True)
-    with running(NEXTSYM, "subscribe", *keys, events, stdout=PIPE, stderr=PIPE) as ear:
-        assert b"subscribed" in next_line(ear.stderr)
+
+    def hears(text):
         # The subscription itself follows the handshake, so the first alerts may pass it.
-        wait_until(lambda: client.observe(model="m", text="fire", all=True)
-                   and select.select([ear.stdout], [], [], 0.1)[0])
-        assert next_line(ear.stdout).startswith(b"m\t1\tnew_template\t")
+        wait_until(lambda: client.observe(model="m", text=text, all=True, learn=False)
+                   and select.select([ear.stdout], [], [], 0.1)[0]
+                   and next_line(ear.stdout).startswith(b"m\t1\tnew_template\t"))
+
+    with Relay(port) as relay, \
+            running(NEXTSYM, "subscribe", "--server-key", folder / "server",
+                    f"tcp://127.0.0.1:{relay.port}", stdout=PIPE, stderr=PIPE,
+                    env=dict(os.environ, NEXTSYM_CERTIFICATE=folder / "ear")) as ear:
+        assert b"subscribed" in next_line(ear.stderr)
+        hears("fire")
+        relay.fall_silent()
+        client.observe(model="m", text="smoke", learn=False)
+        for words in b"lost", b"again":
+            assert words in next_line(ear.stderr)
+        while select.select([ear.stdout], [], [], 0)[0]:
+            next_line(ear.stdout)
+        hears("flood")
+        assert b"missed" in next_line(ear.stderr)
+        (folder / "allowed/ear").unlink()
+        service.process.send_signal(signal.SIGHUP)
+        assert ear.wait(PATIENCE) == 2 and b"now refuses" in ear.stderr.read()

@@ -10,13 +10,17 @@
 #include "proto/codec/endpoint.h"
 #include "proto/codec/unpack.h"
 
-enum { HANDSHAKE_MILLISECONDS = 3000 };
+enum { HANDSHAKE_MILLISECONDS = 3000, QUEUED_ALERTS = 100000 };
+
+// A subscriber sends nothing else, so without heartbeats it would never notice a dead daemon.
+enum { HEARTBEAT_MILLISECONDS = 2000, HEARTBEAT_TIMEOUT_MILLISECONDS = 8000 };
 
 struct subscription {
     char endpoint[PATH_MAX];
-    void *context, *socket;
+    void *context, *socket, *monitor;
+    bool connected;
     struct vocab *models;
-    ARRAY(int64_t) latest; // the `seq` of each one's last alert
+    ARRAY(int64_t) latest; // the `number` of each one's last alert
 };
 
 // Unless it is named, the socket is `events`, beside the daemon's main one.
@@ -25,11 +29,16 @@ static bool find_endpoint(struct cli *cli, char *endpoint)
     const struct options *options = &cli->options;
     if (options->operand_count + option_flag(options, "system") > 1)
         return CLI_FAIL(cli, "give one endpoint, or --system");
-    snprintf(endpoint, PATH_MAX, "%s",
-             options->operand_count ? options->operands[0] : SYSTEM_ENDPOINT);
+    const char *named = options->operand_count           ? options->operands[0]
+                        : option_flag(options, "system") ? SYSTEM_ENDPOINT
+                                                         : getenv("NEXTSYM_ENDPOINT");
+    if (named && named[0])
+        snprintf(endpoint, PATH_MAX, "%s", named);
+    else if (!endpoint_of_user(endpoint, &cli->status))
+        return false;
     if (!options->operand_count) {
-        if (!option_flag(options, "system") && !endpoint_of_user(endpoint, &cli->status))
-            return false;
+        if (!endpoint_path(endpoint))
+            return CLI_FAIL(cli, "$NEXTSYM_ENDPOINT is for requests; name the daemon's --events");
         char *name = strrchr(endpoint, '/') + 1;
         snprintf(name, (size_t)(endpoint + PATH_MAX - name), "events");
     }
@@ -47,29 +56,57 @@ static bool prepare_socket(struct cli *cli, const char *endpoint, void *socket)
     const char *own = option_text(&cli->options, "certificate");
     const char *server = option_text(&cli->options, "server-key");
     struct client_keys keys = {0};
-    if (!endpoint_path(endpoint) && own && server &&
-        !client_keys_read(&keys, own, server, &cli->status))
+    if (!endpoint_path(endpoint) && !client_keys_read(&keys, own, server, &cli->status))
         return false;
+    client_socket_set(socket, ZMQ_RCVHWM, QUEUED_ALERTS);
+    client_socket_set(socket, ZMQ_HEARTBEAT_IVL, HEARTBEAT_MILLISECONDS);
+    client_socket_set(socket, ZMQ_HEARTBEAT_TIMEOUT, HEARTBEAT_TIMEOUT_MILLISECONDS);
+    client_socket_set(socket, ZMQ_HANDSHAKE_IVL, HEARTBEAT_TIMEOUT_MILLISECONDS);
+    client_socket_set(socket, ZMQ_CONNECT_TIMEOUT, HEARTBEAT_TIMEOUT_MILLISECONDS);
     return client_socket_prepare(socket, endpoint, &keys, &cli->status);
 }
 
-// Whether the first handshake succeeds. Without this, a wrong address would just be silent.
-static bool connects(const struct subscription *subscription)
+// 0 if none comes in time. Its second frame is the endpoint.
+static uint16_t next_event(void *monitor)
 {
-    const char *address = "inproc://handshake";
-    void *monitor = zmq_socket(subscription->context, ZMQ_PAIR);
     uint16_t event = 0;
-    if (zmq_socket_monitor(subscription->socket, address, ZMQ_EVENT_HANDSHAKE_SUCCEEDED) == 0 &&
-        client_socket_set(monitor, ZMQ_RCVTIMEO, HANDSHAKE_MILLISECONDS) &&
-        zmq_connect(monitor, address) == 0 &&
-        zmq_connect(subscription->socket, subscription->endpoint) == 0)
-        zmq_recv(monitor, &event, sizeof event, 0);
-    zmq_socket_monitor(subscription->socket, NULL, 0);
-    zmq_close(monitor);
-    return event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED;
+    if (zmq_recv(monitor, &event, sizeof event, 0) >= 0)
+        zmq_recv(monitor, NULL, 0, 0);
+    return event;
 }
 
-static bool subscribe(struct cli *cli, const struct subscription *subscription)
+// Whether the first handshake succeeds. Without this, a wrong address would just be silent.
+static bool connects(struct subscription *subscription)
+{
+    const char *address = "inproc://events";
+    int events = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH |
+                 ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_DISCONNECTED;
+    void *monitor = subscription->monitor;
+    subscription->connected = zmq_socket_monitor(subscription->socket, address, events) == 0 &&
+                              client_socket_set(monitor, ZMQ_RCVTIMEO, HANDSHAKE_MILLISECONDS) &&
+                              client_socket_set(monitor, ZMQ_RCVHWM, 0) &&
+                              zmq_connect(monitor, address) == 0 &&
+                              zmq_connect(subscription->socket, subscription->endpoint) == 0 &&
+                              next_event(monitor) == ZMQ_EVENT_HANDSHAKE_SUCCEEDED;
+    return subscription->connected;
+}
+
+// After a refusal ZeroMQ does not connect again.
+static bool take_event(struct cli *cli, struct subscription *subscription)
+{
+    uint16_t event = next_event(subscription->monitor);
+    bool connected = event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED;
+    if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH || event == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL)
+        return CLI_FAIL(cli, "the daemon at %s now refuses this client; check the keys",
+                        subscription->endpoint);
+    if (connected != subscription->connected)
+        output_note(cli->out, connected ? "subscribed to %s again" : "lost %s; trying again",
+                    subscription->endpoint);
+    subscription->connected = connected;
+    return true;
+}
+
+static bool subscribe(struct cli *cli, struct subscription *subscription)
 {
     const char *model = option_text(&cli->options, "model"), *endpoint = subscription->endpoint;
     void *socket = subscription->socket;
@@ -85,15 +122,15 @@ static bool subscribe(struct cli *cli, const struct subscription *subscription)
 }
 
 static void note_gap(struct cli *cli, struct subscription *subscription, struct span model,
-                     int64_t seq)
+                     int64_t number)
 {
     size_t index = vocab_add(subscription->models, model);
     ARRAY_EXTEND(subscription->latest, index + 1);
     int64_t *latest = &subscription->latest.items[index];
-    if (*latest && seq > *latest + 1)
-        output_note(cli->out, "missed %" PRId64 " of the alerts of %.*s", seq - *latest - 1,
+    if (*latest && number > *latest + 1)
+        output_note(cli->out, "missed %" PRId64 " of the alerts of %.*s", number - *latest - 1,
                     SPAN_ARGS(model));
-    *latest = seq;
+    *latest = number;
 }
 
 // The frame is left with a byte to spare, which `nextsym_text` needs.
@@ -124,7 +161,7 @@ static bool print_alert(struct cli *cli, struct subscription *subscription, cons
     bool ok = zone && unpack_map(frame, zone, &map, &cli->status);
     if (ok) {
         const nextsym_value *alert = object_value(&map);
-        note_gap(cli, subscription, bytes_span(model), nextsym_int(nextsym_get(alert, "seq")));
+        note_gap(cli, subscription, bytes_span(model), nextsym_int(nextsym_get(alert, "number")));
         alert_deliver(
             cli, alert,
             (struct origin){"model", model->items, nextsym_int(nextsym_get(alert, "line"))});
@@ -139,6 +176,13 @@ static bool print_alerts(struct cli *cli, struct subscription *subscription)
     byte_array model = {0}, alert = {0};
     bool ok = true, more = false;
     while (ok && !output_closed(cli->out)) {
+        zmq_pollitem_t items[] = {{subscription->socket, -1, ZMQ_POLLIN, 0},
+                                  {subscription->monitor, -1, ZMQ_POLLIN, 0}};
+        zmq_poll(items, COUNT_OF(items), -1);
+        if (!items[0].revents) {
+            ok = !items[1].revents || take_event(cli, subscription);
+            continue;
+        }
         ok = (receive(subscription->socket, &model, &more) && more &&
               receive(subscription->socket, &alert, &more) && !more &&
               print_alert(cli, subscription, &model, bytes_span(&alert))) ||
@@ -156,8 +200,11 @@ static bool run(struct cli *cli)
         return false;
     subscription.context = zmq_ctx_new();
     subscription.socket = zmq_socket(subscription.context, ZMQ_SUB);
+    subscription.monitor = zmq_socket(subscription.context, ZMQ_PAIR);
     subscription.models = vocab_new();
     bool ok = subscribe(cli, &subscription) && print_alerts(cli, &subscription);
+    zmq_socket_monitor(subscription.socket, NULL, 0);
+    zmq_close(subscription.monitor);
     zmq_close(subscription.socket);
     zmq_ctx_term(subscription.context);
     vocab_free(subscription.models);
@@ -169,20 +216,23 @@ const struct command command_subscribe = {
     .name = "subscribe",
     .operands = "[ENDPOINT]",
     .summary = "Print the alerts that a daemon publishes, as they come.",
-    .details = "ENDPOINT is the daemon's --events; by default, `events` beside the user's socket. "
-               "The rows are those of `watch`, after the model's name. It carries on when the "
-               "daemon is restarted, and says so if it has fallen behind and missed alerts.",
+    .details =
+        "ENDPOINT is the daemon's --events; by default, `events` beside its ipc socket. "
+        "The rows are those of `watch`, after the model's name. It carries on when the "
+        "daemon is restarted, and says so if it has missed alerts; `alerts --follow` misses none.",
     .example = "nextsym subscribe --system -m journal\n"
                "nextsym subscribe --json ipc:///tmp/events | jq .text",
     .reach = REACH_NOTHING,
-    .options =
-        OPTIONS(OWN_OPTION("model", NAME, .letter = 'm', .value = "MODEL",
-                           .help = "Only this model's alerts."),
-                DELIVERY_OPTIONS,
-                REAL_OPTION("timeout", 0.001, 1e6, "Seconds that --exec may take. Default: 60."),
-                FLAG_OPTION("system", "Subscribe to the system's daemon."),
-                TEXT_OPTION("certificate", "FILE", "For tcp, this client's certificate."),
-                TEXT_OPTION("server-key", "FILE", "For tcp, the daemon's public certificate."),
-                FLAG_OPTION("json", "Print JSON Lines.")),
+    .options = OPTIONS(
+        OWN_OPTION("model", NAME, .letter = 'm', .value = "MODEL",
+                   .help = "Only this model's alerts."),
+        DELIVERY_OPTIONS,
+        REAL_OPTION("timeout", 0.001, 1e6, "Seconds that --exec may take. Default: 60."),
+        FLAG_OPTION("system", "Subscribe to the system's daemon."),
+        TEXT_OPTION("certificate", "FILE",
+                    "For tcp, this client's certificate: otherwise $NEXTSYM_CERTIFICATE."),
+        TEXT_OPTION("server-key", "FILE",
+                    "For tcp, the daemon's public certificate: otherwise $NEXTSYM_SERVER_KEY."),
+        FLAG_OPTION("json", "Print JSON Lines.")),
     .run = run,
 };
