@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "daemon/server/diagnostics.h"
 #include "proto/codec/endpoint.h"
@@ -101,12 +102,16 @@ static void answer(struct authenticator *authenticator, zmq_msg_t request[ZAP_FR
 {
     bool allowed = span_equal(message_span(&request[ZAP_MECHANISM]), span_of("NULL")) ||
                    is_allowed(authenticator->keys, message_span(&request[ZAP_KEY]));
+    // The key is the user's name, which ZeroMQ attaches to each frame of the connection.
+    char user[KEY_CHARACTERS + 1] = "";
+    if (zmq_msg_size(&request[ZAP_KEY]) == KEY_BYTES)
+        zmq_z85_encode(user, zmq_msg_data(&request[ZAP_KEY]), KEY_BYTES);
     struct span empty = span_of("");
     struct span reply[] = {span_of("1.0"),
                            message_span(&request[ZAP_ID]),
                            span_of(allowed ? "200" : "400"),
                            empty,
-                           empty,
+                           span_of(user),
                            empty};
     for (size_t i = 0; i < COUNT_OF(reply); i++)
         loop_socket_send(&authenticator->socket, reply[i], i + 1 < COUNT_OF(reply));
@@ -145,4 +150,56 @@ void authenticator_open(struct authenticator *authenticator, uv_loop_t *loop, vo
     // Without its handler, CURVE would admit any key.
     if (zmq_bind(authenticator->socket.handle, "inproc://zeromq.zap.01") != 0)
         abort();
+}
+
+void authenticator_close(struct authenticator *authenticator)
+{
+    loop_socket_close(&authenticator->socket);
+    ARRAY_FREE(authenticator->connections);
+}
+
+static ino_t inode_of(int descriptor)
+{
+    struct stat about;
+    return fstat(descriptor, &about) == 0 && S_ISSOCK(about.st_mode) ? about.st_ino : 0;
+}
+
+// ZeroMQ cannot close one connection, but it notices when the kernel does.
+static bool check_connection(struct authenticator *authenticator, int descriptor)
+{
+    struct keyed_connection *connection = &authenticator->connections.items[descriptor];
+    if (is_allowed(authenticator->keys, (struct span){(const char *)connection->key, KEY_BYTES}))
+        return true;
+    if (connection->inode && connection->inode == inode_of(descriptor))
+        shutdown(descriptor, SHUT_RDWR);
+    connection->inode = 0;
+    return false;
+}
+
+static bool admits(void *guard, zmq_msg_t *frame)
+{
+    struct authenticator *authenticator = guard;
+    const char *user = zmq_msg_gets(frame, "User-Id");
+    int descriptor = user && strlen(user) == KEY_CHARACTERS ? zmq_msg_get(frame, ZMQ_SRCFD) : -1;
+    if (descriptor < 0)
+        return true;
+    ARRAY_EXTEND(authenticator->connections, (size_t)descriptor + 1);
+    struct keyed_connection *connection = &authenticator->connections.items[descriptor];
+    zmq_z85_decode(connection->key, user);
+    connection->inode = inode_of(descriptor);
+    return check_connection(authenticator, descriptor);
+}
+
+void authenticator_guard(struct authenticator *authenticator, struct loop_socket *socket)
+{
+    zmq_setsockopt(socket->handle, ZMQ_ZAP_DOMAIN, "nextsym", strlen("nextsym"));
+    socket->admits = admits;
+    socket->guard = authenticator;
+}
+
+void authenticator_cut_off(struct authenticator *authenticator)
+{
+    for (size_t descriptor = 0; descriptor < authenticator->connections.count; descriptor++)
+        if (authenticator->connections.items[descriptor].inode)
+            check_connection(authenticator, (int)descriptor);
 }

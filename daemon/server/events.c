@@ -26,10 +26,15 @@ static void pack_numbered(struct packer *packer, const msgpack_object_map *alert
     pack_uint(packer, number);
 }
 
-// ZeroMQ processes subscriptions and disconnections only during a call on the socket.
+// ZeroMQ processes subscriptions and disconnections only during a call on the socket. It hands the
+// subscriptions over too, which is how the authenticator learns each subscriber's key.
 static void on_wake(void *events)
 {
-    loop_socket_readable(&((struct events *)events)->socket);
+    zmq_msg_t subscription;
+    zmq_msg_init(&subscription);
+    while (loop_socket_receive(&((struct events *)events)->socket, &subscription))
+        continue;
+    zmq_msg_close(&subscription);
 }
 
 static void publish(void *context, struct span model, struct span alert)
@@ -40,18 +45,21 @@ static void publish(void *context, struct span model, struct span alert)
     msgpack_object map;
     struct status status;
     struct packer packer = {0};
+    on_wake(events);
     if (zone && unpack_map(alert, zone, &map, &status)) {
         pack_numbered(&packer, &map.via.map, number);
         if (!packer.failed && loop_socket_send(&events->socket, model, true))
             loop_socket_send(&events->socket, packer_span(&packer), false);
     }
+    on_wake(events);
     packer_free(&packer);
     msgpack_zone_free(zone);
 }
 
 void events_open(struct events *events, uv_loop_t *loop, void *context, struct engine *engine)
 {
-    loop_socket_open(&events->socket, loop, context, ZMQ_PUB, on_wake, events);
+    loop_socket_open(&events->socket, loop, context, ZMQ_XPUB, on_wake, events);
+    loop_socket_set(&events->socket, ZMQ_XPUB_VERBOSE, true);
     loop_socket_limit(&events->socket, QUEUED_ALERTS, QUEUED_ALERTS, SUBSCRIPTION_BYTES);
     engine_on_alert(engine, publish, events);
 }

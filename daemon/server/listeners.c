@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
 #include <libgen.h>
 #include <poll.h>
 #include <stdio.h>
@@ -12,6 +11,7 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "daemon/server/socket_access.h"
 #include "daemon/store/folder.h"
 #include "proto/codec/endpoint.h"
 
@@ -22,15 +22,16 @@ enum { DYING_MS = 500 };
 static bool bind_socket(const struct listeners *listeners, struct loop_socket *socket,
                         const char *endpoint, int descriptor, struct status *status)
 {
+    const struct keys *keys = listeners->authenticator->keys;
     bool tcp = !endpoint_path(endpoint);
-    if (!keys_require(listeners->keys, endpoint, status))
+    if (!keys_require(keys, endpoint, status))
         return false;
-    if (tcp && zmq_setsockopt(socket->handle, ZMQ_CURVE_SECRETKEY, listeners->keys->own.secret_key,
+    if (tcp && zmq_setsockopt(socket->handle, ZMQ_CURVE_SECRETKEY, keys->own.secret_key,
                               KEY_CHARACTERS + 1) != 0)
         return FAIL(status, BAD_REQUEST, "cannot use CURVE on %s: %m", endpoint);
     loop_socket_set(socket, ZMQ_CURVE_SERVER, tcp);
     if (tcp)
-        zmq_setsockopt(socket->handle, ZMQ_ZAP_DOMAIN, "nextsym", strlen("nextsym"));
+        authenticator_guard(listeners->authenticator, socket);
     loop_socket_set(socket, ZMQ_TCP_KEEPALIVE, tcp ? 1 : -1);
     loop_socket_set(socket, ZMQ_IPV6, tcp && strchr(endpoint, '['));
     loop_socket_set(socket, ZMQ_BACKLOG, SOMAXCONN);
@@ -114,21 +115,13 @@ static bool claim_path(struct listeners *listeners, const char *path, struct sta
     return true;
 }
 
-static bool set_access(const char *path, const char *group_name)
-{
-    const struct group *group = group_name ? getgrnam(group_name) : NULL;
-    if (group && group->gr_gid != getegid() && chown(path, (uid_t)-1, group->gr_gid) != 0)
-        return false;
-    return chmod(path, group ? 0660 : 0600) == 0;
-}
-
 // Nobody can connect before `listen`, so the mode is right from the first.
 static int listen_on(const char *path, const char *group, struct status *status)
 {
     struct sockaddr_un address = address_of(path);
     int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (bind(descriptor, (struct sockaddr *)&address, sizeof address) == 0 &&
-        set_access(path, group) && listen(descriptor, SOMAXCONN) == 0)
+        socket_access_set(path, group) && listen(descriptor, SOMAXCONN) == 0)
         return descriptor;
     status_set(status, STATUS_IO_ERROR, "cannot listen on %s: %m", path);
     close(descriptor);

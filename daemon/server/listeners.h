@@ -9,9 +9,9 @@ struct socket_file {
     int lock;
 };
 
-// Set `keys` and `group`, and zero the rest.
+// Set `authenticator` and `group`, and zero the rest.
 struct listeners {
-    const struct keys *keys;
+    struct authenticator *authenticator;
     const char *group; // may be NULL
     ARRAY(struct socket_file) files;
     ARRAY(bool) claimed; // of the sockets that systemd passed

@@ -62,7 +62,21 @@ bool loop_socket_readable(struct loop_socket *socket)
 
 bool loop_socket_receive(struct loop_socket *socket, zmq_msg_t *message)
 {
-    return TEMP_FAILURE_RETRY(zmq_msg_recv(message, socket->handle, ZMQ_DONTWAIT)) >= 0;
+    while (TEMP_FAILURE_RETRY(zmq_msg_recv(message, socket->handle, ZMQ_DONTWAIT)) >= 0) {
+        if (!socket->admits)
+            return true;
+        bool more = zmq_msg_more(message), admitted = socket->admits(socket->guard, message);
+        if (!admitted && (more || !socket->in_message))
+            continue;
+        // A ROUTER's first frame may not say who sent it. The message then ends in an empty frame.
+        if (!admitted) {
+            zmq_msg_close(message);
+            zmq_msg_init(message);
+        }
+        socket->in_message = more;
+        return true;
+    }
+    return false;
 }
 
 bool loop_socket_send(struct loop_socket *socket, struct span frame, bool more)

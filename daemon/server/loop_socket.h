@@ -13,6 +13,10 @@ struct loop_socket {
     uv_poll_t poll;
     void (*wake)(void *owner); // may be NULL
     void *owner;
+    // If set, a frame that it refuses is never received.
+    bool (*admits)(void *guard, zmq_msg_t *frame);
+    void *guard;
+    bool in_message; // more frames are due of a message that was admitted in part
 };
 
 // Its memory must last until the loop has ended.

@@ -92,6 +92,7 @@ static void reload(struct server *server)
         engine_set_max_memory(server->engine, config.max_memory);
         keys_free(server->keys);
         *server->keys = keys;
+        authenticator_cut_off(&server->authenticator);
         diagnostic_print(LOG_INFO,
                          "reloaded max-memory (%zu MiB) and allow; the rest needs a restart",
                          config.max_memory >> 20);
@@ -139,7 +140,8 @@ static void server_init(struct server *server)
     server->engine = engine_new(server->config->max_memory, clock_now());
     scheduler_init(&server->scheduler, loop, server->engine);
     server->context = zmq_ctx_new();
-    server->listeners = (struct listeners){.keys = server->keys, .group = server->config->group};
+    server->listeners =
+        (struct listeners){.authenticator = &server->authenticator, .group = server->config->group};
     server->sessions.committer = &server->committer;
     server->sessions.counters = engine_counters(server->engine);
     authenticator_open(&server->authenticator, loop, server->context, server->keys);
@@ -254,7 +256,7 @@ static void server_free(struct server *server)
     events_close(&server->events);
     ARRAY_EACH (pull, server->pulls)
         pull_close(pull);
-    loop_socket_close(&server->authenticator.socket);
+    authenticator_close(&server->authenticator);
     listeners_close(&server->listeners);
     while (zmq_ctx_term(server->context) != 0 && errno == EINTR)
         ;

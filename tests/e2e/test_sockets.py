@@ -126,6 +126,58 @@ def test_every_tcp_socket_admits_only_allowed_keys(service):
     assert not admitted(zmq.DEALER, endpoints[zmq.DEALER], **friend)
 
 
+@pytest.mark.parametrize("kind", [zmq.DEALER, zmq.SUB, zmq.PUSH])
+def test_a_removed_key_loses_its_connections_and_no_other_does(service, kind):
+    folder, endpoint = service.folder, free_endpoint()
+    (folder / "clients").mkdir()
+    for name in "server", "clients/kept", "clients/removed":
+        run("keygen", folder / name)
+    option = {zmq.DEALER: "--listen=", zmq.SUB: "--events=", zmq.PUSH: "--pull=m="}[kind]
+    client = service.start(option + endpoint, "--certificate", folder / "server",
+                           "--allow", folder / "clients")
+    client.create(model="m", tokens="log")
+    client.observe(model="m", text="all is well", accept=True)
+
+    def speak(remote):
+        if kind == zmq.SUB:
+            remote.subscribe(b"")
+        else:
+            remote.send(msgpack.packb({"op": "ping"}) if kind == zmq.DEALER else b"all is well")
+
+    def use(remote):
+        before = client.info(model="m")["observed"]
+        speak(remote)
+        wait_until(lambda: client.observe(model="m", text="fire", all=True, learn=False) and (
+            client.info(model="m")["observed"] > before if kind == zmq.PUSH else remote.poll(50)))
+
+    with contextlib.ExitStack() as stack:
+        def connect(name):
+            remote = stack.enter_context(zmq.Context.instance().socket(kind))
+            monitor = stack.enter_context(remote.get_monitor_socket(
+                zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED))
+            stack.callback(remote.disable_monitor)
+            for setting, value in dict(curve_options(folder, name), linger=0).items():
+                setattr(remote, setting, value)
+            remote.connect(endpoint)
+            assert monitor.poll(PATIENCE * 1000) and monitor.recv_multipart()
+            return remote, monitor
+
+        kept, kept_monitor = connect("clients/kept")
+        removed, removed_monitor = connect("clients/removed")
+        silent, silent_monitor = connect("clients/removed")
+        use(kept)
+        use(removed)
+        (folder / "clients/removed").unlink()
+        service.process.send_signal(signal.SIGHUP)
+        assert removed_monitor.poll(PATIENCE * 1000)
+        before = client.info(model="m")["observed"]
+        speak(silent)
+        assert silent_monitor.poll(PATIENCE * 1000)
+        assert client.info(model="m")["observed"] == before
+        use(kept)
+        assert not kept_monitor.poll(0) and (kind == zmq.PUSH or not silent.poll(0))
+
+
 def test_a_bad_pulled_line_is_counted_and_costs_no_other(service):
     service.start().create(model="m", states=0)
     service.stop()

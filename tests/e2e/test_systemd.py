@@ -2,6 +2,7 @@
 import contextlib
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -93,6 +94,27 @@ def test_a_request_activates_the_daemon_and_the_sockets_outlive_it(service):
         wait_until(lambda: client.info(model="m")["observed"])
     service.stop()
     assert main.exists() and pull.exists() and not own.exists()
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o660])
+def test_the_daemons_sockets_are_as_open_as_the_one_from_systemd(service, mode):
+    main, events = service.folder / "socket", service.folder / "events"
+    activate(service, [main], "--events", f"ipc://{events}")
+    main.chmod(mode)
+    service.connect().ping()
+    assert events.stat().st_mode & 0o777 == mode
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="it acts as other users")
+def test_a_group_that_the_daemon_is_not_in_gets_its_sockets(service):
+    def may_write(group):
+        return subprocess.run(["test", "-w", service.folder / "socket"], user=1, group=group,
+                              extra_groups=[]).returncode == 0
+
+    service.folder.chmod(0o777)
+    service.start("--group", "adm", user="nobody", group="nogroup", extra_groups=[],
+                  executable=shutil.copy(NEXTSYMD, service.folder))
+    assert may_write("adm") and not may_write("nogroup") and not may_write("daemon")
 
 
 @pytest.mark.parametrize("family, words", [
