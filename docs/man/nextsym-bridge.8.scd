@@ -12,7 +12,8 @@ nextsym-bridge - feed a NATS JetStream subject to a nextsym model
 
 Feeds the messages of _SUBJECT_, which may hold wildcards, to a model of *nextsymd*(8), in order and
 exactly once. Each message is text: one or more whole sequences, or lines of a log. One that the
-tokenizer refuses is reported and passed over.
+tokenizer refuses is reported and passed over, and so are any that the stream drops before they are
+read. The stream's retention must be by limits.
 
 The daemon stores the bridge's position with the data, so the bridge may be ended at any moment.
 Once it has started, it outlasts the loss of a NATS server or of the daemon.
@@ -26,7 +27,8 @@ Once it has started, it outlasts the loss of a NATS server or of the daemon.
 	Its tokenizer. The default for a new model is *symbols*.
 
 *--connect* _ENDPOINT_
-	The daemon: otherwise $NEXTSYM_ENDPOINT, or the user's socket.
+	The daemon: otherwise $NEXTSYM_ENDPOINT, or the user's socket. For tcp, the keys are in
+	$NEXTSYM_CERTIFICATE and $NEXTSYM_SERVER_KEY.
 
 *--system*
 	Use the system's daemon.

@@ -15,8 +15,13 @@ follows the journal as it grows. The daemon commits the journal's cursor with
 the lines, so after a restart of either program no entry is lost or doubled.
 The first run starts 50,000 entries back, which gives the model a history.
 
-The unit *nextsym-journal.service* runs it for the system's daemon. To see the
-alerts, set *events* in the daemon's settings and run *nextsym subscribe*.
+If the last entry read has been vacuumed or lost, it says so, with the number of
+unread entries that went too where that is known, and goes on with the oldest
+that came later. It reads the present boot last, even if the clock is behind.
+Entries from *nextsym* and *nextsym-alerts* are passed over, since they are alerts.
+
+The unit *nextsym-journal.service* runs it for the system's daemon, and
+*nextsym-alerts@journal.service* puts the alerts in the journal.
 
 # OPTIONS
 
@@ -24,7 +29,7 @@ alerts, set *events* in the daemon's settings and run *nextsym subscribe*.
 	The model, which is created if it is missing. Default: journal.
 
 *--connect* _endpoint_
-	The daemon's ipc socket. Default: $NEXTSYM_ENDPOINT, or else the user's.
+	The daemon. Default: $NEXTSYM_ENDPOINT, or else the user's.
 
 *--system*
 	Use the system's daemon.

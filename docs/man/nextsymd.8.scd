@@ -48,7 +48,7 @@ are refused, and every tcp endpoint needs *--certificate* and *--allow*.
 
 *--group* _GROUP_
 	Let this group use the ipc sockets that the daemon makes. Otherwise only its
-	own user may.
+	own user may, and the group of a socket that systemd passes.
 
 *--certificate* _PATH_
 	The daemon's CURVE keys, from *nextsym keygen* _PATH_.
@@ -90,8 +90,8 @@ _$XDG_CONFIG_HOME/nextsym_ or _~/.config/nextsym_.
 	Finish the requests that have begun, save everything, and exit.
 
 *SIGHUP*
-	Read *max-memory* and *allow* again. If the settings are wrong, the old ones
-	stay.
+	Read *max-memory* and *allow* again, and end the connections of keys that are
+	no longer allowed. If the settings are wrong, the old ones stay.
 
 # EXIT STATUS
 

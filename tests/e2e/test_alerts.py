@@ -252,9 +252,9 @@ def test_subscribe_runs_a_command(service, tmp_path):
     client = service.start("--events", f"ipc://{service.folder}/events")
     client.create(model="m", tokens="log")
     client.observe(model="m", text=USUAL)
-    with running(NEXTSYM, "subscribe", f"ipc://{service.folder}/events", "--severity", "high",
+    with running(NEXTSYM, "subscribe", "--severity", "high",
                  "--exec", 'cat >> "$NEXTSYM_MODEL"', cwd=tmp_path, stdout=DEVNULL,
-                 stderr=PIPE) as ear:
+                 env=dict(os.environ, NEXTSYM_ENDPOINT=service.endpoint), stderr=PIPE) as ear:
         assert b"subscribed" in next_line(ear.stderr)
         # The subscription itself follows the handshake, so the first alerts may pass it.
         wait_until(lambda: client.observe(model="m", text=MILD + FATAL, all=True)

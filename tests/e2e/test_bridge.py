@@ -4,6 +4,7 @@ import contextlib
 import os
 import random
 import re
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -233,6 +234,23 @@ def test_a_cut_tls_handshake_is_tried_again(service, client, tmp_path):
             relay.cutting = False
             wait_until(lambda: b"going again" in next_line(bridge.stderr) or bridge.poll())
             assert bridge.poll() is None
+
+
+def test_a_full_daemon_is_waited_for_and_a_new_one_learns_it_all(nats, service):
+    config = service.folder / "conf"
+    config.write_text("max-memory = 1M")
+    client = service.start("--config", config)
+    nats.publish([("s.0", " ".join(f"w{n}.{i}" for i in range(100)).encode()) for n in range(500)])
+    with running(*command(nats.urls, service, "s.>"), stderr=subprocess.PIPE) as bridge:
+        assert b"trying again" in next_line(bridge.stderr) and observed(client) < 50_000
+        config.write_text("max-memory = 1G")
+        service.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: observed(client) == 50_000)
+    service.stop()
+    shutil.rmtree(service.state)
+    client = service.start()
+    drain(nats.urls, service)
+    assert observed(client) == 50_000
 
 
 def test_mistakes_end_it_at_once(nats, service, client):

@@ -23,25 +23,34 @@ struct subscription {
     ARRAY(int64_t) latest; // the `number` of each one's last alert
 };
 
-// Unless it is named, the socket is `events`, beside the daemon's main one.
+// `events`, beside the socket to which the other commands would send their requests.
+static bool find_usual_endpoint(struct cli *cli, char *endpoint)
+{
+    char own[PATH_MAX];
+    const char *requests =
+        option_flag(&cli->options, "system") ? SYSTEM_ENDPOINT : getenv("NEXTSYM_ENDPOINT");
+    if (!requests || !requests[0]) {
+        if (!endpoint_of_user(own, &cli->status))
+            return false;
+        requests = own;
+    }
+    const char *path = endpoint_path(requests);
+    if (!path)
+        return CLI_FAIL(cli, "$NEXTSYM_ENDPOINT is for requests; name the daemon's --events");
+    const char *slash = strrchr(path, '/');
+    snprintf(endpoint, PATH_MAX, "ipc://%.*sevents", slash ? (int)(slash + 1 - path) : 0, path);
+    return true;
+}
+
 static bool find_endpoint(struct cli *cli, char *endpoint)
 {
     const struct options *options = &cli->options;
     if (options->operand_count + option_flag(options, "system") > 1)
         return CLI_FAIL(cli, "give one endpoint, or --system");
-    const char *named = options->operand_count           ? options->operands[0]
-                        : option_flag(options, "system") ? SYSTEM_ENDPOINT
-                                                         : getenv("NEXTSYM_ENDPOINT");
-    if (named && named[0])
-        snprintf(endpoint, PATH_MAX, "%s", named);
-    else if (!endpoint_of_user(endpoint, &cli->status))
+    if (options->operand_count)
+        snprintf(endpoint, PATH_MAX, "%s", options->operands[0]);
+    else if (!find_usual_endpoint(cli, endpoint))
         return false;
-    if (!options->operand_count) {
-        if (!endpoint_path(endpoint))
-            return CLI_FAIL(cli, "$NEXTSYM_ENDPOINT is for requests; name the daemon's --events");
-        char *name = strrchr(endpoint, '/') + 1;
-        snprintf(name, (size_t)(endpoint + PATH_MAX - name), "events");
-    }
     if (!endpoint_check(endpoint, &cli->status))
         return false;
     return !endpoint_path(endpoint) || access(endpoint_path(endpoint), W_OK) == 0 ||
@@ -171,25 +180,28 @@ static bool print_alert(struct cli *cli, struct subscription *subscription, cons
     return ok;
 }
 
-static bool print_alerts(struct cli *cli, struct subscription *subscription)
+static bool take_alert(struct cli *cli, struct subscription *subscription)
 {
     byte_array model = {0}, alert = {0};
-    bool ok = true, more = false;
+    bool more = false;
+    bool ok = (receive(subscription->socket, &model, &more) && more &&
+               receive(subscription->socket, &alert, &more) && !more &&
+               print_alert(cli, subscription, &model, bytes_span(&alert))) ||
+              CLI_FAIL(cli, "%s sends something other than alerts", subscription->endpoint);
+    ARRAY_FREE(model);
+    ARRAY_FREE(alert);
+    return ok;
+}
+
+static bool print_alerts(struct cli *cli, struct subscription *subscription)
+{
+    bool ok = true;
     while (ok && !output_closed(cli->out)) {
         zmq_pollitem_t items[] = {{subscription->socket, -1, ZMQ_POLLIN, 0},
                                   {subscription->monitor, -1, ZMQ_POLLIN, 0}};
-        zmq_poll(items, COUNT_OF(items), -1);
-        if (!items[0].revents) {
-            ok = !items[1].revents || take_event(cli, subscription);
-            continue;
-        }
-        ok = (receive(subscription->socket, &model, &more) && more &&
-              receive(subscription->socket, &alert, &more) && !more &&
-              print_alert(cli, subscription, &model, bytes_span(&alert))) ||
-             CLI_FAIL(cli, "%s sends something other than alerts", subscription->endpoint);
+        if (zmq_poll(items, COUNT_OF(items), -1) > 0)
+            ok = (items[0].revents ? take_alert : take_event)(cli, subscription);
     }
-    ARRAY_FREE(model);
-    ARRAY_FREE(alert);
     return ok;
 }
 
