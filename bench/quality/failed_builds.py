@@ -14,7 +14,8 @@ NEXTSYM = Path(__file__).resolve().parents[2] / "build/bin/nextsym"
 def rank_of_cause(build: Path) -> int | None:
     """The place of the first row whose event has a line of the failure."""
     cause = set(json.loads((build / "cause.json").read_text()))
-    done = subprocess.run([NEXTSYM, "diff", "--json", build / "pass.log", build / "fail.log"], stdout=subprocess.PIPE)
+    done = subprocess.run([NEXTSYM, "diff", "--json", build / "pass.log", build / "fail.log"],
+                          stdout=subprocess.PIPE)
     if done.returncode > 1:
         raise SystemExit(f"diff failed on {build}")
     for rank, row in enumerate(map(json.loads, done.stdout.splitlines()), 1):
@@ -25,9 +26,13 @@ def rank_of_cause(build: Path) -> int | None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    ranks = {cause.parent.name: rank_of_cause(cause.parent) for cause in sorted(parser.parse_args().folder.glob("*/cause.json"))}
+    ranks = {
+        cause.parent.name: rank_of_cause(cause.parent)
+        for cause in sorted(parser.parse_args().folder.glob("*/cause.json"))
+    }
     if not ranks:
         parser.error("the folder has no builds")
     print("build\trank")

@@ -70,9 +70,13 @@ def test_progress_is_shown_and_then_cleared(tmp_path):
 
 
 def test_diff_shows_the_rate_and_the_lines_around_a_change():
-    log = "".join(f"2026-05-04T08:{m:02}:{s:02}Z {'ERROR disk is full' if m >= 30 and s else 'INFO order placed'}\n"
-                  for m in range(40) for s in range(0, 60, 2))
-    screen = shown("diff", "--at", "2026-05-04 08:30", "--window", "10m", "-k", "1", stdin=log, NO_COLOR="1")
+    log = "".join(
+        f"2026-05-04T08:{m:02}:{s:02}Z "
+        f"{'ERROR disk is full' if m >= 30 and s else 'INFO order placed'}\n"
+        for m in range(40) for s in range(0, 60, 2))
+    screen = shown("diff", "--at", "2026-05-04 08:30", "--window", "10m", "-k", "1", stdin=log,
+                   NO_COLOR="1")
     assert re.search("new +▁{24}│[▇█]{8}  290 times  -:902\n", screen)
-    assert "  901   2026-05-04T08:30:00Z INFO order placed\n  902 > 2026-05-04T08:30:02Z ERROR disk is full\n" in screen
+    assert "  901   2026-05-04T08:30:00Z INFO order placed\n" in screen
+    assert "  902 > 2026-05-04T08:30:02Z ERROR disk is full\n" in screen
     assert "the first 1 of 2 changes" in screen

@@ -18,7 +18,8 @@ def zstd(data):
     return subprocess.run(["zstd", "-c"], input=data, capture_output=True, check=True).stdout
 
 
-PACKERS = pytest.mark.parametrize("pack", [gzip.compress, lzma.compress, zstd], ids=["gzip", "xz", "zstd"])
+PACKERS = pytest.mark.parametrize("pack", [gzip.compress, lzma.compress, zstd],
+                                  ids=["gzip", "xz", "zstd"])
 
 
 def symbols(*arguments, **options):
@@ -38,7 +39,8 @@ def test_a_file_a_pipe_and_joined_files_read_as_the_text(tmp_path, pack):
 
 def test_a_signature_inside_a_gzip_member_is_only_text():
     text = b"one \x1f\x8b\x08 two\n" * 50
-    assert symbols("--tokens", "log", stdin=gzip.compress(text, 0)) == symbols("--tokens", "log", stdin=text)
+    assert symbols("--tokens", "log",
+                   stdin=gzip.compress(text, 0)) == symbols("--tokens", "log", stdin=text)
 
 
 @PACKERS
@@ -50,7 +52,8 @@ def test_damage_is_an_error_that_names_the_file(tmp_path, pack):
         damaged += [flipped, flipped + whole]
     for data in damaged:
         path.write_bytes(data)
-        assert f"{path}: it is cut short or corrupt" in run("templates", path, status=2).stderr.decode()
+        assert f"{path}: it is cut short or corrupt" in run("templates", path,
+                                                            status=2).stderr.decode()
 
 
 def test_a_lasting_model_learns_nothing_from_a_damaged_file(tmp_path):
@@ -62,7 +65,8 @@ def test_a_lasting_model_learns_nothing_from_a_damaged_file(tmp_path):
 
 
 def test_an_encoding_applies_to_the_text_inside():
-    assert symbols("--encoding", "UTF-16", stdin=gzip.compress("été chaud\n".encode("utf-16"))) == symbols(stdin="été chaud\n")
+    assert symbols("--encoding", "UTF-16", stdin=gzip.compress(
+        "été chaud\n".encode("utf-16"))) == symbols(stdin="été chaud\n")
 
 
 def test_a_tar_archive_is_refused():
@@ -74,7 +78,8 @@ def test_a_tar_archive_is_refused():
 
 def test_a_signature_may_come_a_byte_at_a_time():
     packed = lzma.compress(b"a b\n")
-    with subprocess.Popen([NEXTSYM, "tokenize"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+    with subprocess.Popen([NEXTSYM, "tokenize"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          bufsize=0) as process:
         for byte in packed[:6]:
             process.stdin.write(bytes([byte]))
             time.sleep(.02)
@@ -82,4 +87,6 @@ def test_a_signature_may_come_a_byte_at_a_time():
 
 
 def test_text_that_starts_like_a_signature_is_text():
-    assert [table(run("tokenize", "--tokens", "lines", stdin=text))[0][-1] for text in ("(", "P*M")] == ["(", "P*M"]
+    assert [
+        table(run("tokenize", "--tokens", "lines", stdin=text))[0][-1] for text in ("(", "P*M")
+    ] == ["(", "P*M"]

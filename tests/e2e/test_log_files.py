@@ -1,4 +1,4 @@
-"""Logs as they lie on a disk: several at once, in folders, limited by time, and rotated while they are followed."""
+"""Logs as they lie on a disk: several at once, limited by time, and rotated while followed."""
 import datetime
 import gzip
 import json
@@ -31,7 +31,10 @@ def write(path, lines):
 
 
 def novelties(*arguments, **options):
-    return [alert for alert in json_lines(run("watch", "--json", *arguments, **options)) if alert["reason"] == "new_template"]
+    return [
+        alert for alert in json_lines(run("watch", "--json", *arguments, **options))
+        if alert["reason"] == "new_template"
+    ]
 
 
 def test_events_are_merged_whole_and_keep_their_lines(tmp_path):
@@ -45,8 +48,11 @@ def test_events_are_merged_whole_and_keep_their_lines(tmp_path):
             lines += usual(name, [t], 5 * index - 5)
             lines += rng.choice([[]] * 8 + [[""], ["\tat a.B.c(B.java:1)", "\tat a.B.d(B.java:9)"]])
         write(tmp_path / name, lines)
-    events = [row for row in json_lines(run("watch", "--phases", "--json", tmp_path)) if "state" in row]
-    assert [(row["file"], row["line"]) for row in events] == [(file, line) for _, file, line in sorted(expected)]
+    events = [
+        row for row in json_lines(run("watch", "--phases", "--json", tmp_path)) if "state" in row
+    ]
+    assert [(row["file"], row["line"]) for row in events] == [(file, line)
+                                                              for _, file, line in sorted(expected)]
 
 
 def test_a_late_alert_names_the_file_and_line_of_its_event(tmp_path):
@@ -56,15 +62,18 @@ def test_a_late_alert_names_the_file_and_line_of_its_event(tmp_path):
     jobs = range(30_000)
     write(tmp_path / "front", [step(2 * job, job, "accepted") for job in jobs])
     write(tmp_path / "back", [step(2 * job + 1, job, "done") for job in jobs if job != 2000])
-    found = json_lines(run("watch", "--json", "--key", r"id=(r\d+)", "--end-pattern", "request done", "--idle", 40_000,
-                           tmp_path / "back", tmp_path / "front"))
-    assert [(alert["reason"], alert["file"], alert["line"]) for alert in found] == [("early_end", str(tmp_path / "front"), 2001)]
+    found = json_lines(
+        run("watch", "--json", "--key", r"id=(r\d+)", "--end-pattern", "request done", "--idle",
+            40_000, tmp_path / "back", tmp_path / "front"))
+    assert [(alert["reason"], alert["file"], alert["line"])
+            for alert in found] == [("early_end", str(tmp_path / "front"), 2001)]
 
 
 def test_a_folder_of_rotated_logs_is_read_oldest_first(tmp_path):
     odd = f"{stamp(3000)} web shop[7]: ERROR the disk is read-only"
     write(tmp_path / "shop.log", [odd] + usual("shop", range(3001, 3100)))
-    (tmp_path / "shop.log.1.gz").write_bytes(gzip.compress("\n".join(usual("shop", range(3000))).encode()))
+    (tmp_path / "shop.log.1.gz").write_bytes(
+        gzip.compress("\n".join(usual("shop", range(3000))).encode()))
     write(tmp_path / ".shop.log.swp", [f"{stamp(3050)} web vim[1]: FATAL hidden"])
     (tmp_path / "wtmp").write_bytes(b"\7\0\0\0pts/0\0\0" * 50)
     (tmp_path / "empty").touch()
@@ -81,21 +90,30 @@ def test_a_folder_without_logs_is_an_error(tmp_path):
 def test_a_stamp_without_a_zone_is_local_time(tmp_path):
     write(tmp_path / "utc", usual("a", [0, 20]))
     write(tmp_path / "local", ["2026-05-04 10:00:10 INFO basket saved"])
-    rows = json_lines(run("watch", "--phases", "--json", tmp_path, env={**os.environ, "TZ": "XXX-2"}))
-    assert [os.path.basename(row["file"]) for row in rows if "state" in row] == ["utc", "local", "utc"]
+    rows = json_lines(
+        run("watch", "--phases", "--json", tmp_path, env={
+            **os.environ, "TZ": "XXX-2"
+        }))
+    assert [os.path.basename(row["file"]) for row in rows
+            if "state" in row] == ["utc", "local", "utc"]
 
 
 def test_logs_without_stamps_are_read_one_by_one(tmp_path):
     steps = ["fetching sources", "compiling library", "linking program"] * 400
-    paths = [write(tmp_path / "z", steps), write(tmp_path / "a", steps[:30] + ["fatal: the linker crashed"])]
-    assert [row[:3] for row in table(run("watch", *paths))] == [[str(paths[1]), "31", "new_template"]]
+    paths = [
+        write(tmp_path / "z", steps),
+        write(tmp_path / "a", steps[:30] + ["fatal: the linker crashed"])
+    ]
+    assert [row[:3]
+            for row in table(run("watch", *paths))] == [[str(paths[1]), "31", "new_template"]]
 
 
 @pytest.fixture
 def troubled(tmp_path):
     """A log in the zone +02:00, with new errors at 10:25, 10:40 and 10:55."""
     lines = usual("shop", range(3600), 2)
-    for t, what in (1500, "the disk is read-only"), (2400, "payment refused by the bank"), (3300, "no route to the database"):
+    for t, what in (1500, "the disk is read-only"), (2400, "payment refused by the bank"), (
+            3300, "no route to the database"):
         lines[t] = f"{stamp(t, 2)} web shop[7]: ERROR {what}"
     return write(tmp_path / "shop.log", lines)
 
@@ -114,13 +132,17 @@ def test_since_and_until_limit_what_is_judged(troubled, options, lines):
 
 def test_lines_before_since_teach(troubled):
     again = f"{stamp(3600, 2)} web shop[7]: ERROR the disk is read-only\n"
-    assert [alert["line"] for alert in novelties("--since", stamp(3000), stdin=troubled.read_text() + again)] == [3301]
+    assert [
+        alert["line"]
+        for alert in novelties("--since", stamp(3000), stdin=troubled.read_text() + again)
+    ] == [3301]
 
 
 def test_a_frozen_lasting_model_learns_nothing_before_since(tmp_path, troubled):
     model = "-m", "m", "--state", tmp_path / "state"
     run("learn", *model, "--tokens", "log", stdin="\n".join(usual("shop", range(-1500, 0))))
-    assert [alert["line"] for alert in novelties(*model, "--frozen", "--since", "10:50", troubled)] == [3301]
+    assert [alert["line"]
+            for alert in novelties(*model, "--frozen", "--since", "10:50", troubled)] == [3301]
     assert len(table(run("templates", *model))) == 1
 
 
@@ -137,15 +159,17 @@ def test_a_range_that_cannot_be_heeded_is_an_error(troubled, options, message):
 
 
 def test_since_needs_stamps():
-    assert b"has no time stamps" in run("watch", "--since", "-1h", stdin="hello there\n", status=2).stderr
+    assert b"has no time stamps" in run("watch", "--since", "-1h", stdin="hello there\n",
+                                        status=2).stderr
 
 
 class Follower:
     """`watch`, and the new templates that it reports."""
 
     def __init__(self, *arguments, **popen):
-        self.process = subprocess.Popen([NEXTSYM, "watch", "--json", "--all", *arguments], stdout=subprocess.PIPE,
-                                        stderr=subprocess.PIPE, bufsize=0, **popen)
+        self.process = subprocess.Popen([NEXTSYM, "watch", "--json", "--all", *arguments],
+                                        stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0,
+                                        **popen)
 
     def __enter__(self):
         return self
@@ -169,8 +193,12 @@ class Follower:
         return int(summary.split()[1])
 
 
-ERRORS = [f"{stamp(1500 + n)} web shop[7]: ERROR {what}" for n, what in enumerate([
-    "the disk is read-only", "payment refused by our bank", "no route to database", "certificate has expired", "queue overflowed"])]
+ERRORS = [
+    f"{stamp(1500 + n)} web shop[7]: ERROR {what}" for n, what in enumerate([
+        "the disk is read-only", "payment refused by our bank", "no route to database",
+        "certificate has expired", "queue overflowed"
+    ])
+]
 
 
 @pytest.mark.skipif(not shutil.which("logrotate"), reason="logrotate is missing")
@@ -184,10 +212,12 @@ def test_following_loses_and_repeats_nothing_through_logrotate(tmp_path, method)
         assert follower.expect(501, ERRORS[0])["file"] == str(log)
         follower.process.send_signal(signal.SIGSTOP)  # so that it is behind at the rotation
         print(ERRORS[1], file=old)
-        subprocess.run(["logrotate", "--force", "--state", tmp_path / "state", tmp_path / "conf"], check=True)
+        subprocess.run(["logrotate", "--force", "--state", tmp_path / "state", tmp_path / "conf"],
+                       check=True)
         if method != "copytruncate":
             print(ERRORS[2], file=old)
-        with open(log, "a") as new:  # longer than it was, so that its size does not show a truncation
+        with open(log,
+                  "a") as new:  # longer than it was, so that its size does not show a truncation
             print(*usual("shop", [1502] * 600), ERRORS[3], sep="\n", file=new)
         follower.process.send_signal(signal.SIGCONT)
         follower.expect(502, ERRORS[1])
@@ -211,9 +241,11 @@ def test_following_survives_truncation(tmp_path, mode):
 
 
 def test_a_quiet_log_does_not_hold_up_another(tmp_path):
-    busy, quiet = write(tmp_path / "busy", usual("shop", range(1500))), write(tmp_path / "quiet", [])
+    busy, quiet = write(tmp_path / "busy", usual("shop",
+                                                 range(1500))), write(tmp_path / "quiet", [])
     with Follower("--follow", busy, quiet) as follower:
-        for path, line, error in (busy, 1501, ERRORS[0]), (quiet, 1, ERRORS[1]), (busy, 1502, ERRORS[2]):
+        for path, line, error in (busy, 1501, ERRORS[0]), (quiet, 1, ERRORS[1]), (busy, 1502,
+                                                                                  ERRORS[2]):
             with open(path, "a") as writer:
                 print(error, file=writer)
             assert follower.expect(line, error)["file"] == str(path)
@@ -221,29 +253,39 @@ def test_a_quiet_log_does_not_hold_up_another(tmp_path):
 
 def test_since_does_not_hold_up_a_pipe():
     with Follower("--since", stamp(1400), stdin=subprocess.PIPE) as follower:
-        follower.process.stdin.write("\n".join(usual("shop", range(1500)) + [ERRORS[0], ""]).encode())
+        follower.process.stdin.write("\n".join(usual("shop", range(1500)) +
+                                               [ERRORS[0], ""]).encode())
         follower.expect(1501, ERRORS[0])
 
 
 @pytest.mark.parametrize("count", [1, 3, 3000])
-@pytest.mark.parametrize("option, right, wrong", [("--key", r'"(r\d+)', r'"(q\d+)'), ("--key-field", "request", "reqest")])
+@pytest.mark.parametrize("option, right, wrong", [("--key", r'"(r\d+)', r'"(q\d+)'),
+                                                  ("--key-field", "request", "reqest")])
 def test_a_key_that_matches_no_line_is_reported_once(option, right, wrong, count):
     log = "".join('{"msg":"start","request":"r%d"}\n' % n for n in range(count))
-    assert run("watch", option, wrong, stdin=log).stderr.decode().count(f"{option} '{wrong}' matches no line") == 1
+    assert run("watch", option, wrong,
+               stdin=log).stderr.decode().count(f"{option} '{wrong}' matches no line") == 1
     assert b"matches no line" not in run("watch", option, right, stdin=log).stderr
 
 
 def test_learn_takes_a_log_as_train_does(tmp_path):
     rare = f"{stamp(1500)} web shop[7]: the index was rebuilt"
-    history = write(tmp_path / "history", usual("shop", range(1500)) + [rare] + usual("shop", range(1501, 2000)))
+    history = write(tmp_path / "history",
+                    usual("shop", range(1500)) + [rare] + usual("shop", range(1501, 2000)))
     model = "-m", "m", "--state", tmp_path / "state"
     run("learn", *model, "--tokens", "log", history)
     for source in model, ("--train", history):
-        assert [alert["line"] for alert in novelties(*source, "--frozen", stdin=f"{rare}\n{ERRORS[1]}\n")] == [2]
+        assert [
+            alert["line"]
+            for alert in novelties(*source, "--frozen", stdin=f"{rare}\n{ERRORS[1]}\n")
+        ] == [2]
 
 
 def test_merged_lines_are_numbered_and_counted_as_sed_does(tmp_path):
     bar = f"{stamp(1400)} web shop[7]: order 1 placed\r{stamp(1400)} web shop[7]: order 2 placed"
-    paths = write(tmp_path / "a", usual("shop", range(1400)) + [bar, "", "", ERRORS[0]]), write(tmp_path / "b", usual("shop", [5]))
+    paths = write(tmp_path / "a",
+                  usual("shop", range(1400)) + [bar, "", "", ERRORS[0]]), write(
+                      tmp_path / "b", usual("shop", [5]))
     done = run("watch", *paths)
-    assert [row[:2] for row in table(done)] == [[str(paths[0]), "1404"]] and b"1405 lines" in done.stderr
+    assert [row[:2]
+            for row in table(done)] == [[str(paths[0]), "1404"]] and b"1405 lines" in done.stderr

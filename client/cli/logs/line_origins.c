@@ -46,6 +46,7 @@ static struct line_origin find_in_block(const struct origin_block *block, uint64
 {
     struct reader runs = {.rest = bytes_span(&block->runs.bytes)};
     ARRAY(uint64_t) ends = {0};
+    ARRAY_RESERVE(ends, 1);
     uint64_t end = block->first;
     size_t file;
     do {
