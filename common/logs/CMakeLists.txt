@@ -1,5 +1,5 @@
 nextsym_part(logs HEADERS calendar.h clean.h field_scan.h interleaving.h keywords.h level.h
-                          log_clock.h log_value.h miner.h parser.h pattern.h splitter.h stamp.h
+                          log_clock.h log_value.h miner.h miner_query.h parser.h pattern.h splitter.h stamp.h
                           wrapper.h
                   USES ns_text PkgConfig::PCRE2)
 

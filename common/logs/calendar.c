@@ -9,8 +9,7 @@
 // Turkish, Russian and Ukrainian.
 static const char *const months[] = {
     " jan january januar jän janv janvier ene enero janeiro gen gennaio januari sty oca янв січ ",
-    " feb february februar févr fév février febrero fev fevereiro febbraio februari lut şub Şub "
-    "фев лют ",
+    " feb february februar févr fév février febrero fev fevereiro februari lut Şub фев лют ",
     " mar march mär mrz märz mars marzo março mrt maart marts мар бер ",
     " apr april avr avril abr abril aprile kwi nis апр кві ",
     " may mai mayo maio mag maggio mei maj мая май тра ",

@@ -5,7 +5,11 @@
 
 #include "common/base/span.h"
 
-enum { SECOND = 1000, MINUTE = 60 * SECOND, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+// In milliseconds.
+#define SECOND INT64_C(1000)
+#define MINUTE (60 * SECOND)
+#define HOUR (60 * MINUTE)
+#define DAY (24 * HOUR)
 
 // From 1 to 12, for a month's name or its abbreviation in the commoner languages; otherwise 0.
 int calendar_month(struct span word);

@@ -99,3 +99,12 @@ struct span line_take(struct span *text)
     line.size -= span_ends_with(line, "\r");
     return line;
 }
+
+struct span line_trim(struct span line)
+{
+    while (is_one_of(char_at(line, 0), " \t"))
+        line = span_slice(line, 1, line.size);
+    while (is_one_of(char_at(line, line.size - 1), " \t"))
+        line.size--;
+    return line;
+}

@@ -26,5 +26,7 @@ static inline bool is_blank(struct span line)
     return at == line.size;
 }
 
+// Without the blanks at either end.
+struct span line_trim(struct span line);
 // Takes the first line off `text`, and returns it without its LF or CRLF.
 struct span line_take(struct span *text);

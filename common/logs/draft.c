@@ -136,6 +136,9 @@ bool draft_extend(struct draft *draft, const struct line *line)
     // Only a trace that was under way outlasts its event's release. What else follows is news.
     if (draft->released && !draft->trace)
         return false;
+    // Each item of a JSON array is an event.
+    if (draft->first_size == 1 && draft->text.items[0] == '[')
+        return false;
     if (draft->partial) {
         append_bounded(draft->rest.count ? &draft->rest : &draft->content, line->content);
     } else {

@@ -84,6 +84,7 @@ static inline struct span take_bare(struct scan *scan)
 
 static bool scan_object(struct scan *scan, unsigned nesting, bool in_array);
 
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_NESTING
 static bool scan_array(struct scan *scan, unsigned nesting)
 {
     const char *start = ++scan->at;
@@ -109,6 +110,7 @@ static bool scan_array(struct scan *scan, unsigned nesting)
 }
 
 // In an array, {"key": K, "value": V} is the field K, as OpenTelemetry writes its attributes.
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_NESTING
 static bool scan_object(struct scan *scan, unsigned nesting, bool in_array)
 {
     unsigned depth = scan->field.depth;
@@ -156,7 +158,8 @@ bool json_scan(struct span line, field_visitor *visit, void *context)
     if (peek(&scan) != '{')
         return false;
     bool whole = scan_object(&scan, 0, false);
-    scan.at += peek(&scan) == ',';
+    // It may be an item of an array that is printed over many lines.
+    scan.at += is_one_of(peek(&scan), ",]");
     return !peek(&scan) && scan.visited > !whole;
 }
 

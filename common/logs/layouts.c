@@ -1,6 +1,7 @@
 #include "common/logs/layouts.h"
 
 #include "common/base/vocab.h"
+#include "common/logs/clean.h"
 #include "common/logs/field_scan.h"
 
 enum { MOST_BYTES = 4 << 20 };
@@ -93,7 +94,7 @@ static void describe(struct layouts *layouts, struct layout *layout, const enum 
     layout->access = access_find(skeleton, header.columns);
     layout->fields_follow = !level && header.message &&
                             (char_at(message, 0) == '{' || logfmt_scan(message, pass_over, NULL));
-    layout->bare = !span_has(message, ' ');
+    layout->bare = !span_has(line_trim(message), ' ');
 }
 
 struct layout *layouts_find(struct layouts *layouts, const enum level *level, struct span exception)

@@ -8,7 +8,9 @@
 // After this many lines in a row with earlier stamps, the log is taken to have started again.
 enum { MOST_BEHIND = 1000 };
 // Zones lie a multiple of ZONE_STEP apart, and hosts' clocks agree to within ZONE_SLACK.
-enum { ZONE_STEP = 15 * MINUTE, ZONE_SLACK = 2 * MINUTE, WIDEST_ZONE_GAP = 26 * HOUR };
+#define ZONE_STEP (15 * MINUTE)
+#define ZONE_SLACK (2 * MINUTE)
+#define WIDEST_ZONE_GAP (26 * HOUR)
 enum order { MONTH_FIRST, DAY_FIRST, YEAR_FIRST, ORDERS };
 
 // Over 100,000 years, and far from overflow.
@@ -75,7 +77,7 @@ static int64_t complete_date(const struct stamp *stamp, int64_t near)
 
 static int64_t midnight_for(struct log_clock *clock, const struct stamp *stamp, int64_t wall)
 {
-    int64_t last = clock->last.milliseconds + (int64_t)clock->last.offset * MINUTE;
+    int64_t last = clock->last.milliseconds + clock->last.offset * MINUTE;
     bool first = !clock->last.stamped;
     switch (stamp->kind) {
     case STAMP_UPTIME:
@@ -94,7 +96,7 @@ static int64_t midnight_for(struct log_clock *clock, const struct stamp *stamp, 
         return read_numeric_date(clock, stamp, wall);
     if (stamp->kind == STAMP_DATE)
         return midnight_of(stamp->date.year, stamp->date.month, stamp->date.day);
-    int64_t half_period = (int64_t)(stamp->kind == STAMP_MONTH ? 181 : 14) * DAY;
+    int64_t half_period = (stamp->kind == STAMP_MONTH ? 181 : 14) * DAY;
     return complete_date(stamp, first ? wall - half_period : last);
 }
 
@@ -157,7 +159,7 @@ struct log_time log_clock_advance(struct log_clock *clock, const struct stamp *s
     clock->midnight = midnight_for(clock, stamp, wall);
     clock->kind = stamp->kind;
     clock->date = stamp->date;
-    struct log_time time = {clock->midnight + stamp->milliseconds - (int64_t)stamp->offset * MINUTE,
+    struct log_time time = {clock->midnight + stamp->milliseconds - stamp->offset * MINUTE,
                             stamp->offset, stamp->zoned, true};
     clock->last = time;
     int64_t gap = follow_stamp(clock, time, host);

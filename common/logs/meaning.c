@@ -6,13 +6,14 @@ enum { ENTRIES = 1024, RANK_PER_DEPTH = 1000, DEEPEST_OUTCOME = 3 };
 
 // The usual names of each role, the best first, in lower case and without punctuation.
 static const char *const role_names[] = {
-    [FIELD_MESSAGE] = " mt messagetemplate message msg shortmessage renderedmessage m textpayload "
-                      "log text event body ",
+    [FIELD_MESSAGE] =
+        " @mt messagetemplate message msg shortmessage renderedmessage @m textpayload "
+        "log text event body ",
     [FIELD_HOST] = " hostname host computer machinename podname ",
     [FIELD_PROGRAM] =
         " containername program app appname application service servicename component logger ",
-    [FIELD_LEVEL] = " level severity severitytext lvl levelname loglevel l s priority ",
-    [FIELD_TIME] = " time timestamp ts t asctime eventtime timeunixnano timecreated systemtime "
+    [FIELD_LEVEL] = " level severity severitytext lvl levelname loglevel @l l s priority ",
+    [FIELD_TIME] = " time timestamp ts @t t asctime eventtime timeunixnano timecreated systemtime "
                    "datetime timelocal timeiso8601 date ",
     [FIELD_PROCESS] = " requestid reqid traceid correlationid sessionid pid ",
 };
@@ -46,13 +47,15 @@ static size_t path_end(const struct field *field)
     return field->depth - (type && field->depth > 1);
 }
 
-// The rank of a name among those of a role, or 0. Punctuation is ignored.
+// The rank of a name among those of a role, or 0. Punctuation is ignored, but for the "@" of
+// Serilog's short names.
 static unsigned rank_of(struct span name, const char *names)
 {
     char letters[32];
     size_t size = 0;
     for (size_t i = 0; i < name.size && size < sizeof letters; i++)
-        if (is_letter(name.data[i]) || is_digit(name.data[i]))
+        if (is_letter(name.data[i]) || is_digit(name.data[i]) ||
+            (name.size <= 3 && name.data[i] == '@'))
             letters[size++] = name.data[i];
     return word_place((struct span){letters, size}, names);
 }
@@ -60,7 +63,7 @@ static unsigned rank_of(struct span name, const char *names)
 static bool is_error(struct span name)
 {
     return word_in(word_tail(name), " error err exception ") ||
-           rank_of(name, " x errormessage errmsg excinfo exctext ");
+           rank_of(name, " @x errormessage errmsg excinfo exctext ");
 }
 
 // What a field is to the line as a whole. `pair` is its last two names.

@@ -8,13 +8,7 @@
 
 #include "common/base/archive.h"
 #include "common/base/secret.h"
-
-// A program may add a template while it has fewer than half as many as there is still room for, so
-// none can use up the room of the others. Past that, its new shapes share a catch-all. Its lines
-// that tell of trouble count apart.
-enum { MOST_TEMPLATES = 1 << 15, MOST_IN_FAMILY = 256 };
-
-#define TEMPLATE_NONE UINT32_MAX
+#include "common/logs/miner_query.h"
 
 struct miner;
 
@@ -23,13 +17,6 @@ struct miner *miner_new(void);
 // `rules` is a fingerprint of the rules that make its shapes.
 struct miner *miner_new_under(uint64_t rules);
 void miner_free(struct miner *miner);
-
-// An event, as the miner needs it. Only older templates look at `text` and `head`.
-struct miner_query {
-    struct span shape, text, head;
-    uint32_t owner; // a hash of the program
-    bool learn;     // add a template if none fits, and widen the one that does to cover the shape
-};
 
 struct miner_answer {
     uint32_t template; // its number, which holds until `miner_keep`; or TEMPLATE_NONE

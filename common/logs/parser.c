@@ -198,10 +198,10 @@ static struct layout *lay_out_text(struct log_parser *parser, const struct log_e
 static bool parse_own_fields(struct log_parser *parser, const struct log_event *event)
 {
     struct span line = log_event_content(event);
-    if (line.size != 1 || !event->rest.size)
+    if (!event->rest.size || !span_equal(line_trim(line), span_of("{")))
         return parse_fields(parser, &parser->fields, line);
     parser->joined.count = 0;
-    bytes_append(&parser->joined, line);
+    bytes_append(&parser->joined, span_of("{"));
     bytes_append(&parser->joined, event->rest);
     bool parsed = parse_fields(parser, &parser->fields, bytes_span(&parser->joined));
     parser->rest.size *= !parsed;

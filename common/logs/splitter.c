@@ -2,6 +2,7 @@
 
 #include "common/logs/draft.h"
 #include "common/logs/keywords.h"
+#include "common/logs/unbatch.h"
 #include "common/text/charset.h"
 
 // An event waits for more lines only until this many others have begun.
@@ -16,6 +17,8 @@ struct log_splitter {
     size_t count;
     struct draft *spare; // the last one to be removed
     struct line line;
+    struct unbatcher unbatcher;
+    byte_array record;
 };
 
 struct log_splitter *log_splitter_new(void)
@@ -32,6 +35,7 @@ void log_splitter_free(struct log_splitter *splitter)
     draft_free(splitter->spare);
     line_free(&splitter->line);
     ARRAY_FREE(splitter->partial);
+    ARRAY_FREE(splitter->record);
     free(splitter);
 }
 
@@ -168,11 +172,24 @@ static void end_line(struct log_splitter *splitter, struct span line, char end)
     take_line(splitter, line, count_line(splitter, line, end));
 }
 
+// Takes text up to the end of a record or of the line, if that is a batch of records.
+static bool take_from_batch(struct log_splitter *splitter, struct span *text)
+{
+    if ((!splitter->partial.count && !is_one_of(*text->data, "{[")) ||
+        !unbatch_applies(&splitter->unbatcher, bytes_span(&splitter->partial), *text))
+        return false;
+    if (unbatch_next(&splitter->unbatcher, &splitter->partial, text, &splitter->record))
+        take_line(splitter, bytes_span(&splitter->record), splitter->lines + 1);
+    return true;
+}
+
 bool log_splitter_next(struct log_splitter *splitter, struct span *text, struct log_event *event)
 {
     while (!give_complete(splitter, event)) {
         if (!text->size)
             return false;
+        if (take_from_batch(splitter, text))
+            continue;
         size_t size = line_size(*text);
         struct span line = {text->data, MIN(size, MOST_EVENT_BYTES)};
         char end = char_at(*text, size);
@@ -196,6 +213,7 @@ bool log_splitter_finish(struct log_splitter *splitter, struct log_event *event)
     while (splitter->count)
         remove_draft(splitter, 0);
     splitter->cr_lines = 0;
+    splitter->unbatcher = (struct unbatcher){0};
     return false;
 }
 
@@ -206,8 +224,10 @@ static bool holds(const byte_array *bytes, struct span secret)
 
 void log_splitter_forget(struct log_splitter *splitter, struct span secret)
 {
-    if (holds(&splitter->partial, secret))
+    if (holds(&splitter->partial, secret)) {
         splitter->partial.count = 0;
+        splitter->unbatcher = (struct unbatcher){0};
+    }
     for (size_t at = splitter->count; at--;) {
         const struct draft *draft = splitter->drafts[at];
         if (holds(&draft->text, secret) || holds(&draft->rest, secret) ||
@@ -218,7 +238,7 @@ void log_splitter_forget(struct log_splitter *splitter, struct span secret)
 
 size_t log_splitter_bytes(const struct log_splitter *splitter)
 {
-    size_t bytes = sizeof *splitter + splitter->partial.capacity;
+    size_t bytes = sizeof *splitter + splitter->partial.capacity + splitter->record.capacity;
     for (size_t i = 0; i < COUNT_OF(splitter->line.storage); i++)
         bytes += splitter->line.storage[i].capacity;
     for (size_t i = 0; i < splitter->count; i++)
@@ -233,6 +253,7 @@ void log_splitter_save(const struct log_splitter *splitter, struct writer *write
     write_uint(writer, splitter->seen_lf);
     write_uint(writer, splitter->lines);
     write_uint(writer, splitter->cr_lines);
+    unbatch_save(&splitter->unbatcher, writer);
     write_uint(writer, splitter->count);
     for (size_t i = 0; i < splitter->count; i++)
         draft_save(splitter->drafts[i], writer);
@@ -249,7 +270,10 @@ struct log_splitter *log_splitter_load(struct reader *reader)
     bool flag = read_bool(reader);
     splitter->seen_lf = version == 1 || flag;
     splitter->lines = read_below(reader, UINT64_MAX) - (version == 1 && flag);
-    splitter->cr_lines = version > 1 ? read_below(reader, UINT64_MAX) : 0;
+    if (version > 1) {
+        splitter->cr_lines = read_below(reader, UINT64_MAX);
+        splitter->unbatcher = unbatch_load(reader);
+    }
     for (size_t left = version > 1 ? read_below(reader, MOST_DRAFTS + 2) : 1; left; left--) {
         struct draft *draft = add_draft(splitter);
         draft_load(draft, reader, version);

@@ -5,7 +5,13 @@
 #include "common/text/characters.h"
 
 // The first two leave room in a skeleton for what follows them.
-enum { LONGEST_MESSAGE = 640, LONGEST_ERRORS = 256, LONGEST_OUTCOME = 128, MOST_VALUES = 128 };
+enum {
+    LONGEST_MESSAGE = 640,
+    LONGEST_ERRORS = 256,
+    LONGEST_OUTCOME = 128,
+    LONGEST_OUTCOMES = 256,
+    MOST_VALUES = 128
+};
 
 // The field that has a role so far.
 struct holder {
@@ -129,7 +135,7 @@ static bool add_error(struct structured *structured, const struct field *field)
 static void add_outcome(struct structured *structured, const struct meaning *meaning,
                         const struct field *field)
 {
-    if (structured->outcomes.count >= 2 * LONGEST_OUTCOME)
+    if (structured->outcomes.count > LONGEST_OUTCOMES)
         return;
     ARRAY_PUSH(structured->outcomes, ' ');
     field_append_path(field, meaning->name_from, meaning->name_to, &structured->outcomes);
@@ -144,6 +150,8 @@ static bool take_field(struct reading *reading, const struct meaning *meaning,
     // A shorter time is a length of time.
     if (field->value.size < (meaning->role == FIELD_TIME ? strlen("08:00:00") : 1))
         return meaning->role == FIELD_METADATA;
+    if (!field->quoted && meaning->role < FIELD_ERROR && span_equal(field->value, span_of("null")))
+        return false;
     switch (meaning->role) {
     case FIELD_LEVEL:
         return offer_level(reading, meaning, offer);
@@ -260,6 +268,8 @@ bool structured_parse(struct structured *structured, struct span line, struct sp
         return false;
     struct reading reading = {structured, key_field, .event_named = false};
     structured->values.count = structured->outcomes.count = structured->errors.count = 0;
+    for (size_t role = 0; role < COUNT_OF(reading.holders); role++)
+        reading.holders[role].value.text = span_of("");
     structured->key = span_of("");
     structured->level = LEVEL_NONE;
     if (!(*line.data == '{' ? json_scan : logfmt_scan)(line, visit, &reading))

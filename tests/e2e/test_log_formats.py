@@ -65,6 +65,13 @@ def test_the_odd_event_is_flagged_in_any_wrapper(tmp_path, name, wrap):
     assert flagged(tmp_path, history, normal + event(121, odd)) == [len(normal) + 1]
 
 
+def test_the_last_record_of_a_long_batch_is_seen():
+    names = ["GetObject"] * 3000 + ["DeleteBucket"]
+    batch = dict(Records=[dict(eventName=name, requestID=n) for n, name in enumerate(names)])
+    (alert,) = json_lines(run("watch", "--json", stdin=json.dumps(batch)))
+    assert (alert["line"], alert["symbol"]) == (1, "eventName=DeleteBucket")
+
+
 def test_a_real_python_trace_is_one_event_in_any_wrapper():
     program = "import logging\ntry: {}['k']\nexcept KeyError: logging.exception('no price')"
     lines = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True,
@@ -134,4 +141,5 @@ def test_a_pattern_matches_characters_unless_it_names_bytes(tmp_path, key, expec
 
 def test_latin_1_gives_the_templates_of_utf_8():
     text = "Gerät 7 geöffnet\nGerät 8 gelöscht\n"
-    assert table(run("templates", stdin=text.encode("latin-1"))) == table(run("templates", stdin=text))
+    found = table(run("templates", stdin=text.encode("latin-1")))
+    assert len(found) == 2 and found == table(run("templates", stdin=text))

@@ -120,6 +120,23 @@ static void wrappers_are_peeled(void **state)
     check_events("info | not a container\n", "1:info | not a container;");
 }
 
+static void a_batch_gives_an_event_for_each_record(void **state)
+{
+    (void)state;
+    check_events(
+        "{\"Records\": [{\"a\":\"}\\\"\"}, {\"b\":[{\"c\":1}]}]}\nnext\n",
+        "1:{\"Records\": [{\"a\":\"}\\\"\"}]};1:{\"Records\": [{\"b\":[{\"c\":1}]}]};2:next;");
+    check_events(
+        "{\"resourceLogs\":[{\"r\":1,\"scopeLogs\":[{\"logRecords\":[{\"a\":1},{\"b\":2}]}]},"
+        "{\"r\":2,\"scopeLogs\":[{\"logRecords\":[{\"c\":3}]}]}]}",
+        "1:{\"resourceLogs\":[{\"r\":1,\"scopeLogs\":[{\"logRecords\":[{\"a\":1}]}]}]};"
+        "1:{\"resourceLogs\":[{\"r\":1,\"scopeLogs\":[{\"logRecords\":[{\"b\":2}]}]}]};"
+        "1:{\"resourceLogs\":[{\"r\":2,\"scopeLogs\":[{\"logRecords\":[{\"c\":3}]}]}]};");
+    check_events("[{\"a\":[1]}, {\"b\":2}]", "1:{\"a\":[1]};1:{\"b\":2};");
+    check_events("[\n  {\n    \"a\": 1\n  },\n  {\n    \"b\": 2\n  }\n]\n", "1:[;2:  {;5:  {;");
+    check_events("{\"records\":3,\"msg\":\"saved\"}\n", "1:{\"records\":3,\"msg\":\"saved\"};");
+}
+
 static void each_container_has_its_own_traces(void **state)
 {
     (void)state;
@@ -179,6 +196,7 @@ int main(void)
         cmocka_unit_test(stack_traces_fold),
         cmocka_unit_test(traces_fold_under_the_journals_headers),
         cmocka_unit_test(wrappers_are_peeled),
+        cmocka_unit_test(a_batch_gives_an_event_for_each_record),
         cmocka_unit_test(each_container_has_its_own_traces),
         cmocka_unit_test(a_quiet_container_holds_up_only_a_few_events),
         cmocka_unit_test(a_released_event_comes_once),

@@ -63,6 +63,7 @@ static const char *const formats[][4] = {
     {"{\"msg\":\"sync\",\"err\":{\"message\":\"no space\"},\"n\":NaN,\"cut\":\"sho", "", "",
      "sync error: no space"},
     {"{\n  \"app\": \"till\",\n  \"msg\": \"\\ud83d\\ude00 opened\"\n}", "", "till", "😀 opened"},
+    {"[\n  {\n    \"msg\": \"opened\",\n    \"x\": 1\n  }\n]", "", "", "opened"},
     {"[pod/web-7d/nginx] started", "web-7d", "nginx", "started"},
 };
 

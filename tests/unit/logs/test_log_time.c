@@ -8,7 +8,7 @@
 #include "tests/unit/logs/log_rig.h"
 
 #define MORNING INT64_C(1798876800000) // 2027-01-02T08:00:00Z
-#define WALL (MORNING + 5 * (int64_t)DAY)
+#define WALL (MORNING + 5 * DAY)
 
 static struct log_time advance(struct log_clock *clock, const char *line)
 {
@@ -62,9 +62,9 @@ static void one_instant_in_many_forms(void **state)
         check_time(zoned[i], MORNING, true);
     for (size_t i = 0; i < COUNT_OF(local); i++)
         check_time(local[i], MORNING, false);
-    check_time("1/2/2027 12:00:00.5 AM a", MORNING - 8 * (int64_t)HOUR + 500, false);
-    check_time("1/2/2027 12:00:00 PM a", MORNING + 4 * (int64_t)HOUR, false);
-    check_time("Dec 31 08:00:00 web a: b", MORNING - 2 * (int64_t)DAY, false);
+    check_time("1/2/2027 12:00:00.5 AM a", MORNING - 8 * HOUR + 500, false);
+    check_time("1/2/2027 12:00:00 PM a", MORNING + 4 * HOUR, false);
+    check_time("Dec 31 08:00:00 web a: b", MORNING - 2 * DAY, false);
 }
 
 static void dates_agree_with_the_c_library(void **state)

@@ -126,6 +126,18 @@ static void a_template_is_older_only_for_as_many_events_as_it_had(void **state)
     miner_free(miner);
 }
 
+static void a_template_that_never_comes_again_is_not_older_for_ever(void **state)
+{
+    (void)state;
+    struct miner *miner = upgraded();
+    template_add_count(miner, 0, 100000);
+    miner = reloaded(miner);
+    assert_int_equal(template_of(miner, "08:00:00 queue drained early", false), 5);
+    template_add_count(miner, 0, 100);
+    assert_int_equal(template_of(miner, "08:00:00 queue drained early", false), TEMPLATE_NONE);
+    miner_free(miner);
+}
+
 static void aliases_follow_their_templates(void **state)
 {
     (void)state;
@@ -154,6 +166,7 @@ int main(void)
         cmocka_unit_test(new_lines_are_still_new),
         cmocka_unit_test(a_template_that_is_met_again_takes_no_more_words),
         cmocka_unit_test(a_template_is_older_only_for_as_many_events_as_it_had),
+        cmocka_unit_test(a_template_that_never_comes_again_is_not_older_for_ever),
         cmocka_unit_test(aliases_follow_their_templates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
