@@ -1,6 +1,7 @@
 #include "client/cli/cli_model.h"
 
 #include "client/cli/feed/feed_logs.h"
+#include "common/base/quote.h"
 
 static bool train(struct cli *cli, const char *const *paths, size_t count)
 {
@@ -48,11 +49,15 @@ bool model_check_operands(struct cli *cli)
     if (!model_open(cli))
         return false;
     for (size_t i = 0; cli->tokens == TOKENS_SYMBOLS && i < cli->options.operand_count; i++) {
-        if (!strchr(cli->options.operands[i], ' '))
+        const char *operand = cli->options.operands[i];
+        if (!cli->reads_table && !strchr(operand, ' '))
             continue;
         nextsym_begin(cli->client, "counts", cli->model);
-        nextsym_put_string(cli->client, "symbol", cli->options.operands[i]);
-        cli->whole_operands |= nextsym_int(nextsym_get(nextsym_call(cli->client), "count")) > 0;
+        nextsym_put_string(cli->client, "symbol", operand);
+        bool known = nextsym_int(nextsym_get(nextsym_call(cli->client), "count")) > 0;
+        cli->whole_operands |= known;
+        if (!known && cli->reads_table && cli->hmm != HMM_KIND_GIVEN)
+            output_note(cli->out, "the model has never seen %s", quote(span_of(operand)).text);
     }
     return true;
 }

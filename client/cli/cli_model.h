@@ -14,7 +14,7 @@ bool model_is_blank(const struct cli *cli);
 // Fails, with advice, if it is.
 bool model_check_filled(struct cli *cli);
 // Comes before `cli_put_context`. An operand with spaces is one symbol if the model has learned it
-// as one, as it may have from a table.
+// as one, as it may have from a table. With a table, it notes those that are unknown.
 bool model_check_operands(struct cli *cli);
 
 // Begins a request, with the model and the options that are fields of `op`. If the op takes a model

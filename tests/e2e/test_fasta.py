@@ -6,9 +6,11 @@ import random
 import pytest
 from harness import json_lines, run, table
 from pytest import approx
+from test_cli_terminal import shown
 
 GC = {"states": ["AT", "GC"], "symbols": list("ACGT"), "start": [.4, .6],
-      "transition": [[.998, .002], [.001, .999]], "emission": [[.36, .15, .16, .33], [.13, .35, .38, .14]]}
+      "transition": [[.998, .002], [.001, .999]],
+      "emission": [[.36, .15, .16, .33], [.13, .35, .38, .14]]}
 
 
 def genome(seed, stretches):
@@ -34,8 +36,8 @@ def test_segments_are_the_runs_of_the_best_path(client, hmm, width, end, more):
         lines += [f">{name} of three", *(masked[at:at + width]
                                          for at in range(0, len(bases), width)), ""]
         at = 0
-        for state, run_of in itertools.groupby(
-                client.decode(model="m", symbols=[None if b == "N" else b for b in bases])["states"]):
+        best = client.decode(model="m", symbols=[None if b == "N" else b for b in bases])
+        for state, run_of in itertools.groupby(best["states"]):
             start, at = at, at + len(list(run_of))
             wanted.append([name, str(start), str(at), state])
     assert table(run("decode", "--fasta", "--segments", "--hmm",
@@ -52,7 +54,7 @@ def test_a_record_has_one_score(hmm, tmp_path):
     for model, symbols in (["--hmm", hmm], 8), (["--train", tmp_path / "a.fa"], 4):
         found = json_lines(run("score", "--json", "--fasta", *model, tmp_path / "a.fa"))
         assert [(row["key"], row["symbols"], row["line"])
-                 for row in found] == [("a", symbols, 1), ("b", 1, 3)]
+                for row in found] == [("a", symbols, 1), ("b", 1, 3)]
 
 
 def test_a_missing_base_has_a_posterior(hmm):
@@ -70,3 +72,9 @@ def test_n_is_a_letter_of_a_protein():
                          [("ACGT\n", b"starts with a header"), (">a\nAC\n1 GT\n", b"line 3")])
 def test_what_is_not_fasta_is_refused(text, cause):
     assert cause in run("tokenize", "--fasta", stdin=text, status=2).stderr
+
+
+def test_a_terminal_gets_a_strip(hmm):
+    screen = shown("decode", "--fasta", "--segments", "--hmm", str(hmm), NO_COLOR="1",
+                   stdin=">r\x1b\n" + "AT" * 300 + "GC" * 100 + "\n")
+    assert screen.endswith("r\\x1b, 0 to 800\n" + "█" * 60 + "░" * 20 + "\n\n█ AT   ░ GC\n")

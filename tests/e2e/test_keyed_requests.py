@@ -77,9 +77,9 @@ def test_an_open_key_outlasts_a_restart_but_not_a_forget(service):
 
 
 @pytest.mark.parametrize("fields", [
-    {"lengths": [1]}, {"lengths": [3, -1]}, {"keys": ["k"]
-        }, {"keys": ["k", ""]}, {"keys": [1.5, "k"]},
-    {"keys": ["k"], "lengths": [1, 1]}, {"lines": [1]}, {"keys": ["k", "l"], "predict": 1}])
+    {"lengths": [1]}, {"lengths": [3, -1]}, {"keys": ["k"]}, {"keys": ["k", ""]},
+    {"keys": [1.5, "k"]}, {"keys": ["k"], "lengths": [1, 1]},
+    {"lines": [1]}, {"keys": ["k", "l"], "predict": 1}])
 def test_runs_that_do_not_fit_are_refused(client, fields):
     client.create(model="m")
     with pytest.raises(Refusal, match="bad_request"):

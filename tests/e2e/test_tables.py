@@ -22,8 +22,8 @@ def clicks(count=400, users=25):
     """(user, page, time), with the times out of order."""
     rng = random.Random(3)
     minutes = rng.sample(range(200_000), count)
-    return [(f"u{rng.randrange(users)}", rng.choice(PAGES), datetime(2024, 1, 1) + timedelta(minutes=m))
-            for m in minutes]
+    return [(f"u{rng.randrange(users)}", rng.choice(PAGES),
+             datetime(2024, 1, 1) + timedelta(minutes=m)) for m in minutes]
 
 
 def journeys(rows):
@@ -54,33 +54,42 @@ def file(tmp_path):
     return write
 
 
+def minute(time):
+    return (time - datetime(2024, 1, 1)) // timedelta(minutes=1)
+
+
 def spelled(form):
     return lambda rows: saved(rows, lambda time: time.strftime(form))
 
 
 def as_json(rows):
-    return "".join(json.dumps({"n": [1, {"page": 2}], "Page": p, "user": u, "when": t.isoformat()}) + "\n"
-                   for u, p, t in rows)
+    return "".join(json.dumps({"n": [1, {"page": 2}], "Page": p, "user": u, "when": t.isoformat()})
+                   + "\n" for u, p, t in rows)
 
 
 FORMS = {
     "plain": saved,
     "tabs": lambda rows: saved(rows, delimiter="\t", lineterminator="\n"),
-    "bare quotes": lambda rows: "user\tpage\twhen\n" + "".join(f"{u}\t{p}\t{t}\n" for u, p, t in rows),
+    "bare quotes": lambda rows: "user\tpage\twhen\n" + "".join(
+        f"{u}\t{p}\t{t}\n" for u, p, t in rows),
     "old Mac": lambda rows: saved(rows, lineterminator="\r"),
     "spreadsheet": lambda rows: "\ufeffsep=;\r\nClicks, by user;;\r\n;;\r\n" + saved(
         rows, head=("USER ", "Page", "When"), delimiter=";", quoting=csv.QUOTE_ALL) + ";;\r\n \r\n",
     "joined": lambda rows: saved(rows[:99]) + "\n\ufeff" + saved(rows[99:]),
     "json": as_json,
+    "titled json": lambda rows: "# an export\n" + as_json(rows),
+    "padded keys": lambda rows: saved([(u + "\xa0" * (t.day % 2), p, t) for u, p, t in rows]),
     "json array": lambda rows: "[\n" + ",\n".join(as_json(rows).splitlines()) + "\n]",
     "day first": spelled("%d/%m/%Y %H:%M"),
     "month first": spelled("%m/%d/%y %I:%M:%S %p"),
     "dots": spelled("%d.%m.%Y %H:%M"),
     "month name": spelled("%d %b %Y %H:%M"),
-    "nanoseconds": lambda rows: saved(rows, lambda t: 1_700_000_000 * 10**9 + int(t.timestamp()) // 60),
-    "microseconds": lambda rows: saved(rows, lambda t: f"2024-01-01T00:00:00.{int(t.timestamp()) // 60 % 10**6:06}Z"),
-    "serial": lambda rows: saved(rows, lambda t: f"{t.timestamp() / 86400:.6f}".replace(".", ","), delimiter=";"),
-    "zones": lambda rows: saved(rows, lambda t: f"{t + timedelta(hours=t.minute % 13)}+{t.minute % 13:02}:00"),
+    "nanoseconds": lambda rows: saved(rows, lambda t: 1_700_000_000 * 10**9 + minute(t)),
+    "microseconds": lambda rows: saved(rows, lambda t: f"2024-01-01T00:00:00.{minute(t):06}Z"),
+    "serial": lambda rows: saved(
+        rows, lambda t: f"{minute(t) / 1440:.6f}".replace(".", ","), delimiter=";"),
+    "zones": lambda rows: saved(
+        rows, lambda t: f"{t + timedelta(hours=t.minute % 13)}+{t.minute % 13:02}:00"),
 }
 
 
@@ -90,7 +99,8 @@ def test_a_table_as_it_was_saved(file, form):
 
 
 def test_ties_stand_and_lines_are_the_files(file):
-    path = file('user,page,note,when\na,z,"two\nlines",2024-01-02\n\na,x,,2024-01-01\na,y,,2024-01-01\n')
+    path = file('user,page,note,when\na,z,"two\nlines",2024-01-02\n\n'
+                'a,x,,2024-01-01\na,y,,2024-01-01\n')
     found = json_lines(run("tokenize", "--json", *COLUMNS, path))
     assert [(row["symbol"], row["line"]) for row in found] == [("x", 5), ("y", 6), ("z", 2)]
 
@@ -118,7 +128,8 @@ def test_a_nested_field_is_named_by_its_path():
     ("user,page,when\na,x,01/02/2024\na,y,02/01/2024\n", "the day or the month first"),
     ("user,page,when\na,x,13/02/2024\na,y,02/13/2024\n", "line 2 has the day first"),
     ("user,page,when\na,,1\n", '"page" is empty'),
-    ('{"user": 1, "page": 2, "when": 3}\n{"user": 1, "page": "cut', "line 2 is not one whole JSON object"),
+    ('{"user": 1, "page": 2, "when": 3}\n{"user": 1, "page": "cut',
+     "line 2 is not one whole JSON object"),
 ])
 def test_a_fault_is_named_and_nothing_is_learned(file, tmp_path, text, cause):
     state = ["--state", tmp_path / "state"]
@@ -137,7 +148,7 @@ def test_each_key_is_scored_and_decoded_apart(client, file, count, users, piped)
     rows = sorted(clicks(count, users), key=lambda row: row[2])
     client.create(model="m", hmm=STICKY)
     reading = ["--hmm", file(json.dumps(STICKY), "hmm"), *COLUMNS,
-                             "-" if piped else file(saved(rows))]
+               "-" if piped else file(saved(rows))]
     scores = {row[0]: float(row[1]) for row in table(run("score", *reading, stdin=saved(rows)))}
     paths = [collections.defaultdict(list) for _ in range(2)]
     for path, more in zip(paths, [[], ["--posterior"]]):
@@ -154,23 +165,22 @@ def test_each_key_is_scored_and_decoded_apart(client, file, count, users, piped)
 def path_log_prob(pages, states):
     numbers = [STICKY["states"].index(state) for state in states]
     assert len(numbers) == len(pages)
-    return (log(.5) + sum(log(STICKY["emission"][n][PAGES.index(p)]) for n, p in zip(numbers, pages))
+    return (log(.5)
+            + sum(log(STICKY["emission"][n][PAGES.index(p)]) for n, p in zip(numbers, pages))
             + sum(log(STICKY["transition"][a][b]) for a, b in zip(numbers, numbers[1:])))
 
 
 @pytest.mark.parametrize("piped", [False, True])
 def test_a_lasting_model_learns_each_key_apart(client, service, file, piped):
     rows = sorted(clicks(9000, 3), key=lambda row: row[2])
-    run("learn", "-m", "m", "--connect", service.endpoint, *COLUMNS, "-" if piped else file(saved(rows)),
-        stdin=saved(rows))
+    run("learn", "-m", "m", "--connect", service.endpoint, *COLUMNS,
+        "-" if piped else file(saved(rows)), stdin=saved(rows))
     client.create(model="by hand")
     for pages in journeys(rows).values():
         client.observe(model="by hand", symbols=pages)
     for context in [], *([page] for page in PAGES):
-        assert client.ranking(
-    "m", context=context) == approx(
-        client.ranking(
-            "by hand", context=context))
+        wanted = client.ranking("by hand", context=context)
+        assert client.ranking("m", context=context) == approx(wanted)
 
 
 def test_a_pipe_is_decoded_as_it_comes(file):
@@ -200,17 +210,33 @@ def test_a_labelled_table(file):
 def test_a_log_is_decoded_and_fitted_by_key(file):
     hmm = file(json.dumps(dict(STICKY, symbols=["view", "buy"], emission=[[.7, .3], [.3, .7]])))
     pairs = [(user, what) for both in zip(["view"] + ["buy"] * 4, ["view"] * 5)
-              for user, what in zip("ab", both)]
+             for user, what in zip("ab", both)]
     text = "".join(json.dumps({"user": user, "msg": what}) + "\n" for user, what in pairs)
     reading = ["--hmm", hmm, "--tokens", "log", "--key-field", "user"]
     assert table(run("decode", *reading, stdin=text)
                  ) == [[what, "YX"[user == "b"]] for user, what in pairs]
-    assert [row["key"]
-        for row in json_lines(run("score", "--json", *reading, stdin=text))] == ["a", "b"]
+    scores = json_lines(run("score", "--json", *reading, stdin=text))
+    assert [row["key"] for row in scores] == ["a", "b"]
     apart = "view buy buy buy buy\nview view view view view\n"
     fitted = [json.loads(run("fit", "--iterations", 2, *options, stdin=given).stdout)
               for options, given in ((reading, text), (["--hmm", hmm], apart))]
     assert sum(fitted[0]["transition"], []) == approx(sum(fitted[1]["transition"], []))
+
+
+def test_the_op_fits_a_log_by_key(client):
+    hmm = dict(STICKY, symbols=["view", "buy"], emission=[[.7, .3], [.3, .7]])
+    client.create(model="log", hmm=hmm, tokens="log", key_field="user")
+    client.create(model="plain", hmm=hmm)
+    text = '{"user": "a", "msg": "view"}\n{"user": "b", "msg": "buy"}\n' * 3
+    wanted = client.fit(model="plain", sequences=[["view"] * 3, ["buy"] * 3], iterations=2)
+    assert client.fit(model="log", text=text, iterations=2)["log_probs"] == wanted["log_probs"]
+
+
+def test_labelled_numbers(file):
+    path = file("v;s\n0,5;low\n1,5;low\n9;high\n11;high\n")
+    done = run("parameters", "--labelled", "--train", path, "--value-field", "v",
+               "--label-field", "s")
+    assert json.loads(done.stdout)["means"] == [approx([1], abs=.5), approx([10], abs=.5)]
 
 
 def values_of(text, *more):
@@ -222,6 +248,7 @@ def values_of(text, *more):
     ("t,v\n1,1.234\n2,\n3,NA\n4,-2e3\n", [1.234, None, None, -2000]),
     ("t;v\n1;1.234\n2;1,234\n3;0,5\n4;1.234,5\n", [1234, 1.234, .5, 1234.5]),
     ('t,v\n1,"1,234"\n2,"1,234.5"\n3,1 000\n', [1234, 1234.5, 1000]),
+    ("t;v\n1;\u22121\xa0234,5\n2;1\u2019000\n", [-1234.5, 1000]),
     ("v\n1,5\n2\n", [1.5, 2]),
     ('{"v": 1.125}\n{"v": null}\n{"v": "3"}\n', [1.125, None, 3]),
 ])
@@ -230,7 +257,8 @@ def test_numbers_as_they_were_saved(text, wanted):
 
 
 @pytest.mark.parametrize("text, cause", [
-    ("t;v\n1;1,234\n", "decimals or thousands"), ("t;v\n1;1,5\n2;1.5\n", "line 2 has a decimal comma"),
+    ("t;v\n1;1,234\n", "decimals or thousands"),
+    ("t;v\n1;1,5\n2;1.5\n", "line 2 has a decimal comma"),
     ("t,v\n1,3 kg\n", 'line 2: "3 kg" is not a number'), ("t,v\n1,1,5\n", "3 cells")])
 def test_a_doubtful_number_is_refused(text, cause):
     assert cause in run("tokenize", "--value-field", "v", stdin=text, status=2).stderr.decode()
@@ -251,7 +279,9 @@ def test_vectors_are_decoded_by_key(file, more):
 def test_the_end_is_ranked_for_a_table(file):
     reading = ["--train", file("u,e\n" + "".join(f"{u},a b\n{u},c\n" for u in range(9)) + "0,d\n"),
                "--key-field", "u", "--symbol-field", "e"]
-    assert [row[0] for row in table(run("predict", *reading, "a b", "c"))[:2]] == ["<end>", "d"]
+    found = table(run("predict", *reading, "-k", 2, "a b", "c"))
+    assert [row[0] for row in found] == ["<end>", "d"]
+    assert b'never seen "cc"' in run("predict", *reading, "cc").stderr
     assert table(run("predict", *reading, "--no-with-end", "a b", "c"))[0][0] == "d"
 
 

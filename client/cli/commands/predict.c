@@ -54,25 +54,29 @@ static void print_end(struct output *out, double p)
     row_end(out);
 }
 
-// The end takes its place among the symbols, and comes last if it is less likely than all of them.
+// The end takes one of the k places if it earns it. A terminal is told of it in any case.
 static void print_ranking(struct cli *cli, const nextsym_value *reply)
 {
     struct output *out = cli->out;
-    bool usual =
-        (cli->reads_table || output_is_terminal(out)) && !option_given(&cli->options, "prefix");
+    const struct options *options = &cli->options;
+    const nextsym_value *ranked = nextsym_get(reply, "predictions");
+    bool usual = (cli->reads_table || output_is_terminal(out)) && !option_given(options, "prefix");
     double end = nextsym_real(nextsym_get(reply, "end"));
-    bool owes_end = option_number(&cli->options, "with-end", usual) != 0 && end > 0;
-    VALUE_EACH(prediction, nextsym_get(reply, "predictions"))
-    {
-        if (owes_end && end > nextsym_real(nextsym_get(prediction, "p"))) {
+    bool owes_end = option_number(options, "with-end", usual) != 0 && end > 0;
+    size_t k = (size_t)option_number(options, "k", op_param(OP_predict, span_of("k"))->fallback);
+    for (size_t row = 0, next = 0; row < k; row++) {
+        const nextsym_value *prediction = nextsym_at(ranked, next);
+        if (owes_end && (!prediction || end > nextsym_real(nextsym_get(prediction, "p")))) {
             print_end(out, end);
             owes_end = false;
+        } else if (prediction) {
+            row_style(out, STYLE_BOLD);
+            row_entries(out, prediction);
+            row_end(out);
+            next++;
         }
-        row_style(out, STYLE_BOLD);
-        row_entries(out, prediction);
-        row_end(out);
     }
-    if (owes_end)
+    if (owes_end && output_is_terminal(out))
         print_end(out, end);
     print_remainder(out, reply, "unknown", "(a new symbol)");
 }

@@ -27,8 +27,15 @@ bool text_take_line(struct span *rest, struct span *line)
     return end.size && !span_equal(end, span_of("\r"));
 }
 
+static bool is_visible_ascii(char byte)
+{
+    return byte > ' ' && byte <= '~';
+}
+
 struct span text_trim(struct span text)
 {
+    if (text.size && is_visible_ascii(text.data[0]) && is_visible_ascii(text.data[text.size - 1]))
+        return text;
     const uint8_t *first = (const uint8_t *)text.data, *end = first + text.size;
     ucs4_t character;
     for (int size; first < end; first += size) {

@@ -185,8 +185,8 @@ enum task_state op_fit(struct task *task)
     if (!hidden_check(task->model->hidden, &task->status) ||
         !task_reserve_scratch(task, task->frame.size * sizeof(symbol_id)))
         return TASK_DONE;
-    job->input =
-        (struct reading){.text = request->text, .rules = task_rules(task, "sequences", true)};
+    job->input = (struct reading){
+        .text = request->text, .rules = task_rules(task, "sequences", true), .by_key = true};
     return request->sequences ? task_compute(task, (double)task->frame.size * WORK_PER_SYMBOL,
                                              read_sequences, begin)
                               : reading_then(task, begin);

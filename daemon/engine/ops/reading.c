@@ -1,5 +1,6 @@
 #include "daemon/engine/ops/reading.h"
 
+#include "daemon/model/keyed_corpus.h"
 #include "daemon/model/predictor/predictors.h"
 
 enum { WORK_PER_ITEM = 64, WORK_PER_BYTE = 16 };
@@ -63,7 +64,11 @@ static void read_text(struct task *task)
 {
     struct reading *reading = task->job;
     const struct source_ops *source = reading->source;
-    if (source->check(reading->input, 0, reading->text, !reading->prefix, &task->status))
+    if (!source->check(reading->input, 0, reading->text, !reading->prefix, &task->status))
+        return;
+    if (reading->by_key && source->keyed)
+        keyed_corpus_read(source, reading->input, reading->text, &reading->corpus);
+    else
         source_read(source, reading->input, reading->text, &reading->corpus, reading->prefix);
 }
 

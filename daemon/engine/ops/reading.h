@@ -10,6 +10,7 @@ struct reading {
     const msgpack_object *array; // of symbols; or NULL, for `text`
     struct span text;
     struct array_rules rules;
+    bool by_key;        // a log's sequences are kept apart, rather than read as one
     byte_array *prefix; // as `source_read` takes it
 
     struct corpus corpus;

@@ -46,10 +46,34 @@ static double read_with(struct span cell, char mark, char grouping)
     return end == out && isfinite(number) ? number : NAN;
 }
 
+// Spreadsheets write a true minus sign, and spaces and apostrophes of other kinds between
+// thousands.
+static struct span to_ascii(struct span cell, char *room)
+{
+    static const struct {
+        const char *from;
+        char to;
+    } twins[] = {
+        {"\u2212", '-'}, {"\u00a0", ' '}, {"\u202f", ' '}, {"\u2009", ' '}, {"\u2019", '\''}};
+    size_t size = 0;
+    for (size_t at = 0; at < cell.size; at++, size++) {
+        room[size] = cell.data[at];
+        for (size_t i = 0; room[size] & 0x80 && i < COUNT_OF(twins); i++) {
+            if (span_starts_with(span_slice(cell, at, SIZE_MAX), span_of(twins[i].from))) {
+                room[size] = twins[i].to;
+                at += strlen(twins[i].from) - 1;
+            }
+        }
+    }
+    return (struct span){room, size};
+}
+
 struct number_readings cell_number(struct span cell)
 {
     if (!cell.size || cell.size > LONGEST_NUMBER)
         return (struct number_readings){{NAN, NAN}};
+    char room[LONGEST_NUMBER];
+    cell = to_ascii(cell, room);
     double with_point = read_with(cell, '.', ',');
     bool has_mark = memchr(cell.data, '.', cell.size) || memchr(cell.data, ',', cell.size);
     return (struct number_readings){

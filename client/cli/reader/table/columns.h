@@ -26,8 +26,8 @@ struct columns {
 // Takes the rows of one file. A failure's message gets the file's name from the caller.
 struct row_sink {
     const struct columns *columns;
-    // There is a cell for each place, valid during the call. One that the row lacks is empty.
-    bool (*take)(void *context, const struct span *cells, uint64_t line, struct status *status);
+    // There is a cell for each place, its own during the call. One that the row lacks is empty.
+    bool (*take)(void *context, struct span *cells, uint64_t line, struct status *status);
     void *context;
 };
 

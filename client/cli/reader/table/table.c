@@ -77,11 +77,19 @@ static bool read_values(struct table *table, const struct span *cells, uint64_t 
     return true;
 }
 
-static bool take_row(void *context, const struct span *cells, uint64_t line, struct status *status)
+static void trim_cells(const struct table *table, struct span *cells)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (i != COLUMN_SYMBOL && cells[i].size)
+            cells[i] = text_trim(cells[i]);
+}
+
+static bool take_row(void *context, struct span *cells, uint64_t line, struct status *status)
 {
     struct table *table = context;
     struct event_rows *rows = &table->rows;
     struct event_row row = {.sequence = table->files, .line = (uint32_t)line};
+    trim_cells(table, cells);
     if (skip_row(table, cells, line))
         return true;
     if (!check_sizes(table, cells, line, status) ||
@@ -128,6 +136,10 @@ static bool name_file(const struct table *table, struct status *status)
 
 static bool read_line(struct table *table, struct span line, uint64_t number, struct status *status)
 {
+    // What came before the first object was a title or a comment.
+    if (!table->used && !table->skipped && table->syntax == &csv_syntax &&
+        span_starts_with(line, span_of("{\"")))
+        close_syntax(table);
     if (!table->syntax) {
         line = text_skip_mark(line);
         struct span start = text_trim(line);
@@ -189,6 +201,8 @@ bool table_end_file(struct table *table, struct status *status)
         return name_file(table, status);
     if (!table_settle_values(table, status) || (table->skipped && !report_skipped(table, status)))
         return false;
+    if (table->syntax && !table->used)
+        output_note(table->out, "%s has no rows", table->name);
     close_syntax(table);
     for (size_t i = 0; i < table->rows.width; i++)
         table->values[i] = (struct value_column){.doubtful = table->values[i].doubtful};
