@@ -8,7 +8,8 @@
 // Every command is taken to start with this, so that its first word follows a space as others do.
 #define START "\n "
 
-enum { VOTES_PER_CONTEXT = 200 };
+// These bound the time, whatever the examples hold. Only the whole line is a longer context.
+enum { VOTES_PER_CONTEXT = 200, CONTEXT_BYTES = 64 };
 
 // What a place shares with the typed text, from most to least. Each includes the word begun.
 static const struct word_context {
@@ -76,19 +77,19 @@ static struct span first_word(struct span text)
 
 static size_t context_size(struct span typed, unsigned words)
 {
-    size_t at = typed.size - 1;
-    if (!words)
-        while (!is_sign(typed.data[at]))
-            at--;
-    while (words && at && (typed.data[at] != ' ' || --words))
-        at--;
-    return typed.size - at;
+    for (size_t size = 1; size < typed.size; size++) {
+        char c = typed.data[typed.size - size];
+        if (words ? c == ' ' && --words == 0 : is_sign(c))
+            return MIN(size, CONTEXT_BYTES);
+    }
+    return typed.size;
 }
 
 static void vote_at(struct poll *poll, uint32_t example, struct span text, size_t at)
 {
     const char *ours = poll->typed.data + poll->typed.size, *theirs = text.data + at;
-    size_t shared = 1, most = MIN(at, poll->typed.size);
+    size_t shared = 1,
+           most = at == poll->typed.size ? at : MIN(MIN(at, poll->typed.size), CONTEXT_BYTES);
     while (shared < most && *(ours - shared - 1) == *(theirs - shared - 1))
         shared++;
     if (shared < poll->sizes[CONTEXTS - 1])

@@ -119,7 +119,8 @@ def test_what_is_no_history_is_refused(hook, service, client):
 
 
 def test_a_new_command_is_completed_word_by_word(hook):
-    hook.load("".join(f"grep -r word{n} --include '*.c' src\n" for n in range(9)) + "vim docs/a.md\n")
+    hook.load("".join(f"grep -r word{n} --include '*.c' src\n" for n in range(9)))
+    hook.load("vim docs/a.md\n")
     assert hook.suggest("grep -r unseen --in")[0] == "grep -r unseen --include '*.c' src"
     assert hook.suggest("cat do")[0] == "cat docs/a.md"
     assert hook.suggest("cat zz") == []

@@ -143,6 +143,12 @@ def test_a_command_of_several_lines_is_one_or_none(name, service, client):
         assert [command.split() for command in learned(shell, client)] == [[":", "three", "four"]]
 
 
+def test_bash_under_errexit(service, client):
+    with Shell("bash", service, after="set -e") as shell:
+        shell.enter("false && true")
+        assert learned(shell, client) == {"false && true"}
+
+
 def test_bash_without_cmdhist(service, client):
     with Shell("bash", service, after="shopt -u cmdhist") as shell:
         shell.enter(": one", "for x in 1", "do :", "done")

@@ -5,7 +5,13 @@
 #include "daemon/model/shell/line_usage.h"
 
 // These bound the time that a request takes, whatever the model holds.
-enum { RANKED_LINES = 200, EXAMPLE_BYTES = 256 << 10, MOST_WORDS = 8, JUDGED_BYTES = 64 << 10 };
+enum {
+    RANKED_LINES = 200,
+    TRIED_WORDS = 32,
+    EXAMPLE_BYTES = 256 << 10,
+    MOST_WORDS = 8,
+    JUDGED_BYTES = 64 << 10
+};
 
 static const double USAGE_WEIGHT = 0.3;    // beside the n-grams' 1, in the rank of a known line
 static const double LIKELY_REPEAT = 0.02;  // from this chance on, known lines come first
@@ -140,10 +146,9 @@ static void offer_new(struct search *search, size_t most)
     byte_array line = {0};
     gather_examples(search);
     next_word(&search->examples, search->outlook->prefix, &words);
-    ARRAY_EACH (word, words) {
-        bool first = !search->found.count;
-        if (search->found.count >= most)
-            break;
+    bool first = !search->found.count;
+    for (size_t i = 0; i < MIN(words.count, TRIED_WORDS) && search->found.count < most; i++) {
+        const struct continuation *word = &words.items[i];
         if (!word->text.size || (!first && word->p < PLAUSIBLE_WORD) || !may_use(search, word))
             continue;
         line.count = 0;
@@ -151,6 +156,7 @@ static void offer_new(struct search *search, size_t most)
         bytes_append(&line, word->text);
         if (first)
             add_likely_words(search, &line);
+        first = false;
         offer(search, bytes_span(&line));
     }
     ARRAY_FREE(line);

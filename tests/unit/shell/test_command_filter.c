@@ -85,8 +85,9 @@ static void test_known_shapes_need_not_look_random(void **state)
 static void test_only_a_printable_line_passes(void **state)
 {
     (void)state;
-    const char *const bad[] = {"",      "a\nb",       "a\tb",          "a\r",  "a\033[2J",
-                               "a\x7f", "a\xc2\x9bm", "a\xe2\x80\xae", "a\x9b"};
+    const char *const bad[] = {"",         "a\nb",  "a\tb",       "a\r",
+                               "a\033[2J", "a\x7f", "a\xc2\x9bm", "a\xe2\x80\xae-\xe2\x80\xac",
+                               "a\x9b"};
     struct command_filter *filter = command_filter_new();
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_int_equal(command_judge(filter, span_of(bad[i])), COMMAND_UNPRINTABLE);

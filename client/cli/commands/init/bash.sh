@@ -43,12 +43,13 @@ __nextsym_key() {
 
 # An element of its own sees the command's status whatever the others do, and is not passed to child
 # shells. The first is left to other settings, and is not empty, so that they can add "; x" to it.
+# The "&& :" passes a failure on without setting off `set -e` or a trap.
 if [[ $- == *i* && ${PROMPT_COMMAND[*]-} != *__nextsym_prompt* ]]; then
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
-        PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]:-__nextsym_keep_status}
-        PROMPT_COMMAND+=(__nextsym_prompt)
+        PROMPT_COMMAND[0]=${PROMPT_COMMAND[0]:-"__nextsym_keep_status && :"}
+        PROMPT_COMMAND+=('__nextsym_prompt && :')
     else # only the first is run
-        PROMPT_COMMAND[0]=__nextsym_prompt${PROMPT_COMMAND[0]:+$'\n'}${PROMPT_COMMAND[0]-}
+        PROMPT_COMMAND[0]='__nextsym_prompt && :'${PROMPT_COMMAND[0]:+$'\n'}${PROMPT_COMMAND[0]-}
     fi
     bind -m emacs -x '"\en": __nextsym_key' 2>/dev/null
     bind -m vi-insert -x '"\en": __nextsym_key' 2>/dev/null
