@@ -80,6 +80,7 @@ HISTORIES = {
     "bash": BASH,
     "bash with times": stamped(BASH, "#1700000000\n"),
     "bash from Windows": "\ufeff" + BASH.replace("\n", "\r\n").rstrip(),
+    "bash with carriage returns": stamped(BASH, "#1700000000 \n").replace("\n", "\r"),
     "bash compressed": gzip.compress(BASH.encode()),
     "zsh": as_zsh_saves(ZSH),
     "zsh with times": as_zsh_saves(stamped(ZSH, ": 1700000000:12;")),

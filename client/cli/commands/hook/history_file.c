@@ -96,6 +96,8 @@ static void unescape_zsh(byte_array *command)
 
 static bool is_bash_stamp(struct span line)
 {
+    while (line.size && isblank((unsigned char)line.data[line.size - 1]))
+        line.size--;
     return take_text(&line, "#") && take_digits(&line) >= LEAST_STAMP_DIGITS && !line.size;
 }
 
@@ -123,6 +125,16 @@ static void read_bash(struct span *rest, struct span line, byte_array *command)
         ARRAY_PUSH(*command, '\n');
         bytes_append(command, take_line(rest));
     }
+}
+
+struct history_file history_open(byte_array *text)
+{
+    // Beside line feeds, a lone carriage return is part of a command.
+    if (!memchr(bytes_span(text).data, '\n', text->count))
+        ARRAY_EACH (byte, *text)
+            if (*byte == '\r')
+                *byte = '\n';
+    return (struct history_file){.rest = bytes_span(text)};
 }
 
 bool history_next(struct history_file *file, byte_array *command)

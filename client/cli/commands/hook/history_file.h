@@ -3,12 +3,13 @@
 
 #include "common/base/mem.h"
 
-// Set `rest` to the whole file, and zero the other.
 struct history_file {
     struct span rest;
     bool from_fish; // an entry has shown that
 };
 
+// It reads from `text`, whose line ends it may change.
+struct history_file history_open(byte_array *text);
 // Replaces `command` with the next one, as it was typed: it may have several lines. False at the
 // end.
 bool history_next(struct history_file *file, byte_array *command);

@@ -15,10 +15,10 @@ struct import {
     size_t learned, private, unprintable;
 };
 
-static void read_commands(struct import *import, struct span text)
+static void read_commands(struct import *import, byte_array *text)
 {
     struct command_filter *filter = command_filter_new();
-    struct history_file file = {.rest = text};
+    struct history_file file = history_open(text);
     byte_array command = {0};
     while (history_next(&file, &command)) {
         enum command_verdict verdict = command_prepare(filter, &command);
@@ -78,11 +78,12 @@ static bool learn_commands(struct cli *cli, struct import *import)
     return ok;
 }
 
-static bool import_text(struct cli *cli, const char *path, struct span text)
+static bool import_text(struct cli *cli, const char *path, byte_array *text)
 {
     struct import import = {.distinct = vocab_new()};
     read_commands(&import, text);
-    bool ok = import.commands.count || !import.unprintable || !memchr(text.data, 0, text.size) ||
+    bool ok = import.commands.count || !import.unprintable ||
+              !memchr(text->items, 0, text->count) ||
               CLI_FAIL(cli, "%s is not a history in UTF-8; --encoding names another", path);
     ok = ok && fetch_counts(cli, &import) && learn_commands(cli, &import);
     if (ok)
@@ -103,7 +104,7 @@ bool history_import(struct cli *cli, char *const *paths)
     for (; ok && *paths; paths++) {
         byte_array text = {0};
         ok = input_read_all(*paths, option_text(&cli->options, "encoding"), &text, &cli->status) &&
-             import_text(cli, *paths, bytes_span(&text));
+             import_text(cli, *paths, &text);
         ARRAY_FREE(text);
     }
     return ok;
