@@ -10,6 +10,7 @@ import random
 import statistics
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +28,8 @@ class Case(NamedTuple):
     end: float = 0  # the mean probability of ending a sequence
     zipf: bool = False
     before: int = 0  # symbols from another source that come first
+    emission: str = ""  # for numbers, `gaussian` or `poisson`
+    width: int = 1
 
 
 CASES = [
@@ -41,6 +44,11 @@ CASES = [
     Case("early", length=30_000),
     Case("change", length=200_000, before=500_000),
     Case("words", symbols=50_000, zipf=True),
+    Case("gaussian", states=4, length=200_000, emission="gaussian"),
+    Case("vectors", length=200_000, emission="gaussian", width=3),
+    Case("crowded", length=200_000, emission="gaussian"),
+    Case("cycles", states=4, length=200_000, stay=0, emission="gaussian"),
+    Case("poisson", states=4, length=200_000, emission="poisson"),
 ]
 
 
@@ -68,14 +76,29 @@ def draw_emissions(rng: random.Random, case: Case) -> list[float]:
     return dirichlet(rng, case.symbols, 0.2)
 
 
+def draw_numbers(rng: random.Random, case: Case) -> Hmm:
+    """Neighbouring means are about three deviations apart, at a random place and scale."""
+    def rows(draw: Callable[[], float]) -> list[list[float]]:
+        return [[draw() for _ in range(case.width)] for _ in range(case.states)]
+
+    if case.emission == "poisson":
+        return {"rates": rows(lambda: rng.uniform(0.5, 1.5 * case.states) ** 2)}
+    scale, place = 10 ** rng.uniform(-6, 6), rng.uniform(-1000, 1000)
+    return {"means": rows(lambda: scale * (place + rng.uniform(0, 3 * case.states))),
+            "variances": rows(lambda: (scale * rng.uniform(0.4, 1.6)) ** 2)}
+
+
 def draw_hmm(rng: random.Random, case: Case) -> Hmm:
     states = range(case.states)
     end = [case.end * rng.uniform(0.1, 1.9) for _ in states]
+    hmm: Hmm
     hmm = {"states": [f"s{i}" for i in states],
-           "symbols": [f"k{k}" for k in range(case.symbols)],
            "start": dirichlet(rng, case.states, 1),
-           "transition": [scaled(draw_moves(rng, case, i), 1 - end[i]) for i in states],
-           "emission": [draw_emissions(rng, case) for _ in states]}
+           "transition": [scaled(draw_moves(rng, case, i), 1 - end[i]) for i in states]}
+    if case.emission:
+        return hmm | draw_numbers(rng, case)
+    hmm |= {"symbols": [f"k{k}" for k in range(case.symbols)],
+            "emission": [draw_emissions(rng, case) for _ in states]}
     return hmm | {"end": end} if case.end else hmm
 
 
@@ -110,9 +133,10 @@ class Trial:
         (self.folder / "train").write_text(train)
         (self.folder / "test").write_text(self.generate(HELD_OUT))
         true = self.score("--hmm", "source")
-        learned = self.score("--order", 1, "--states", self.case.states, "--train", "train")
+        kind = ["--tokens=numbers", f"--emission={self.case.emission}"] if self.case.emission else []
+        learned = self.score(*kind, "--order", 1, "--states", self.case.states, "--train", "train")
         # The learner prices "some new symbol", so it must also pay for saying which.
-        unseen = self.case.symbols - len(set(train.split()))
+        unseen = max(self.case.symbols - len(set(train.split())), 0)
         nats = true["log_prob"] - learned["log_prob"] + learned["unknown"] * math.log(unseen or 1)
         return float(nats / true["symbols"] / math.log(2))
 

@@ -48,6 +48,34 @@ class Problem:
                 "symbols": list(map(str, range(self.symbols))),
                 "start": self.start, "transition": self.transition, "emission": self.emission}
 
+    def fields(self) -> tuple[str, list[Any]]:
+        """The name and the value of the input in a request."""
+        return "symbols", self.sequence
+
+
+class Series(Problem):
+    """The same chain with Gaussian states, whose means are three deviations apart."""
+
+    def __init__(self, states: int, length: int) -> None:
+        super().__init__(states, [], 2)
+        rng = random.Random(0)
+        self.emission = [[3.0 * state, rng.uniform(0.5, 2)] for state in range(states)]
+        self.values = [rng.gauss(3 * rng.randrange(states), 1) for _ in range(length)]
+
+    def save(self, bench: Bench) -> Path:
+        """With 0 symbols, a mean and a variance for each state, and doubles for the sequence."""
+        rows = [self.start, *self.transition, *self.emission, self.values]
+        sizes = array("Q", [self.states, 0, len(self.values)])
+        return bench.write("problem", b"".join([sizes, *(array("d", row) for row in rows)]))
+
+    def given(self) -> Message:
+        means, variances = zip(*self.emission)
+        return {"states": list(map(str, range(self.states))), "start": self.start,
+                "transition": self.transition, "means": means, "variances": variances}
+
+    def fields(self) -> tuple[str, list[Any]]:
+        return "values", self.values
+
 
 def budget(bench: Bench) -> float:
     """The seconds for which each subject repeats each algorithm."""
@@ -105,9 +133,10 @@ def kernels(bench: Bench) -> Iterator[Row]:
 
 def served(server: Daemon, problem: Problem, op: str) -> tuple[float, float]:
     """The time of a request, or of one step of a fit, and the log probability to check."""
-    fields: Message = {"symbols": problem.sequence}
+    name, sequence = problem.fields()
+    fields: Message = {name: sequence}
     if op == "fit":
-        fields = {"sequences": [problem.sequence], "iterations": FIT_ITERATIONS}
+        fields = {"sequences": [sequence], "iterations": FIT_ITERATIONS}
 
     def once() -> float:
         server.renew("m", hmm=problem.given())
@@ -122,8 +151,11 @@ def served(server: Daemon, problem: Problem, op: str) -> tuple[float, float]:
 
 
 def inference(bench: Bench) -> Iterator[Row]:
-    for states, length in (16, bench.scaled(500_000)), (64, bench.scaled(100_000)):
-        problem = Problem.of_length(states, length)
+    for problem in (Problem.of_length(16, bench.scaled(500_000)),
+                    Problem.of_length(64, bench.scaled(100_000)),
+                    Series(4, bench.scaled(500_000)), Series(16, bench.scaled(500_000))):
+        unit, sequence = problem.fields()
+        length, states = len(sequence), f"{problem.states}{' Gaussian' * (unit == 'values')}"
         peer = hmmlearn(bench, problem.save(bench))
         with daemon(bench) as server:
             for op, algorithm in zip(("score", "decode", "fit"), ALGORITHMS):
@@ -132,7 +164,7 @@ def inference(bench: Bench) -> Iterator[Row]:
                     agree(f"the log probability of {op}", log_prob, peer[algorithm]["log_prob"])
                 each = f", each of {FIT_ITERATIONS} steps" if op == "fit" else ""
                 yield Row(f"`{op}` through the socket, {states} states{each}", length / seconds,
-                          "symbols/s", "hmmlearn", peer and length / peer[algorithm]["seconds"], 5)
+                          f"{unit}/s", "hmmlearn", peer and length / peer[algorithm]["seconds"], 5)
 
 
 def online(bench: Bench) -> Iterator[Row]:

@@ -104,6 +104,7 @@ bool model_look_up(struct cli *cli)
             return false;
         nextsym_begin(cli->client, "info", cli->model);
         cli->tokens = tokens_of(nextsym_call(cli->client));
+        cli->column_ruled_out |= cli->tokens == TOKENS_NUMBERS;
         return true;
     }
     if (!info)

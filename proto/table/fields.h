@@ -90,6 +90,9 @@ enum field_type {
     X(join, BOOL, 0, 0)                                                                            \
     X(best, INT, 1, MAX_PATHS)                                                                     \
     X(posterior, BOOL, 0, 0)                                                                       \
+    X(forward, TEXT, 1, MAX_SYMBOL_BYTES)                                                          \
+    X(backward, TEXT, 1, MAX_SYMBOL_BYTES)                                                         \
+    X(checkpoints, BOOL, 0, 0)                                                                     \
     X(symbol, SYMBOL, 0, 0)                                                                        \
     X(sequences, ARRAY, 0, 0)                                                                      \
     X(iterations, INT, 1, MAX_ITERATIONS)                                                          \

@@ -214,6 +214,10 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(best, "Add this many best `paths`, as `[{states, log_prob}]`."),
         DEFAULT(posterior, false, "Add `posterior`, a row of state probabilities for each symbol, "
                                   "and `columns`, the states in that order."),
+        DEFAULT(checkpoints, false, "The input is a piece of a longer sequence. Instead of states, "
+                                    "give `forward` and `backward`, for its neighbours."),
+        OPTIONAL(forward, "For a piece, the checkpoint that the one before it gave."),
+        OPTIONAL(backward, "For a piece, the checkpoint that the one after it gave."),
         SKIP_UNKNOWN), .large = true,
         .query = true},
 
@@ -237,7 +241,8 @@ const struct op_spec op_specs[OP_COUNT] = {
         "alone; `starts`, how many were tried; `bic`; and for numbers `outliers`, how many were "
         "taken as missing.", PARAMS(
         MODEL,
-        OPTIONAL(sequences, "The input, as arrays of symbols or of values."),
+        OPTIONAL(sequences, "The input, as arrays of symbols or of values. A string instead of an array "
+                            "has an ASCII symbol in each byte, or 0 for a missing one."),
         OPTIONAL(text, "The input, as text for the model's tokenizer."),
         OPTIONAL(tolerance, "Stop when a step gains less log likelihood than this: 1e-7 for each "
                             "symbol, and at least 0.001."),

@@ -20,7 +20,7 @@ struct subject *subject_new(const struct problem *problem)
     }
     hmm_seal(hmm);
     struct subject subject = {
-        table, {table->emission, table->symbols, problem->sequence, problem->length}};
+        table, {table->emission, table->symbols, problem->sequence, problem->length, NULL}};
     return mem_copy(&subject, 1, sizeof subject);
 }
 

@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 import numpy
-from hmmlearn.hmm import CategoricalHMM  # type: ignore
+from hmmlearn.hmm import CategoricalHMM, GaussianHMM  # type: ignore
 
 ALGORITHMS = ("forward", "viterbi", "step")
 MODES = ("scaling", "log")
@@ -19,17 +19,23 @@ class Problem:
             states, symbols, length = map(int, numpy.fromfile(file, "uint64", 3))
             self.start, self.transition, self.emission = (
                 numpy.fromfile(file, "float64", states * width).reshape(states, width)
-                for width in (1, states, symbols))
-            self.sequence = numpy.fromfile(file, "uint32", length).astype(int).reshape(-1, 1)
+                for width in (1, states, symbols or 2))
+            self.gaussian = not symbols
+            sequence = numpy.fromfile(file, "float64" if self.gaussian else "uint32", length)
+            self.sequence = sequence.astype(float if self.gaussian else int).reshape(-1, 1)
 
     def run(self, algorithm: str, mode: str, length: int) -> tuple[float, Any, float]:
         """The CPU time, the model afterwards, and the log probability if there is one."""
         states, symbols = self.emission.shape
-        model = CategoricalHMM(states, n_features=symbols, n_iter=1, init_params="",
-                               implementation=mode)
+        common = {"n_iter": 1, "init_params": "", "implementation": mode}
+        if self.gaussian:
+            model = GaussianHMM(states, covars_prior=0, **common)
+            model.means_, model.covars_ = self.emission[:, :1].copy(), self.emission[:, 1:].copy()
+        else:
+            model = CategoricalHMM(states, n_features=symbols, **common)
+            model.emissionprob_ = self.emission.copy()
         model.startprob_ = self.start.flatten()
         model.transmat_ = self.transition.copy()
-        model.emissionprob_ = self.emission.copy()
         sequence, log_prob = self.sequence[:length], 0.0
         began = time.process_time()
         if algorithm == "forward":

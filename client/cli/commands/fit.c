@@ -24,11 +24,25 @@ struct fitting {
     char states[16]; // the value of --states
 };
 
+// Each item of FASTA is nil, or a string of one letter, whose last byte is that letter.
+static void pack_letters(const struct whole_sequence *sequence, struct packer *packer)
+{
+    enum { NIL = 0xc0 };
+    struct span items = packer_span(&sequence->items);
+    byte_array letters = {0};
+    ARRAY_RESERVE(letters, sequence->count);
+    for (size_t at = 0; at < items.size; at++)
+        ARRAY_PUSH(letters, (uint8_t)items.data[at] == NIL ? '\0' : items.data[++at]);
+    pack_bytes(packer, bytes_span(&letters));
+    packer->failed |= sequence->items.failed;
+    ARRAY_FREE(letters);
+}
+
 static bool keep_sequence(struct cli *cli, const struct whole_sequence *sequence, void *context)
 {
-    (void)cli;
     struct fitting *fitting = context;
-    whole_sequence_pack(sequence, &fitting->sequences);
+    (option_flag(&cli->options, "fasta") ? pack_letters : whole_sequence_pack)(sequence,
+                                                                               &fitting->sequences);
     fitting->count++;
     fitting->symbols += sequence->count;
     return true;

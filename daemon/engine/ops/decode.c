@@ -2,6 +2,7 @@
 
 #include "daemon/engine/ops/reading.h"
 #include "daemon/engine/report.h"
+#include "daemon/math/hmm/piece.h"
 
 struct decoding {
     struct reading input;
@@ -39,11 +40,10 @@ static void pack_best_paths(struct task *task)
     free(paths);
 }
 
-static void pack_posterior(struct task *task)
+// Frees it.
+static void pack_posterior(struct task *task, double *posterior)
 {
     const struct decoding *job = task->job;
-    double *posterior = hmm_rows_new(job->hmm.chain->states, job->hmm.evidence.length);
-    hmm_posterior(job->hmm.chain, job->hmm.evidence, task->request.end, posterior);
     pack_array(REPLY(task, "columns"), job->hmm.chain->states);
     for (symbol_id state = 0; state < job->hmm.chain->states; state++)
         pack_symbol(&task->packer, vocab_text(job->hmm.states, state));
@@ -51,6 +51,19 @@ static void pack_posterior(struct task *task)
     for (size_t t = 0; t < job->hmm.evidence.length; t++)
         pack_reals(&task->packer, posterior + t * job->hmm.chain->stride, job->hmm.chain->states);
     free(posterior);
+}
+
+static double *posterior_new(const struct decoding *job)
+{
+    return hmm_rows_new(job->hmm.chain->states, job->hmm.evidence.length);
+}
+
+static void find_posterior(struct task *task)
+{
+    const struct decoding *job = task->job;
+    double *posterior = posterior_new(job);
+    hmm_posterior(job->hmm.chain, job->hmm.evidence, task->request.end, posterior);
+    pack_posterior(task, posterior);
 }
 
 static void find_paths(struct task *task)
@@ -64,10 +77,64 @@ static void find_paths(struct task *task)
         pack_path(job, path, log_prob, &task->reply);
         if (task->request.best)
             pack_best_paths(task);
-        if (task->request.posterior)
-            pack_posterior(task);
+        if (task->request.posterior && !task->cancelled)
+            find_posterior(task);
     }
     free(path);
+}
+
+static void pack_checkpoints(struct task *task, const struct hmm_piece *piece, uint32_t states)
+{
+    struct writer writer = {0};
+    checkpoint_before_save(&piece->next, states, &writer);
+    pack_bytes(REPLY(task, "forward"), bytes_span(&writer.bytes));
+    writer.bytes.count = 0;
+    checkpoint_after_save(&piece->previous, states, &writer);
+    pack_bytes(REPLY(task, "backward"), bytes_span(&writer.bytes));
+    ARRAY_FREE(writer.bytes);
+}
+
+static void decode_piece(struct task *task, struct hmm_piece *piece)
+{
+    const struct decoding *job = task->job;
+    const struct request *request = &task->request;
+    hmm_state *path = mem_resize(NULL, piece->evidence.length, sizeof *path);
+    double *posterior = request->posterior && !request->checkpoints ? posterior_new(job) : NULL;
+    double log_prob = hmm_decode_piece(job->hmm.chain, piece, path, posterior);
+    if (isinf(log_prob))
+        status_set(&task->status, STATUS_IMPOSSIBLE, "no path of the HMM leads through this piece");
+    else if (request->checkpoints)
+        pack_checkpoints(task, piece, job->hmm.chain->states);
+    else
+        pack_path(job, path, log_prob, &task->reply);
+    if (posterior)
+        pack_posterior(task, posterior);
+    free(path);
+}
+
+static void find_piece(struct task *task)
+{
+    const struct decoding *job = task->job;
+    const struct request *request = &task->request;
+    uint32_t states = job->hmm.chain->states;
+    struct checkpoint_before before;
+    struct checkpoint_after after;
+    struct hmm_piece piece = {job->hmm.evidence, GIVEN(request, forward) ? &before : NULL,
+                              GIVEN(request, backward) ? &after : NULL, .ends = request->end};
+    if (!piece.evidence.length || request->best)
+        status_set(&task->status, STATUS_BAD_REQUEST,
+                   "a piece needs input, and has no `best` paths");
+    else if ((piece.before && !checkpoint_before_load(&before, states, request->forward)) ||
+             (piece.after && !checkpoint_after_load(&after, states, request->backward)))
+        status_set(&task->status, STATUS_BAD_REQUEST,
+                   "`forward` or `backward` is not a checkpoint that this HMM gave");
+    else
+        decode_piece(task, &piece);
+}
+
+static bool is_piece(const struct request *request)
+{
+    return request->checkpoints || GIVEN(request, forward) || GIVEN(request, backward);
 }
 
 static void gather_input(struct task *task)
@@ -81,7 +148,8 @@ static void gather_input(struct task *task)
 
 static enum task_state decode(struct task *task)
 {
-    return task_compute(task, ((struct decoding *)task->job)->work, find_paths, NULL);
+    return task_compute(task, ((struct decoding *)task->job)->work,
+                        is_piece(&task->request) ? find_piece : find_paths, NULL);
 }
 
 static enum task_state plan(struct task *task)
@@ -92,10 +160,12 @@ static enum task_state plan(struct task *task)
     size_t best = (size_t)task->request.best, posterior = task->request.posterior;
     if (corpus->ids.count * MAX(best, posterior * hidden_state_count(hidden)) > MAX_CELLS)
         return REFUSE(task, TOO_LARGE,
-                      "`best` and `posterior` give at most %d values: decode a shorter sequence",
+                      "`best` and `posterior` give at most %d values: decode a shorter sequence, "
+                      "or a `posterior` in pieces",
                       MAX_CELLS);
-    struct cost cost = hmm_input_cost(hidden, corpus, (double)(2 + 4 * posterior + 4 * best),
-                                      2 + 24 * posterior + 8 * best);
+    struct cost cost = hmm_input_cost(
+        hidden, corpus, (double)(2 + 4 * MAX(posterior, is_piece(&task->request)) + 4 * best),
+        2 + 24 * posterior + 8 * best);
     if (!task_check_work(task, cost.work) || !task_reserve_scratch(task, cost.bytes))
         return TASK_DONE;
     job->work = cost.work;

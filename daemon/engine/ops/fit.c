@@ -158,12 +158,34 @@ static enum task_state begin(struct task *task)
     return task_run_exclusively(task, work, copy_hmm, fit_copy);
 }
 
+// A chromosome would take 26 bytes a letter as an array, and takes one as a string.
+static void read_letters(struct reading *input, struct span letters, struct status *status)
+{
+    symbol_id ids[128] = {0}; // each plus one
+    struct corpus *corpus = &input->corpus;
+    ARRAY_RESERVE(corpus->ids, letters.size);
+    for (const char *at = letters.data; at < letters.data + letters.size; at++) {
+        if (*at & 0x80) {
+            status_set(status, STATUS_BAD_REQUEST, "a string in `sequences` must be ASCII");
+            return;
+        }
+        if (!ids[(size_t)*at]) {
+            corpus_add_tokens(corpus, &(struct token){at, *at != 0, 0}, 1);
+            ids[(size_t)*at] = corpus->ids.items[--corpus->ids.count] + 1;
+        }
+        corpus->ids.items[corpus->ids.count++] = ids[(size_t)*at] - 1;
+    }
+}
+
 static void read_sequences(struct task *task)
 {
     struct reading *input = task->job;
     const msgpack_object_array *sequences = &task->request.sequences->via.array;
     for (uint32_t i = 0; i < sequences->size && task->status.code == STATUS_OK; i++) {
-        if (sequences->ptr[i].type == MSGPACK_OBJECT_ARRAY)
+        struct span letters;
+        if (!input->rules.format.family && object_span(&sequences->ptr[i], &letters))
+            read_letters(input, letters, &task->status);
+        else if (sequences->ptr[i].type == MSGPACK_OBJECT_ARRAY)
             array_to_corpus(input->rules, &sequences->ptr[i], &input->cache, &input->corpus,
                             &task->status);
         else

@@ -224,34 +224,64 @@ static double pass_forward(const struct pass *pass, struct belief *belief)
     return log_prob;
 }
 
+static struct pass pass_begin(struct smoother *smoother, const struct hmm *hmm,
+                              struct evidence evidence)
+{
+    struct pass pass = {smoother, hmm, evidence,
+                        (evidence.length + KERNEL_BLOCK - 1) / KERNEL_BLOCK};
+    smoother_reserve(smoother, evidence.length, pass.blocks, evidence.densities);
+    return pass;
+}
+
+// Fills the posterior at the last symbol, and returns the log probability of any ending there.
+static double pass_turn(const struct hmm *hmm, struct belief belief, bool ends, double *posterior)
+{
+    memset(posterior, 0, hmm->stride * sizeof *posterior);
+    if (ends && hmm->end)
+        return belief_ending(belief, hmm, posterior);
+    belief_probabilities(belief, hmm->states, posterior);
+    return 0;
+}
+
 double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct stretch stretch,
                        struct expectation sums)
 {
-    size_t length = stretch.evidence.length;
-    struct pass pass = {smoother, hmm, stretch.evidence,
-                        (length + KERNEL_BLOCK - 1) / KERNEL_BLOCK};
-    smoother_reserve(smoother, length, pass.blocks, stretch.evidence.densities);
-
     HMM_ROW(row);
     HMM_ROW(posterior);
+    struct pass pass = pass_begin(smoother, hmm, stretch.evidence);
     struct belief belief = {stretch.before ? BELIEF_SCALED : BELIEF_START, row};
-    for (size_t i = 0; i < hmm->stride; i++) {
+    for (size_t i = 0; i < hmm->stride; i++)
         row[i] = stretch.before && i < hmm->states ? stretch.before[i] : 0;
-        posterior[i] = 0;
-    }
-    bool ends = stretch.ends && hmm->end;
     double log_prob = pass_forward(&pass, &belief);
-    if (ends)
-        log_prob += belief_ending(belief, hmm, posterior);
-    else
-        belief_probabilities(belief, hmm->states, posterior);
+    log_prob += pass_turn(hmm, belief, stretch.ends, posterior);
     if (log_prob == -INFINITY)
         return log_prob;
 
-    if (ends)
+    if (stretch.ends && hmm->end)
         row_add(sums.end, posterior, hmm->states);
     pass_backward(&pass, posterior, sums);
     if (!stretch.before)
         row_add(sums.start, posterior, hmm->states);
+    return log_prob;
+}
+
+double smoother_expect_piece(struct smoother *smoother, const struct hmm *hmm,
+                             struct stretch stretch, struct piece_edges edges,
+                             struct expectation sums)
+{
+    HMM_ROW(row);
+    struct pass pass = pass_begin(smoother, hmm, stretch.evidence);
+    struct belief belief = {edges.log_before ? BELIEF_LOGS : BELIEF_START, row};
+    for (size_t i = 0; i < hmm->stride; i++)
+        row[i] = edges.log_before ? edges.log_before[i] : 0;
+    double log_prob = pass_forward(&pass, &belief);
+    log_prob += pass_turn(hmm, belief, stretch.ends && !edges.last, edges.earlier);
+    if (log_prob == -INFINITY)
+        return log_prob;
+
+    belief_logs(belief, hmm, edges.log_belief);
+    if (edges.last)
+        memcpy(edges.earlier, edges.last, hmm->states * sizeof *edges.last);
+    pass_backward(&pass, edges.earlier, sums);
     return log_prob;
 }

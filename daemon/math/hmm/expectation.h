@@ -34,3 +34,16 @@ void smoother_heed(struct smoother *smoother, const atomic_bool *cancelled);
 // Returns the stretch's log probability. If that is -INFINITY, nothing is added.
 double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct stretch stretch,
                        struct expectation sums);
+
+// The states around a piece of a longer sequence, as rows from `hmm_rows_new`.
+struct piece_edges {
+    const double *log_before; // the log belief at the symbol before it; NULL at the start
+    const double *last;       // the posterior at its last symbol; NULL if nothing follows
+    double *log_belief;       // gets the log belief at its last symbol
+    double *earlier;          // gets the posterior at the symbol before it
+};
+
+// The same for such a piece, whose stretch has no `before`.
+double smoother_expect_piece(struct smoother *smoother, const struct hmm *hmm,
+                             struct stretch stretch, struct piece_edges edges,
+                             struct expectation sums);

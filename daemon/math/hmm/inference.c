@@ -26,28 +26,15 @@ size_t hmm_first_impossible(const struct hmm *hmm, struct evidence evidence)
     return belief_advance(&(struct belief){BELIEF_START, row}, hmm, evidence, NULL, &log_prob);
 }
 
-static double decode_logs(struct trellis *trellis, const struct hmm *hmm, struct evidence logs,
-                          bool ends, hmm_state *path)
-{
-    for (size_t t = 0, count; t < logs.length; t += count) {
-        if (t > 0)
-            path += trellis_settle(trellis, path);
-        count = MIN(logs.length - t, trellis_stretch(trellis));
-        if (trellis_advance(trellis, hmm, evidence_slice(logs, hmm->stride, t, count)) < count)
-            return -INFINITY;
-    }
-    return !ends || trellis_end(trellis, hmm) ? trellis_trace(trellis, path) : -INFINITY;
-}
-
 double hmm_viterbi(const struct hmm *hmm, struct evidence evidence, bool ends, hmm_state *path)
 {
     if (evidence.length == 0)
         return 0;
     HMM_ROW(scores);
     struct trellis trellis = {hmm->states, hmm->stride, .scores = scores};
-    double *memory;
-    double log_prob = decode_logs(&trellis, hmm, evidence_logs(hmm, evidence, &memory), ends, path);
-    free(memory);
+    bool possible =
+        trellis_decode(&trellis, hmm, evidence, &path) && (!ends || trellis_end(&trellis, hmm));
+    double log_prob = possible ? trellis_trace(&trellis, path) : -INFINITY;
     ARRAY_FREE(trellis.back);
     return log_prob;
 }

@@ -132,6 +132,23 @@ size_t trellis_advance(struct trellis *trellis, const struct hmm *hmm, struct ev
     return (logs.densities ? advance_numbers : advance_rows)(trellis, hmm, logs);
 }
 
+bool trellis_decode(struct trellis *trellis, const struct hmm *hmm, struct evidence evidence,
+                    hmm_state **path)
+{
+    double *memory;
+    struct evidence logs = evidence_logs(hmm, evidence, &memory);
+    bool possible = true;
+    for (size_t t = 0, count; possible && t < logs.length; t += count) {
+        if (t > 0)
+            *path += trellis_settle(trellis, *path);
+        count = MIN(logs.length - t, trellis_stretch(trellis));
+        possible =
+            trellis_advance(trellis, hmm, evidence_slice(logs, hmm->stride, t, count)) == count;
+    }
+    free(memory);
+    return possible;
+}
+
 bool trellis_end(struct trellis *trellis, const struct hmm *hmm)
 {
     HMM_ROW(scores);

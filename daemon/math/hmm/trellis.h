@@ -21,6 +21,10 @@ struct evidence evidence_logs(const struct hmm *hmm, struct evidence evidence, d
 
 // Moves on as far as the evidence is possible, and returns how many symbols that is.
 size_t trellis_advance(struct trellis *trellis, const struct hmm *hmm, struct evidence logs);
+// Moves on over all of the evidence, which is not in logarithms, and gives out states as they
+// become certain, moving `*path` past them. False if it is impossible.
+bool trellis_decode(struct trellis *trellis, const struct hmm *hmm, struct evidence evidence,
+                    hmm_state **path);
 // With nothing undecided, takes in a symbol whose paths all begin there, with these scores.
 void trellis_restart(struct trellis *trellis, const double *scores);
 // Counts the ending in, if the HMM has one. False, with nothing changed, if no path can end.

@@ -40,6 +40,21 @@ static char *random_log(struct rng *rng, size_t size)
     return text.items;
 }
 
+// Counts around two levels, with a gap, an outlier or the end of a sequence now and then.
+static char *random_numbers(struct rng *rng, size_t size)
+{
+    static const char *const rare[] = {"NA\\n", "\\n", "1e9\\n"};
+    byte_array text = {0};
+    while (text.count < size) {
+        char line[16];
+        snprintf(line, sizeof line, "%zu\\n", text.count / 100 % 2 * 20 + rng_below(rng, 9));
+        bytes_append(&text, span_of(rng_below(rng, 40) ? line : rare[rng_below(rng, 3)]));
+    }
+    bytes_append(&text, span_of(rng_below(rng, 2) ? "1" : ""));
+    ARRAY_PUSH(text, '\0');
+    return text.items;
+}
+
 struct kind {
     const char *settings;
     char *(*text)(struct rng *rng, size_t size);
@@ -100,8 +115,20 @@ static struct task *random_request(struct rig *rig, const struct kind *kind, str
         "'op':'alerts','accept':true,'number':2",
         "'op':'configure','budget':0.05",
     };
+    static const char *const numeric[] = {
+        "'op':'release','stream':'s0'",
+        "'op':'observe','stream':'s1','values':[3,null,25,4],'keys':['k','l','k','m']",
+        "'op':'observe','stream':'s1','values':[[3],[null]],'decode':true",
+        "'op':'observe','stream':'s2','text':'2\\nNA\\n21','labels':['x','x','y']",
+        "'op':'observe','values':[1,22,3],'labels':['x','z','x']",
+        "'op':'fit','sequences':[[1,2,null,24,22,3],[4,5]]",
+        "'op':'predict','stream':'s2'",
+        "'op':'export'",
+    };
     if (rng_below(rng, 3))
         return random_observe(rig, kind, rng);
+    if (kind->text == random_numbers)
+        return rig_start(rig, "{'model':'m',%s}", numeric[rng_below(rng, COUNT_OF(numeric))]);
     return rig_start(rig, "{'model':'m',%s}", others[rng_below(rng, COUNT_OF(others))]);
 }
 
@@ -182,6 +209,12 @@ static void recovery_gives_the_live_state_byte_for_byte(void **state)
          "'transition':[[0.9,0.1],[0.2,0.8]],'emission':[[0.7,0.3],[0.4,0.6]]}",
          random_text},
         {"'states':2,'persist':false", random_text},
+        {"'tokens':'numbers','states':3", random_numbers},
+        {"'tokens':'numbers','emission':'poisson','states':2", random_numbers},
+        {"'tokens':'numbers','labelled':true,'half_life':5000", random_numbers},
+        {"'hmm':{'states':['x','y'],'start':[0.5,0.5],'transition':[[0.9,0.1],[0.2,0.8]],"
+         "'means':[4,24],'variances':[9,9]}",
+         random_numbers},
         {"'tokens':'log','states':2", random_text},
         {"'tokens':'log','states':2", random_log},
         {"'tokens':'log','states':0,'key':'job (.)','end_pattern':'finished'", random_log},

@@ -1,9 +1,19 @@
 #include "client/cli/cli_model.h"
 #include "client/cli/commands/decode/decode.h"
+#include "client/cli/commands/decode/pieces.h"
 #include "client/cli/commands/decode/segments.h"
 #include "client/cli/commands/shared/record_print.h"
 #include "client/cli/commands/shared/whole_sequences.h"
 #include "client/cli/feed/record_codec.h"
+
+// A sequence goes in pieces once its posterior would have more values than this.
+enum { PIECE_CELLS = 1 << 19 };
+
+struct printing {
+    struct segments segments;
+    struct segment latest;
+    size_t piece_length;
+};
 
 // A map from each state's name to its probability, of parts of the reply.
 static void print_posterior(struct output *out, const nextsym_value *columns,
@@ -58,19 +68,31 @@ static void print_symbols(struct cli *cli, const struct whole_sequence *sequence
         msgpack_zone_clear(zone);
         at++;
     }
-    print_sequence_end(cli, key);
     msgpack_zone_free(zone);
 }
 
-static void print_segments(struct segments *segments, const struct whole_sequence *sequence,
-                           const nextsym_value *states)
+static void print_piece(struct cli *cli, const struct whole_sequence *piece, size_t first,
+                        const nextsym_value *reply, void *context)
+{
+    struct printing *printing = context;
+    if (!option_flag(&cli->options, "segments")) {
+        print_symbols(cli, piece, reply);
+        return;
+    }
+    VALUE_EACH(state, nextsym_get(reply, "states"))
+    segments_add(&printing->segments, &printing->latest, bytes_span(&piece->key), piece->number,
+                 first++, value_span(state));
+}
+
+static void print_end(struct cli *cli, const struct whole_sequence *sequence,
+                      struct printing *printing)
 {
     struct span key = bytes_span(&sequence->key);
-    struct segment latest = {0};
-    uint64_t position = 0;
-    VALUE_EACH(state, states)
-    segments_add(segments, &latest, key, sequence->number, position++, value_span(state));
-    segments_end(segments, &latest, key, sequence->number);
+    if (option_flag(&cli->options, "segments"))
+        segments_end(&printing->segments, &printing->latest, key, sequence->number);
+    else
+        print_sequence_end(cli, key);
+    printing->latest = (struct segment){0};
 }
 
 static void print_paths(struct cli *cli, const struct whole_sequence *sequence,
@@ -96,26 +118,44 @@ static void print_paths(struct cli *cli, const struct whole_sequence *sequence,
     print_sequence_end(cli, bytes_span(&sequence->key));
 }
 
-static bool decode_sequence(struct cli *cli, const struct whole_sequence *sequence, void *segments)
+static bool decode_at_once(struct cli *cli, const struct whole_sequence *sequence,
+                           struct printing *printing)
 {
     const nextsym_value *reply = whole_sequence_call(cli, OP_decode, sequence);
-    if (!reply && cli->status.code == STATUS_IMPOSSIBLE) {
-        output_note(cli->out, "%s", cli->status.message);
-        cli->status.code = STATUS_OK;
-        cli->had_error = true;
-        return true;
-    }
     const nextsym_value *paths = nextsym_get(reply, "paths");
     if (paths) {
         output_new_table(cli->out);
         print_paths(cli, sequence, paths);
         output_new_table(cli->out);
     }
-    if (reply && option_flag(&cli->options, "segments"))
-        print_segments(segments, sequence, nextsym_get(reply, "states"));
-    else if (reply && (!paths || nextsym_get(reply, "posterior")))
-        print_symbols(cli, sequence, reply);
+    if (reply && (!paths || nextsym_get(reply, "posterior"))) {
+        print_piece(cli, sequence, 0, reply, printing);
+        print_end(cli, sequence, printing);
+    }
     return reply;
+}
+
+static bool decode_long(struct cli *cli, const struct whole_sequence *sequence,
+                        struct printing *printing)
+{
+    if (!decode_in_pieces(cli, sequence, printing->piece_length, print_piece, printing))
+        return false;
+    print_end(cli, sequence, printing);
+    return true;
+}
+
+static bool decode_sequence(struct cli *cli, const struct whole_sequence *sequence, void *context)
+{
+    struct printing *printing = context;
+    if ((sequence->count > printing->piece_length ? decode_long : decode_at_once)(cli, sequence,
+                                                                                  printing))
+        return true;
+    if (cli->status.code != STATUS_IMPOSSIBLE)
+        return false;
+    output_note(cli->out, "%s", cli->status.message);
+    cli->status.code = STATUS_OK;
+    cli->had_error = true;
+    return true;
 }
 
 bool decode_whole(struct cli *cli)
@@ -124,13 +164,15 @@ bool decode_whole(struct cli *cli)
     const nextsym_value *info = cli_call(cli);
     if (!info)
         return false;
-    size_t columns = (size_t)option_number(&cli->options, "best", 0);
-    if (option_flag(&cli->options, "posterior"))
-        columns = MAX(columns, (size_t)nextsym_int(nextsym_get(info, "states")));
-    struct segments segments = {.out = cli->out};
+    size_t states = (size_t)MAX(nextsym_int(nextsym_get(info, "states")), 1);
+    size_t columns = option_flag(&cli->options, "posterior") ? states : 1;
+    size_t best = (size_t)option_number(&cli->options, "best", 0);
+    struct printing printing = {.segments = {.out = cli->out},
+                                .piece_length = best ? SIZE_MAX : PIECE_CELLS / columns};
     bool ok = whole_sequences_read_with(
-        cli, (struct whole_options){columns ? MAX_CELLS / columns : SIZE_MAX, decode_sequence,
-                                    &segments, .keeps_lines = output_is_json(cli->out)});
-    segments_finish(&segments);
+        cli,
+        (struct whole_options){best ? MAX_CELLS / MAX(best, columns) : SIZE_MAX, decode_sequence,
+                               &printing, .keeps_lines = output_is_json(cli->out)});
+    segments_finish(&printing.segments);
     return ok;
 }

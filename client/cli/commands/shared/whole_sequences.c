@@ -146,18 +146,28 @@ void whole_sequence_pack(const struct whole_sequence *sequence, struct packer *p
     packer->failed |= sequence->items.failed;
 }
 
-const nextsym_value *whole_sequence_call(struct cli *cli, enum op op,
-                                         const struct whole_sequence *sequence)
+void whole_sequence_begin(struct cli *cli, enum op op, const struct whole_sequence *sequence)
 {
     whole_sequence_pack(sequence, map_key(cli_begin(cli, op), "symbols"));
     ARRAY_EACH (choice, cli->options.choices)
         if (choice->given && choice->spec.op == OP_observe &&
             op_param(op, span_of(choice->spec.name)))
             cli_put_choice(cli, choice);
+}
+
+const nextsym_value *whole_sequence_send(struct cli *cli, const struct whole_sequence *sequence)
+{
     const nextsym_value *reply = cli_call(cli);
     struct status cause = cli->status;
     if (!reply)
         status_set(&cli->status, cause.code, "%s: the sequence at line %" PRIu64 ": %s",
                    sequence->file, sequence->line, cause.message);
     return reply;
+}
+
+const nextsym_value *whole_sequence_call(struct cli *cli, enum op op,
+                                         const struct whole_sequence *sequence)
+{
+    whole_sequence_begin(cli, op, sequence);
+    return whole_sequence_send(cli, sequence);
 }

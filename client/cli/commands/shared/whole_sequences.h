@@ -36,3 +36,6 @@ void whole_sequence_pack(const struct whole_sequence *sequence, struct packer *p
 // Sends it to `score` or `decode`, with the options of `observe` that those share.
 const nextsym_value *whole_sequence_call(struct cli *cli, enum op op,
                                          const struct whole_sequence *sequence);
+// The same in two halves, between which the request may get more fields.
+void whole_sequence_begin(struct cli *cli, enum op op, const struct whole_sequence *sequence);
+const nextsym_value *whole_sequence_send(struct cli *cli, const struct whole_sequence *sequence);
