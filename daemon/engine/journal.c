@@ -158,10 +158,15 @@ bool journal_commit(struct task *task, struct change change)
     return true;
 }
 
-bool journal_stage(struct task *task, struct change change)
+bool journal_needs_staging(const struct task *task, struct change change)
 {
     bool stored = change.added ? change.added->settings.persist : is_stored(task, change);
-    if (!stored || !task->engine->journal.append || task->frame.size - task->staged <= PIECE_BYTES)
+    return task->frame.size - task->staged > PIECE_BYTES && stored && task->engine->journal.append;
+}
+
+bool journal_stage(struct task *task, struct change change)
+{
+    if (!journal_needs_staging(task, change))
         return true;
     if (!task->staged)
         task->ticket = ++task->engine->serials;

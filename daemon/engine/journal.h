@@ -23,6 +23,8 @@ bool journal_commit(struct task *task, struct change change);
 // Writing a large request at once would hold up the loop. So before it is committed, this records
 // one more piece of it, and is false until all are written. The caller keeps snapshots away.
 bool journal_stage(struct task *task, struct change change);
+// Whether that has anything to do.
+bool journal_needs_staging(const struct task *task, struct change change);
 // Marks one more slice of the task, so that replay interleaves requests as they were.
 void journal_slice(struct task *task);
 // For a reply that vouches for an earlier change: it waits until that is on disk, or fails.

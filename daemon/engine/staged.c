@@ -2,7 +2,7 @@
 
 struct staged {
     uint64_t ticket;
-    struct writer record;
+    byte_array frame;
 };
 
 // A ticket from before a crash may be used again, so the latest that has it is the one.
@@ -19,24 +19,27 @@ byte_array engine_join_piece(struct engine *engine, const struct record *piece)
     if (piece->kind == RECORD_FIRST_PIECE) {
         struct staged *first = NEW(struct staged);
         first->ticket = piece->ticket;
-        record_write_head(&(struct record){RECORD_REQUEST, .time = piece->time}, &first->record);
         ARRAY_PUSH(engine->staged, first);
     }
     struct staged *staged = find(engine, piece->ticket);
     if (!staged)
         return (byte_array){0};
-    write_raw(&staged->record, piece->frame);
+    bytes_append(&staged->frame, piece->frame);
     if (piece->kind != RECORD_LAST_PIECE)
         return (byte_array){0};
-    byte_array whole = staged->record.bytes;
-    *staged = (struct staged){0};
-    return whole;
+    struct record head = *piece;
+    struct writer whole = {0};
+    head.kind = RECORD_REQUEST;
+    record_write_head(&head, &whole);
+    write_raw(&whole, bytes_span(&staged->frame));
+    ARRAY_FREE(staged->frame);
+    return whole.bytes;
 }
 
 void engine_drop_staged(struct engine *engine)
 {
     ARRAY_EACH (staged, engine->staged) {
-        ARRAY_FREE((*staged)->record.bytes);
+        ARRAY_FREE((*staged)->frame);
         free(*staged);
     }
     ARRAY_FREE(engine->staged);

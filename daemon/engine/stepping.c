@@ -8,6 +8,8 @@
 // Detached work past this is long: about a second.
 #define LONG_WORK 4e9
 
+enum { LARGE_JOB_BYTES = 16 << 20 };
+
 void task_restart_reply(struct task *task)
 {
     task->reply = task->reply_head;
@@ -97,30 +99,45 @@ void *task_job(struct task *task, size_t size, void (*end)(struct task *task))
     return task->job = memset(mem_resize(NULL, 1, size), 0, size);
 }
 
-// All but the reply.
-static void release(struct task *task)
+static void end_job(struct task *task)
 {
     if (task->job_end)
         task->job_end(task);
+    if (task->zone)
+        msgpack_zone_free(task->zone);
+    task->job_end = NULL;
+    task->zone = NULL;
+}
+
+// Giving much memory back takes long too. The job of a query holds nothing but memory of its own.
+static bool frees_off_loop(const struct task *task)
+{
+    return task->reserved > LARGE_JOB_BYTES && task->job_end && op_specs[task->request.op].query;
+}
+
+// All but the reply.
+static void release(struct task *task)
+{
+    end_job(task);
     task_unlock(task);
     task_release_memory(task);
     free(task->job);
     free(task->own_frame);
-    if (task->zone)
-        msgpack_zone_free(task->zone);
-    task->job_end = NULL;
     task->job = task->own_frame = NULL;
-    task->zone = NULL;
 }
 
 enum task_state task_step(struct task *task)
 {
     // The request is parsed, and no other thread has it, once the task has a model.
-    if (task->abandoned && task->entry && op_specs[task->request.op].query)
+    if (task->abandoned && task->entry && task->step && op_specs[task->request.op].query)
         status_set(&task->status, STATUS_UNAVAILABLE, "the client has gone");
     enum task_state state = task_then(task, task->step);
     if (state != TASK_DONE)
         return state;
+    if (frees_off_loop(task)) {
+        task_unlock(task);
+        return task_compute(task, 2 * SLICE_WORK, end_job, NULL);
+    }
     if (task->status.code != STATUS_OK)
         pack_error(task);
     if (task->packer.failed)

@@ -151,7 +151,7 @@ def test_fits_hold_up_no_other_model_and_end_with_their_clients(service, client)
 
 def test_a_large_import_that_is_sent_again_after_a_kill_is_a_duplicate(service, client):
     client.create(model="m", states=0)
-    client.observe(model="m", text=words(150_000))
+    client.observe(model="m", text=words(150_000))  # which is journalled in pieces too
     data = client.export(model="m")["data"]
     assert len(data) > 2 * MIB
     requests = [("import", 1), ("merge", 2)]
@@ -161,7 +161,7 @@ def test_a_large_import_that_is_sent_again_after_a_kill_is_a_duplicate(service, 
     client = service.start()
     for op, seq in requests:
         assert client.call(op, model="all", data=data, producer="p", seq=seq)["duplicate"]
-    assert client.info(model="all")["observed"] == 300_000
+    assert [client.info(model=name)["observed"] for name in ("m", "all")] == [150_000, 300_000]
 
 
 def test_a_drop_whose_reply_was_lost_succeeds(service, client):

@@ -92,6 +92,21 @@ static enum task_state admit_after_fading(struct task *task)
     return admit(task);
 }
 
+// Input that is not learned is never journalled.
+static bool is_staged(const struct task *task)
+{
+    return task->request.learn &&
+           journal_needs_staging(task, ((const struct observation *)task->job)->change);
+}
+
+// The model is locked meanwhile, so that the request's checks still hold afterwards.
+static enum task_state stage(struct task *task)
+{
+    if (!journal_stage(task, ((const struct observation *)task->job)->change))
+        return TASK_AGAIN;
+    return observation_begin(task, registry_find(&task->model->streams, task->request.stream));
+}
+
 static enum task_state reserve_memory(struct task *task, struct stream *stream)
 {
     size_t growth = observe_growth(task) + keys_growth(task);
@@ -105,7 +120,7 @@ static enum task_state reserve_memory(struct task *task, struct stream *stream)
     if (GIVEN(&task->request, predict) &&
         !task_reserve_query(task, job->predictor, (size_t)task->request.predict))
         return TASK_DONE;
-    return observation_begin(task, stream);
+    return is_staged(task) ? task_then(task, stage) : observation_begin(task, stream);
 }
 
 static void check_request_text(struct task *task)
@@ -147,7 +162,7 @@ static enum task_state admit(struct task *task)
     // The text is checked against what the stream holds, so the model stays locked from then on.
     if (!task->locked) {
         double work = (double)request->text.size * CHECK_WORK_PER_BYTE;
-        if (work > SLICE_WORK)
+        if (work > SLICE_WORK || is_staged(task))
             return task_lock(task, work) ? task_compute(task, work, check_request_text, admit)
                                          : TASK_BLOCKED;
         check_request_text(task);

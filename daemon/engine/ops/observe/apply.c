@@ -210,7 +210,7 @@ enum task_state observation_begin(struct task *task, struct stream *stream)
     struct observation *job = task->job;
     if (!stream)
         stream = stream_new(task->model, task->request.stream);
-    if (task->request.learn && job->size > job->slice && !task->replayed)
+    if (task->request.learn && job->size > job->slice && !task->replayed && !task->ticket)
         task->ticket = ++task->engine->serials;
     job->ingest = report_begin(&job->report, task, stream);
     job->ingest.options.predictor = job->predictor;
