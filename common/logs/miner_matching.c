@@ -5,8 +5,6 @@
 // A place that has had this many different words holds a value, whatever they look like.
 enum { SIBLINGS = 8 };
 
-#define CATCH_ALL "<other>"
-
 static uint64_t unfixed_places(const struct phrase *phrase)
 {
     uint64_t places = 0;

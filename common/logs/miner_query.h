@@ -11,6 +11,8 @@
 enum { MOST_TEMPLATES = 1 << 15, MOST_IN_FAMILY = 256 };
 
 #define TEMPLATE_NONE UINT32_MAX
+// The name of the template that stands for shapes that have no room.
+#define CATCH_ALL "<other>"
 
 // An event, as the miner needs it. Only older templates look at `text` and `head`.
 struct miner_query {

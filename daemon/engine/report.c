@@ -7,7 +7,7 @@
 #include "daemon/engine/value_codec.h"
 #include "daemon/model/detector/policy_part.h"
 
-enum { MOST_UNSENT_BYTES = 1 << 20 };
+enum { MOST_UNSENT_BYTES = 1 << 20, MOST_SET_ASIDE = 1000 };
 
 static void echo_vector(struct report *report, struct token token)
 {
@@ -99,13 +99,22 @@ void report_publish(struct report *report)
     report->unpublished.count = 0;
 }
 
+static void take_set_aside(struct sink *sink, struct span summary)
+{
+    struct list *list = &((struct report *)sink)->set_aside;
+    if (list->count < MOST_SET_ASIDE)
+        pack_symbol(list_item(list), summary);
+}
+
 struct ingest report_begin(struct report *report, struct task *task, struct stream *stream)
 {
     const struct request *request = &task->request;
     bool lists = request->echo || request->numbers || request->score;
     report->task = task;
-    report->sink =
-        (struct sink){.batch = lists ? take_batch : NULL, .total = take_total, .alert = take_alert};
+    report->sink = (struct sink){.batch = lists ? take_batch : NULL,
+                                 .total = take_total,
+                                 .alert = take_alert,
+                                 .set_aside = take_set_aside};
     return (struct ingest){
         .model = task->model,
         .stream = stream,
@@ -114,7 +123,7 @@ struct ingest report_begin(struct report *report, struct task *task, struct stre
                     .decode = request->decode,
                     .place = (uint32_t)request->place,
                     .skip_unknown = request->skip_unknown || task->model->settings.skip_unknown,
-                    .watch = {request->accept, request->all}},
+                    .watch = {request->accept || request->train, request->train, request->all}},
         .sink = &report->sink,
         .now = task->now,
         .learn = stream && !stream->paused,
@@ -123,9 +132,9 @@ struct ingest report_begin(struct report *report, struct task *task, struct stre
 
 void report_free(struct report *report)
 {
-    struct list *lists[] = {&report->symbols, &report->ends,   &report->ids,
-                            &report->lines,   &report->bits,   &report->keys,
-                            &report->settled, &report->totals, &report->alerts};
+    struct list *lists[] = {&report->symbols, &report->ends,     &report->ids,     &report->lines,
+                            &report->bits,    &report->keys,     &report->settled, &report->totals,
+                            &report->alerts,  &report->set_aside};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         packer_free(&lists[i]->items);
     ARRAY_FREE(report->unpublished);
@@ -158,6 +167,8 @@ void report_pack_alerts(const struct report *report)
         return;
     pack_list(REPLY(task, "alerts"), &report->alerts);
     pack_uint(REPLY(task, "collapsed"), report->sink.collapsed);
+    if (report->set_aside.count)
+        pack_list(REPLY(task, "set_aside"), &report->set_aside);
     pack_bool(REPLY(task, "warm"), policy_warm(task->model->policy));
 }
 

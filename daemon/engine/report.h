@@ -12,7 +12,7 @@ struct stretch {
 struct report {
     struct sink sink;
     struct task *task;
-    struct list symbols, ends, keys, settled, ids, lines, bits, totals, alerts;
+    struct list symbols, ends, keys, settled, ids, lines, bits, totals, alerts, set_aside;
     ARRAY(struct stretch) unpublished; // of `alerts`
     uint64_t unstored_number; // of its last alert that is not stored, until that is journalled
 };

@@ -9,6 +9,7 @@
 // How a model that watches is to treat some input.
 struct watch_options {
     bool accept; // take it as normal
+    bool train;  // with `accept`: it is history, so set aside what stands out
     bool all;    // show repeated alerts too
 };
 
@@ -31,5 +32,6 @@ struct event {
     int64_t time;         // by the log's clock, which starts at the wall's and never jumps back
     struct watch_options options; // of the request that brought its text
     bool job;                     // the sequence is one job, rather than all that a program says
+    bool timed;                   // it is no job, and its log has stamps
     bool unjudged; // the client ended the sequence, which says nothing of the program
 };

@@ -2,7 +2,7 @@
 
 #include "daemon/model/detector/window.h"
 
-enum { VERSION = 1, DEFAULT_IDLE_SECONDS = 300, TRACE_WAIT_MILLISECONDS = 250 };
+enum { VERSION = 2, DEFAULT_IDLE_SECONDS = 300, TRACE_WAIT_MILLISECONDS = 250 };
 
 // A sequence's name starts with one of these, so that a key cannot be taken for a program.
 enum { BY_KEY = 'k', BY_PROGRAM = 'p' };
@@ -46,6 +46,7 @@ void keyed_free(struct keyed *keyed)
         keyed_remove(keyed, entry);
     }
     registry_free(&keyed->names);
+    monitor_clear(&keyed->monitor);
     free(keyed);
 }
 
@@ -106,6 +107,7 @@ void keyed_describe(const struct keyed *keyed, const struct keyed_sequence *entr
     event->time = entry->time;
     event->options = keyed->options;
     event->job = *name.data == BY_KEY || settings->end_pattern.size;
+    event->timed = !event->job && keyed->clock.last.stamped;
 }
 
 const struct sequence *keyed_latest(const struct keyed *keyed)
@@ -126,6 +128,12 @@ int64_t keyed_idle_deadline(const struct keyed *keyed, const struct settings *se
                   : INT64_MAX;
 }
 
+int64_t keyed_check_deadline(const struct keyed *keyed)
+{
+    int64_t due = monitor_deadline(&keyed->monitor);
+    return due < INT64_MAX ? log_clock_wall(&keyed->clock, due) : due;
+}
+
 int64_t keyed_release_time(const struct keyed *keyed)
 {
     return keyed->fed + TRACE_WAIT_MILLISECONDS;
@@ -136,10 +144,12 @@ void keyed_prune(struct keyed *keyed, struct symbol_map map)
     struct keyed_sequence *entry;
     TAILQ_FOREACH (entry, &keyed->open, link)
         sequence_prune(&entry->sequence, map);
+    monitor_prune(&keyed->monitor, map);
 }
 
 void keyed_forget(struct keyed *keyed, struct span secret)
 {
+    monitor_forget(&keyed->monitor, secret);
     for (struct keyed_sequence *entry = TAILQ_FIRST(&keyed->open), *next; entry; entry = next) {
         next = TAILQ_NEXT(entry, link);
         struct span name = registry_name(&keyed->names, entry->number);
@@ -160,7 +170,8 @@ size_t keyed_count_bytes(struct keyed *keyed)
         keyed->sequence_bytes += entry->bytes;
         entry->counted = true;
     }
-    return sizeof *keyed + registry_bytes(&keyed->names) + keyed->sequence_bytes;
+    return sizeof *keyed + registry_bytes(&keyed->names) + keyed->sequence_bytes +
+           monitor_bytes(&keyed->monitor);
 }
 
 void keyed_save(const struct keyed *keyed, struct writer *writer)
@@ -178,11 +189,13 @@ void keyed_save(const struct keyed *keyed, struct writer *writer)
         write_uint(writer, (uint64_t)entry->time);
         sequence_save(&entry->sequence, writer);
     }
+    write_uint(writer, keyed->options.train);
+    monitor_save(&keyed->monitor, writer);
 }
 
 void keyed_load(struct keyed *keyed, const struct model *model, struct reader *reader)
 {
-    read_section(reader, "keyed", VERSION);
+    unsigned version = read_section(reader, "keyed", VERSION);
     keyed->clock = log_clock_load(reader);
     keyed->fed = read_number(reader);
     keyed->options.accept = read_bool(reader);
@@ -197,4 +210,8 @@ void keyed_load(struct keyed *keyed, const struct model *model, struct reader *r
         entry->time = read_number(reader);
         entry->sequence = sequence_load(reader, model);
     }
+    if (version < 2)
+        return;
+    keyed->options.train = read_bool(reader);
+    monitor_load(&keyed->monitor, model->vocab, reader);
 }

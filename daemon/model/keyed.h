@@ -1,6 +1,7 @@
 // The open sequences of a stream whose events are interleaved, and the clock that ends them.
 #pragma once
 
+#include "daemon/model/detector/series/monitor.h"
 #include "daemon/model/sequence.h"
 
 enum { MOST_KEYED_SEQUENCES = 50000 };
@@ -22,6 +23,7 @@ struct keyed {
     TAILQ_HEAD(keyed_list, keyed_sequence) open; // the one that is longest idle first
     bool latest_closed;
     size_t sequence_bytes;
+    struct monitor monitor; // the alert policy's own
 };
 
 struct keyed *keyed_new(void);
@@ -43,6 +45,8 @@ const struct sequence *keyed_latest(const struct keyed *keyed);
 int64_t keyed_idle_milliseconds(const struct settings *settings);
 // When the next sequence ends by silence; INT64_MAX if none is open.
 int64_t keyed_idle_deadline(const struct keyed *keyed, const struct settings *settings);
+// When its series are next to be judged without an event; INT64_MAX if never.
+int64_t keyed_check_deadline(const struct keyed *keyed);
 // When an event that waits for more lines is taken as it is.
 int64_t keyed_release_time(const struct keyed *keyed);
 

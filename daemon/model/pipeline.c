@@ -1,6 +1,7 @@
 #include "daemon/model/pipeline.h"
 
 #include "daemon/model/detector/policy.h"
+#include "daemon/model/detector/readings.h"
 #include "daemon/model/follow.h"
 #include "daemon/model/predictor/predictor.h"
 #include "daemon/model/pruning.h"
@@ -35,6 +36,8 @@ static void learn_batch(struct ingest *ingest, struct sequence *sequence, const 
                         double *probs)
 {
     struct model *model = ingest->model;
+    if (batch->values && model->policy)
+        readings_judge(ingest, sequence, batch);
     if (batch->values && ingest->learn)
         model_learn_values(model, &sequence->cursor, batch);
     else if (model->policy && !batch->values)

@@ -1,5 +1,6 @@
 #include "daemon/model/routing.h"
 
+#include "daemon/model/detector/series/checks.h"
 #include "daemon/model/keyed.h"
 #include "daemon/model/pipeline.h"
 
@@ -39,6 +40,8 @@ void route_event(struct ingest *ingest, struct token token, struct event *event)
     if (registry_count(&keyed->names) > MOST_KEYED_SEQUENCES)
         close_sequence(ingest, TAILQ_FIRST(&keyed->open), CLOSE_CUT);
     keyed_describe(keyed, entry, settings, event);
+    if (ingest->model->policy)
+        checks_take_event(ingest, event, token);
     pipeline_batch(ingest, &entry->sequence,
                    &(struct batch){&token, &event->id, 1, .event = event});
     if (event->last)

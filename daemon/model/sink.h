@@ -51,6 +51,7 @@ struct sink {
     void (*batch)(struct sink *sink, const struct batch *batch, const double *probs);
     void (*total)(struct sink *sink, struct total total);
     void (*alert)(struct sink *sink, const struct alert *alert);
+    void (*set_aside)(struct sink *sink, struct span summary); // of history that was not learned
 
     size_t accepted, collapsed; // symbols, and alerts held back as repeats
     size_t keyed;               // events in which the model's `key` or `key_field` was found

@@ -85,6 +85,7 @@ int64_t stream_deadline(const struct stream *stream)
         return due;
     if (model->source.ops->waits(stream->input))
         due = MIN(due, keyed_release_time(stream->keyed));
+    due = MIN(due, keyed_check_deadline(stream->keyed));
     return MIN(due, keyed_idle_deadline(stream->keyed, &model->settings));
 }
 

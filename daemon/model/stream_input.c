@@ -1,5 +1,7 @@
 #include "daemon/model/stream_input.h"
 
+#include "daemon/model/detector/policy.h"
+#include "daemon/model/detector/series/checks.h"
 #include "daemon/model/follow.h"
 #include "daemon/model/keyed.h"
 #include "daemon/model/open_keys.h"
@@ -169,6 +171,7 @@ void stream_close(struct ingest *ingest, bool ended)
     if (stream->keyed) {
         route_close_until(ingest, INT64_MAX, ended ? CLOSE_BY_CLIENT : CLOSE_CUT);
         stream->keyed->clock = (struct log_clock){0};
+        monitor_clear(&stream->keyed->monitor);
     }
     if (stream->open_keys)
         close_keys(ingest, ended);
@@ -176,6 +179,8 @@ void stream_close(struct ingest *ingest, bool ended)
         stream_feed_tokens(ingest, &(struct token){0}, 1, NULL);
     else
         pipeline_cut(ingest, &stream->sequence);
+    if (ingest->model->policy)
+        policy_close(ingest);
 }
 
 void stream_tick(struct ingest *ingest)
@@ -186,9 +191,12 @@ void stream_tick(struct ingest *ingest)
     int64_t idle_since = log_clock_read(&keyed->clock, ingest->now) -
                          keyed_idle_milliseconds(&ingest->model->settings);
     route_close_until(ingest, idle_since - LATE_MILLISECONDS, CLOSE_CUT);
+    if (keyed_check_deadline(keyed) < ingest->now - LATE_MILLISECONDS)
+        checks_skip(ingest, log_clock_read(&keyed->clock, ingest->now));
     if (keyed_release_time(keyed) <= ingest->now)
         read_input(ingest, SCAN_RELEASE, span_of(""));
     route_close_until(ingest, idle_since, CLOSE_BY_LOG);
+    checks_tick(ingest, log_clock_read(&keyed->clock, ingest->now));
 }
 
 void stream_begin(struct ingest *ingest)

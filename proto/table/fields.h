@@ -68,6 +68,7 @@ enum field_type {
     X(using, CHOICE, 0, 0)                                                                         \
     X(all, BOOL, 0, 0)                                                                             \
     X(exact, BOOL, 0, 0)                                                                           \
+    X(train, BOOL, 0, 0)                                                                           \
     X(accept, BOOL, 0, 0)                                                                          \
     X(ignore, TEXT, 1, 4096)                                                                       \
     X(mute, TEXT, 1, 4096)                                                                         \

@@ -118,6 +118,9 @@ const struct op_spec op_specs[OP_COUNT] = {
         DEFAULT(all, false, "Keep repeated alerts."),
         OPTIONAL(ignore, "A regular expression for events that raise no alert on this stream, until "
                          "its next `observe`."),
+        DEFAULT(train, false, "Take the input as history: raise no alerts, and learn all but what "
+                              "stands out. The reply that finds such a thing, or the one that "
+                              "closes the stream, describes it in `set_aside`."),
         DEFAULT(accept, false, "Take the input as normal: learn all of it, and raise no alerts."))},
 
     [OP_release] = {"release", "Close and remove a stream, a producer or both.",

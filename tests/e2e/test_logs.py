@@ -104,7 +104,8 @@ def test_an_unusual_mix_in_structured_lines():
 
 def test_evicted_sequences_are_no_anomaly():
     text = jobs([ORDER] * 2000) + "".join(line(ORDER[0], 2000, pid) for pid in range(5000, 60_000))
-    assert alerts_of(text, "--key", BY_PID, "--end-pattern", "sent") == []
+    found = alerts_of(text, "--key", BY_PID, "--end-pattern", "sent")
+    assert [alert["reason"] for alert in found] == ["rate"]  # so many in one second are a flood
 
 
 def test_a_budget_sets_the_threshold():

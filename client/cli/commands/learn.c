@@ -5,10 +5,8 @@ static bool run(struct cli *cli)
     const struct options *options = &cli->options;
     if (!model_find(cli))
         return false;
-    // As with --train, a log is taken as normal, but for what the model sets aside.
-    if (cli->tokens == TOKENS_LOG)
-        option_default(&cli->options, "accept", "true");
     struct feed feed = {
+        .history = cli->tokens == TOKENS_LOG && !option_given(options, "accept"),
         .learn = option_number(options, "learn", 1) != 0,
         .format = model_input_format(cli),
         .waits = cli->throw_away,

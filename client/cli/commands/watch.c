@@ -130,8 +130,10 @@ static bool run(struct cli *cli)
         return false;
     if (!watching.warm && !option_flag(&cli->options, "accept") &&
         !option_given(&cli->options, "since"))
-        output_note(cli->out, "warming up on the first 1,000 %s",
-                    cli->tokens == TOKENS_LOG ? "lines" : "symbols");
+        output_note(cli->out, "warming up on the first %s",
+                    cli->tokens == TOKENS_NUMBERS ? "100 values"
+                    : cli->tokens == TOKENS_LOG   ? "1,000 lines"
+                                                  : "1,000 symbols");
     watching.feed = (struct feed){
         .learn = !option_flag(&cli->options, "frozen"),
         .format = watching.with_phases ? &whole_lines_format : &text_format,
@@ -155,8 +157,10 @@ const struct command command_watch = {
     .summary = "Print the lines of a log that are surprising, and why.",
     .details =
         "It learns what is normal as it reads, and raises alerts after 1,000 lines or --train. The "
-        "reasons are a new template, a surprising transition, an unusual mix of events and an "
-        "early end. A pipe gets line, reason, bits, text, expected, p, severity, time and summary, "
+        "reasons are a new template, a rate, a silence, a value, a surprising transition, an "
+        "unusual "
+        "mix of events and an early end. A pipe gets line, reason, bits, text, expected, p, "
+        "severity, time and summary, "
         "between tabs.\n\n"
         "Each program on each host is a sequence, unless --key or --key-field names others. What "
         "is flagged is not learned until it keeps coming, or is given again with --accept.\n\n"

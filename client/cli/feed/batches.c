@@ -15,9 +15,16 @@ enum { WINDOW_REQUESTS = 512, WINDOW_BYTES = 1 << 20 };
 
 enum { WAITING_NOTICE_MS = 2000, EVENTS_WITHOUT_KEY = 1000 };
 
+static void note_set_aside(struct cli *cli, const nextsym_value *reply)
+{
+    VALUE_EACH(summary, nextsym_get(reply, "set_aside"))
+    output_note(cli->out, "set aside: %.*s", SPAN_ARGS(value_span(summary)));
+}
+
 static bool deliver(struct batches *batches, struct batch batch, const nextsym_value *reply)
 {
     struct feed *feed = batches->feed;
+    note_set_aside(batches->cli, reply);
     batch.line_base = batches->line_base;
     batch.after_loss = batches->after_loss;
     batches->after_loss = false;
@@ -97,8 +104,8 @@ static bool send_request(struct batches *batches, const struct batch *batch)
         nextsym_put_bool(cli->client, "end", true);
     // Lines before --since teach as --train does.
     bool early = feed->merged && merged_logs_early(feed->merged);
-    if (feed->training || early)
-        nextsym_put_bool(cli->client, "accept", true);
+    if (feed->training || feed->history || early)
+        nextsym_put_bool(cli->client, "train", true);
     if (!feed->learn && !(early && cli->throw_away))
         nextsym_put_bool(cli->client, "learn", false);
     if (feed->format->parse)

@@ -36,6 +36,7 @@ struct feed {
     bool learn;
     const struct input_format *format; // NULL for `text_format`; labels are sent only to be learned
     bool leave_open;                   // do not end the sequence at the end of a file
+    bool history;  // a model that watches raises no alerts, and sets aside what stands out
     bool training; // it is --train, so the command's `observe` options do not apply
     int idle_ms;   // if positive, send an empty batch each time input has been idle this long
 

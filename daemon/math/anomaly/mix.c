@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/base/vocab.h"
+#include "daemon/math/anomaly/rare_variants.h"
 
 enum { SLOTS = 128, STEPS_PER_BIT = 28, FEWEST_SEQUENCES = 20 };
 
@@ -21,7 +22,8 @@ struct sketch {
 struct normal {
     struct sketch sketch;
     uint64_t count;
-    double nearest; // the distance to the nearest other
+    double nearest;   // the distance to the nearest other
+    uint64_t history; // of `count`, those that are open to doubt
 };
 
 struct mixes {
@@ -30,6 +32,7 @@ struct mixes {
     double sequences;    // that the mixes now held stand for
     double_array having; // how many of those have each event
     uint32_t next_victim;
+    bool has_history; // some `history` may not be 0
 };
 
 static void mix_add(struct mix *mix, symbol_id id, uint32_t count)
@@ -120,6 +123,7 @@ static void set_count(struct mixes *mixes, size_t index, uint64_t count)
 {
     double change = (double)count - (double)mixes->normals.items[index].count;
     mixes->normals.items[index].count = count;
+    mixes->normals.items[index].history = MIN(mixes->normals.items[index].history, count);
     mixes->sequences += change;
     struct mix mix;
     mix_at(mixes, (uint32_t)index, &mix);
@@ -155,7 +159,7 @@ static void learn_times(struct mixes *mixes, const struct mix *mix, uint64_t cou
         evict(mixes);
     index = vocab_add(mixes->tallies, mix_bytes(mix));
     ARRAY_EXTEND(mixes->normals, index + 1);
-    struct normal fresh = {sketch_of(mix), 0, 1};
+    struct normal fresh = {sketch_of(mix), .nearest = 1};
     ARRAY_EACH (other, mixes->normals) {
         if (other == &mixes->normals.items[index])
             continue;
@@ -171,6 +175,78 @@ void mixes_learn(struct mixes *mixes, const struct mix *mix)
 {
     if (mix->kinds)
         learn_times(mixes, mix, 1);
+}
+
+void mixes_learn_history(struct mixes *mixes, const struct mix *mix)
+{
+    if (!mix->kinds)
+        return;
+    learn_times(mixes, mix, 1);
+    mixes->normals.items[vocab_find(mixes->tallies, mix_bytes(mix))].history++;
+    mixes->has_history = true;
+}
+
+static struct variant variant_at(const struct mixes *mixes, uint32_t index)
+{
+    struct mix mix;
+    mix_at(mixes, index, &mix);
+    struct variant variant = {.count = (double)mixes->normals.items[index].count};
+    for (size_t i = 0; i < mix.kinds; i++)
+        ARRAY_PUSH(variant.events, mix.tallies[i].id);
+    return variant;
+}
+
+static void add_reason(set_aside_array *reasons, const struct variant *variant, uint64_t sequences)
+{
+    ARRAY_EACH (reason, *reasons)
+        if (reason->id == variant->telling && reason->lacks == variant->lacks) {
+            reason->sequences += sequences;
+            return;
+        }
+    ARRAY_PUSH(*reasons, (struct set_aside){variant->telling, variant->lacks, sequences});
+}
+
+// Learns again what is trusted, since the distances between mixes change too.
+static void keep_trusted(struct mixes *mixes, const struct variant *variants)
+{
+    struct mixes *kept = mixes_new(), old = *mixes;
+    for (uint32_t index = 0; index < old.normals.count; index++) {
+        const struct normal *normal = &old.normals.items[index];
+        uint64_t count = normal->count - (variants[index].doubtful ? normal->history : 0);
+        struct mix mix;
+        mix_at(&old, index, &mix);
+        if (count)
+            learn_times(kept, &mix, count);
+    }
+    *mixes = *kept;
+    *kept = old;
+    mixes_free(kept);
+}
+
+uint64_t mixes_sift(struct mixes *mixes, set_aside_array *reasons)
+{
+    if (!mixes->has_history)
+        return 0;
+    size_t count = mixes->normals.count, known = reasons->count;
+    struct variant *variants = mem_new(count, sizeof *variants);
+    for (uint32_t index = 0; index < count; index++)
+        variants[index] = variant_at(mixes, index);
+    variants_sift(variants, count, (symbol_id)mixes->having.count);
+    uint64_t history = 0;
+    for (size_t index = 0; index < count; index++) {
+        uint64_t own = mixes->normals.items[index].history;
+        history += own;
+        if (variants[index].doubtful && own)
+            add_reason(reasons, &variants[index], own);
+        ARRAY_FREE(variants[index].events);
+    }
+    if (reasons->count > known)
+        keep_trusted(mixes, variants);
+    ARRAY_EACH (normal, mixes->normals)
+        normal->history = 0;
+    mixes->has_history = false;
+    free(variants);
+    return history;
 }
 
 bool mixes_ready(const struct mixes *mixes)
@@ -201,12 +277,12 @@ static bool has_fluke(const struct mixes *mixes, const struct mix *mix, double a
 {
     bool has = false;
     for (size_t i = 0; i < mix->kinds; i++)
-        has |= mix->tallies[i].id < mixes->having.count &&
-               is_fluke(mixes->having.items[mix->tallies[i].id], allowed);
+        has |= mix->tallies[i].id >= mixes->having.count ||
+               mixes->having.items[mix->tallies[i].id] <= allowed / 2;
     double flukes = 0;
     for (size_t id = 0; has && id < mixes->having.count && flukes <= allowed; id++)
         flukes += is_fluke(mixes->having.items[id], allowed) ? mixes->having.items[id] : 0;
-    return has && flukes <= allowed;
+    return has && flukes <= allowed && allowed >= 2;
 }
 
 static void find_difference(const struct mix *found, const struct mix *usual,
@@ -308,10 +384,11 @@ void mixes_save(const struct mixes *mixes, struct writer *writer)
         }
         write_uint(writer, mixes->normals.items[index].count);
         write_double(writer, mixes->normals.items[index].nearest);
+        write_uint(writer, mixes->normals.items[index].history);
     }
 }
 
-struct mixes *mixes_load(struct reader *reader, uint32_t symbol_limit)
+struct mixes *mixes_load(struct reader *reader, uint32_t symbol_limit, unsigned version)
 {
     struct mixes *mixes = mixes_new();
     mixes->next_victim = read_below(reader, UINT64_MAX);
@@ -323,7 +400,9 @@ struct mixes *mixes_load(struct reader *reader, uint32_t symbol_limit)
             mix_add(&mix, id, read_below(reader, MIX_EVENTS) + 1);
         }
         uint64_t count = read_uint(reader);
-        struct normal normal = {sketch_of(&mix), 0, read_double(reader)};
+        struct normal normal = {sketch_of(&mix), .nearest = read_double(reader)};
+        normal.history = version > 1 ? read_uint(reader) : 0;
+        mixes->has_history |= normal.history > 0;
         if (!reader_require(reader,
                             mix.kinds && count && count < 1ULL << 53 &&
                                 vocab_add(mixes->tallies, mix_bytes(&mix)) == mixes->normals.count))

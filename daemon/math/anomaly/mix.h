@@ -34,6 +34,20 @@ void mixes_free(struct mixes *mixes);
 
 // Past MOST_MIXES distinct ones, it takes the place of a rare one.
 void mixes_learn(struct mixes *mixes, const struct mix *mix);
+// The same, but it stays open to doubt until `mixes_sift`.
+void mixes_learn_history(struct mixes *mixes, const struct mix *mix);
+
+// Sequences that were set aside for having a rare event, or for lacking a common one.
+struct set_aside {
+    symbol_id id;
+    bool lacks;
+    uint64_t sequences;
+};
+typedef ARRAY(struct set_aside) set_aside_array;
+
+// Unlearns the history that stands out from all that it holds, and appends why. Returns how many
+// sequences were open to doubt.
+uint64_t mixes_sift(struct mixes *mixes, set_aside_array *reasons);
 // `budget` is the share of normal sequences that may be called unusual.
 struct mix_verdict mixes_judge(const struct mixes *mixes, const struct mix *mix, double budget);
 // Whether it has seen enough sequences to know how they end.
@@ -49,4 +63,4 @@ void mixes_merge(struct mixes *into, const struct mixes *from, struct symbol_map
 
 size_t mixes_bytes(const struct mixes *mixes);
 void mixes_save(const struct mixes *mixes, struct writer *writer);
-struct mixes *mixes_load(struct reader *reader, uint32_t symbol_limit);
+struct mixes *mixes_load(struct reader *reader, uint32_t symbol_limit, unsigned version);

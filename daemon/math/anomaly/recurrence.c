@@ -9,6 +9,13 @@ enum {
     LASTING_WEIGHT = 40,
     RETURN_WEIGHT = 13,
     QUIET_MILLISECONDS = 3600 * 1000,
+    // Trouble gains only on occasions that are this far apart, and loses half its weight in a day.
+    TROUBLE_WEIGHT = 7,
+    TROUBLE_MILLISECONDS = 10 * 60 * 1000,
+    HISTORY_WEIGHT = 14,
+    HISTORY_MILLISECONDS = 60 * 1000,
+    // A little under a day, so that what comes daily is never held back.
+    DAY_MILLISECONDS = 20 * 3600 * 1000,
     // A leaky bucket: it holds FLOOD_REPORTS, and one leaks out for each EVENTS_PER_REPORT normal
     // events and for each MILLISECONDS_PER_REPORT.
     FLOOD_REPORTS = 16,
@@ -25,6 +32,8 @@ struct entry {
     int64_t time;
     uint64_t sequence, held;
     double weight;
+    int64_t occasion, paged; // the times of the last
+    double pages;            // a leaky bucket
     bool reported;
 };
 
@@ -37,7 +46,7 @@ struct flood {
 struct recurrences {
     struct entry *entries; // NULL until the first oddity
     uint64_t sequences, events;
-    struct flood floods[2]; // ordinary and urgent
+    struct flood floods[FLOOD_RANKS];
 };
 
 struct recurrences *recurrences_new(void)
@@ -101,12 +110,28 @@ static struct entry *entry_claim(struct recurrences *recurrences, struct oddity 
     return entry;
 }
 
+static void weigh_trouble(struct entry *entry, struct oddity oddity)
+{
+    double passed = time_between(oddity.time, entry->occasion);
+    if (oddity.habit == HABIT_HISTORY && passed >= HISTORY_MILLISECONDS) {
+        entry->weight += HISTORY_WEIGHT;
+        entry->occasion = oddity.time;
+    } else if (oddity.habit == HABIT_TROUBLE && passed >= TROUBLE_MILLISECONDS) {
+        entry->weight = entry->weight * exp2(-passed / DAY_MILLISECONDS) + TROUBLE_WEIGHT;
+        entry->occasion = oddity.time;
+    }
+    entry->weight = fmax(entry->weight, 1);
+}
+
 enum standing recurrences_note(struct recurrences *recurrences, struct oddity oddity)
 {
     struct entry *entry = entry_claim(recurrences, oddity);
     bool known = entry->weight > 0;
     bool returns = time_between(oddity.time, entry->time) > QUIET_MILLISECONDS;
-    if (!oddity.sequence) {
+    if (oddity.habit != HABIT_ORDINARY) {
+        if (entry->weight < LASTING_WEIGHT)
+            weigh_trouble(entry, oddity);
+    } else if (!oddity.sequence) {
         entry->weight += returns ? RETURN_WEIGHT : 1;
     } else if (oddity.sequence != entry->sequence) {
         uint64_t since = oddity.sequence - MIN(entry->sequence, oddity.sequence);
@@ -160,18 +185,30 @@ static bool flood_admits(struct flood *flood, int64_t time, uint64_t events)
     return true;
 }
 
-bool recurrences_report(struct recurrences *recurrences, struct oddity oddity, bool urgent,
+bool recurrences_report(struct recurrences *recurrences, struct oddity oddity, unsigned rank,
                         bool forced, uint64_t *held)
 {
     struct entry *entry = entry_claim(recurrences, oddity);
-    if (!forced && (entry->reported || !flood_admits(&recurrences->floods[urgent], oddity.time,
-                                                     recurrences->events))) {
+    if (!forced && (entry->reported ||
+                    !flood_admits(&recurrences->floods[rank], oddity.time, recurrences->events))) {
         entry->held++;
         return false;
     }
     *held = entry->held;
     entry->held = 0;
     entry->reported = true;
+    return true;
+}
+
+bool recurrences_page(struct recurrences *recurrences, struct oddity oddity, double pages_a_day)
+{
+    struct entry *entry = entry_claim(recurrences, oddity);
+    double drained = pages_a_day * time_between(oddity.time, entry->paged) / DAY_MILLISECONDS;
+    double pages = fmax(entry->pages - drained, 0) + 1;
+    if (pages > pages_a_day)
+        return false;
+    entry->pages = pages;
+    entry->paged = oddity.time;
     return true;
 }
 
@@ -200,16 +237,19 @@ void recurrences_save(const struct recurrences *recurrences, struct writer *writ
         write_uint(writer, entry->held);
         write_double(writer, entry->weight);
         write_uint(writer, entry->reported);
+        write_uint(writer, (uint64_t)entry->occasion);
+        write_uint(writer, (uint64_t)entry->paged);
+        write_double(writer, entry->pages);
     }
     write_uint(writer, 0);
 }
 
-struct recurrences *recurrences_load(struct reader *reader)
+struct recurrences *recurrences_load(struct reader *reader, unsigned version)
 {
     struct recurrences *recurrences = recurrences_new();
     recurrences->sequences = read_uint(reader);
     recurrences->events = read_uint(reader);
-    for (size_t i = 0; i < COUNT_OF(recurrences->floods); i++) {
+    for (size_t i = 0; i < (version > 1 ? FLOOD_RANKS : 2); i++) {
         recurrences->floods[i].level = read_double(reader);
         recurrences->floods[i].time = (int64_t)read_uint(reader);
         recurrences->floods[i].events = read_uint(reader);
@@ -224,6 +264,11 @@ struct recurrences *recurrences_load(struct reader *reader)
         entry->held = read_uint(reader);
         entry->weight = read_double(reader);
         entry->reported = read_bool(reader);
+        if (version == 1)
+            continue;
+        entry->occasion = (int64_t)read_uint(reader);
+        entry->paged = (int64_t)read_uint(reader);
+        entry->pages = read_double(reader);
     }
     return recurrences;
 }

@@ -6,12 +6,24 @@
 
 enum { MOST_ODDITIES = 4096 };
 
+// Reports of each rank have a flood limit of their own, so that the lesser never hide the graver.
+enum { FLOOD_RANKS = 5 };
+
+// How an oddity comes to be taken as normal.
+enum habit {
+    HABIT_ORDINARY, // by coming often, or on a few occasions
+    HABIT_TROUBLE,  // on many occasions within a day, as a routine error does
+    HABIT_HISTORY,  // on a few occasions: it is trouble, but in input that is mostly normal
+    HABIT_NEVER,
+};
+
 struct oddity {
     uint64_t signature; // the same for repeats of one oddity
     int64_t time;       // in milliseconds
     // Its sequence's number from `recurrences_open`, if that is judged as a whole. Such an oddity
     // lasts if it is in a fair share of sequences. With 0, it lasts if it simply keeps coming.
     uint64_t sequence;
+    enum habit habit;
 };
 
 struct recurrences;
@@ -34,13 +46,16 @@ void recurrences_accept(struct recurrences *recurrences, uint64_t signature);
 void recurrences_make_lasting(struct recurrences *recurrences, uint64_t signature);
 bool recurrences_lasting(const struct recurrences *recurrences, uint64_t signature);
 // Whether to report the oddity just noted: not if it has been since it was last absent for an hour,
-// nor in a flood of reports, unless `forced`. What is `urgent` has a flood limit of its own. If so,
+// nor in a flood of reports, unless `forced`. If so,
 // `held` gets the number of its repeats that were not reported.
-bool recurrences_report(struct recurrences *recurrences, struct oddity oddity, bool urgent,
+bool recurrences_report(struct recurrences *recurrences, struct oddity oddity, unsigned rank,
                         bool forced, uint64_t *held);
+// Whether the oddity may wake someone now, if it may so many times in a day. If so, that counts.
+bool recurrences_page(struct recurrences *recurrences, struct oddity oddity, double pages_a_day);
 // Forgets every oddity.
 void recurrences_clear(struct recurrences *recurrences);
 
 size_t recurrences_bytes(const struct recurrences *recurrences);
 void recurrences_save(const struct recurrences *recurrences, struct writer *writer);
-struct recurrences *recurrences_load(struct reader *reader);
+// Version 1 had no pages or occasions, and two ranks.
+struct recurrences *recurrences_load(struct reader *reader, unsigned version);

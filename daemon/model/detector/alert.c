@@ -1,9 +1,10 @@
 #include "daemon/model/detector/alert.h"
 
-#include "daemon/model/detector/outlet.h"
+#include "daemon/model/detector/policy_state.h"
+#include "daemon/model/detector/wording.h"
+#include "daemon/model/keyed.h"
 
-// `text` gets the template.
-static struct symbol_name name_of(const struct model *model, struct span symbol, byte_array *text)
+struct symbol_name alert_name(const struct model *model, struct span symbol, byte_array *text)
 {
     if (symbol.size && model->source.ops->describe)
         model->source.ops->describe(model->source.state, symbol, text);
@@ -16,20 +17,35 @@ static struct expected *add_expected(const struct model *model, struct alert *al
     struct span symbol =
         choice.id == SYMBOL_END ? span_of("<end>") : vocab_text(model->vocab, choice.id);
     size_t at = alert->expected_count++;
-    alert->expected[at] = (struct expected){name_of(model, symbol, &texts[at]), .p = choice.p};
+    alert->expected[at] = (struct expected){alert_name(model, symbol, &texts[at]), .p = choice.p};
     return &alert->expected[at];
 }
 
-static void expect_likeliest(const struct model *model, const struct context *context,
+// All programs share the n-grams, so those may offer a line of another.
+static bool could_come(const struct ingest *ingest, const struct subject *subject, symbol_id id)
+{
+    if (!subject->event || subject->event->job)
+        return true;
+    const struct track *line = ingest->stream->keyed->monitor.current;
+    if (id == SYMBOL_END || !line)
+        return false;
+    const struct series_table *profiles = ingest->model->policy->profiles;
+    return series_find(profiles, line_key(line->series.source, id));
+}
+
+static void expect_likeliest(const struct ingest *ingest, const struct subject *subject,
                              struct alert *alert, byte_array *texts)
 {
+    const struct model *model = ingest->model;
     struct ranking ranking = {.k = MOST_EXPECTED};
     ngram_estimator.predict(model->counts,
-                            &(struct query){context, model->vocab, .prefix = {"", 0}}, &ranking);
+                            &(struct query){subject->context, model->vocab, .prefix = {"", 0}},
+                            &ranking);
     ranking_offer(&ranking, SYMBOL_END, ranking.end);
     ranking_sort(&ranking);
     ARRAY_EACH (choice, ranking.best)
-        add_expected(model, alert, *choice, texts);
+        if (could_come(ingest, subject, choice->id))
+            add_expected(model, alert, *choice, texts);
     ARRAY_FREE(ranking.best);
 }
 
@@ -43,27 +59,112 @@ static void expect_usual_count(const struct model *model, const struct finding *
     expected->found = finding->found;
 }
 
-void alert_raise(struct ingest *ingest, const struct subject *subject,
-                 const struct finding *finding, struct alert alert)
+int64_t alert_time(const struct ingest *ingest, const struct event *event)
 {
-    struct model *model = ingest->model;
-    byte_array texts[MOST_EXPECTED + 1] = {0};
-    alert.signature = finding->signature;
-    alert.severity = subject->event && subject->event->trouble ? SEVERITY_HIGH : SEVERITY_LOW;
-    alert.time = subject->event ? subject->event->time : ingest->now;
-    alert.reason = finding->reason;
-    alert.bits = finding->bits;
-    alert.sequence = subject->event ? subject->event->sequence : span_of("");
-    alert.name = name_of(model, token_text(subject->token), &texts[MOST_EXPECTED]);
+    if (!event)
+        return ingest->now;
+    if (event->when.stamped)
+        return event->when.milliseconds;
+    return event->time + llround(1000 * ingest->stream->keyed->monitor.stamp_shift);
+}
+
+static struct span shown_name(struct symbol_name name)
+{
+    return name.template.size ? name.template : name.symbol;
+}
+
+void alert_draft_finding(struct alert_draft *draft, const struct ingest *ingest,
+                         const struct subject *subject, const struct finding *finding)
+{
+    const struct model *model = ingest->model;
+    const struct event *event = subject->event;
+    struct alert *alert = &draft->alert;
+    alert->signature = finding->signature;
+    alert->time = alert_time(ingest, event);
+    alert->offset = (int16_t)(event ? event->when.offset : 0);
+    alert->reason = finding->reason;
+    alert->bits = finding->bits;
+    alert->sequence = event ? event->sequence : ingest->key;
+    alert->name = alert_name(model, token_text(subject->token), &draft->template);
     if (finding->counted)
-        expect_usual_count(model, finding, &alert, texts);
+        expect_usual_count(model, finding, alert, draft->expected);
     else
-        expect_likeliest(model, subject->context, &alert, texts);
-    byte_array summary = {0};
-    bytes_printf(&summary, "%s: %.*s", alert.reason, SPAN_ARGS(span_slice(alert.text, 0, 200)));
-    alert.summary = bytes_span(&summary);
-    outlet_send(ingest, alert);
-    ARRAY_FREE(summary);
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        ARRAY_FREE(texts[i]);
+        expect_likeliest(ingest, subject, alert, draft->expected);
+    const struct context *context = subject->context;
+    if (!context->length || !vocab_has(model->vocab, context->ids[context->length - 1]))
+        return;
+    struct span previous = vocab_text(model->vocab, context->ids[context->length - 1]);
+    if (!alert_name(model, previous, &draft->previous).template.size)
+        bytes_append(&draft->previous, previous);
+}
+
+static void summarise_new(struct alert_draft *draft, const struct subject *subject,
+                          enum gravity gravity, enum novelty novelty)
+{
+    static const char *const nouns[GRAVITIES] = {"line", "warning", "sign of trouble", "error",
+                                                 "fatal error"};
+    static const char *const forms[] = {"New", "Recurring", "First"};
+    byte_array *text = &draft->summary;
+    bytes_printf(text, "%s %s", forms[novelty], subject->templated ? nouns[gravity] : "symbol");
+    say_source(text, subject->job ? "in" : "from", draft->alert.sequence);
+    bytes_append(text, span_of(novelty == NOVELTY_EARLY ? ", during the warm-up: " : ": "));
+    say_quoted(text, shown_name(draft->alert.name));
+}
+
+static void summarise_count(struct alert_draft *draft)
+{
+    const struct expected *expected = draft->alert.expected;
+    say_quoted(&draft->summary, shown_name(expected->name));
+    bytes_append(&draft->summary, span_of(" came "));
+    say_count(&draft->summary, expected->found, "time");
+    if (draft->alert.sequence.size)
+        say_source(&draft->summary, "in", draft->alert.sequence);
+    else
+        bytes_append(&draft->summary, span_of(" in one sequence"));
+    bytes_printf(&draft->summary, "; usually %u", expected->usual);
+}
+
+static void summarise_order(struct alert_draft *draft, const struct subject *subject)
+{
+    const struct alert *alert = &draft->alert;
+    byte_array *text = &draft->summary;
+    if (subject->id == SYMBOL_END) {
+        bytes_append(text, span_of(alert->sequence.size ? "Sequence " : "A sequence"));
+        say_text(text, alert->sequence);
+        bytes_append(text, span_of(" ended"));
+    } else {
+        say_quoted(text, shown_name(alert->name));
+        bytes_append(text, span_of(subject->context->length ? " came" : " came first"));
+        say_source(text, subject->job ? "in" : "from", alert->sequence);
+    }
+    if (draft->previous.count) {
+        bytes_append(text, span_of(" after "));
+        say_quoted(text, bytes_span(&draft->previous));
+    }
+    if (!alert->expected_count)
+        return;
+    bytes_append(text, span_of(", where "));
+    say_quoted(text, shown_name(alert->expected[0].name));
+    bytes_printf(text, " comes %.0f%% of the time", floor(100 * alert->expected[0].p));
+}
+
+void alert_summarise(struct alert_draft *draft, const struct subject *subject,
+                     const struct finding *finding, enum gravity gravity, enum novelty novelty)
+{
+    if (finding->novel)
+        summarise_new(draft, subject, gravity, novelty);
+    else if (finding->counted)
+        summarise_count(draft);
+    else
+        summarise_order(draft, subject);
+    draft->alert.summary = bytes_span(&draft->summary);
+}
+
+void alert_draft_free(struct alert_draft *draft)
+{
+    ARRAY_FREE(draft->template);
+    ARRAY_FREE(draft->summary);
+    ARRAY_FREE(draft->previous);
+    for (size_t i = 0; i < MOST_EXPECTED; i++)
+        ARRAY_FREE(draft->expected[i]);
 }

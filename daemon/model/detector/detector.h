@@ -21,6 +21,7 @@ struct subject {
     const struct context *context; // what came before the symbol
     symbol_id id;                  // SYMBOL_END at the end of a sequence
     uint64_t count;                // how often it has been learned
+    uint64_t name;                 // if not 0, it stands for the symbol in signatures
     struct token token;
     const struct event *event; // NULL unless the source is keyed
     const struct mix *mix;     // of the window, in SCOPE_WINDOW
@@ -28,6 +29,7 @@ struct subject {
     bool templated;            // symbols are templates
     bool job;                  // the sequence is judged and learned as a whole
     bool trusted;              // the input is taken as normal, whatever is found
+    bool history;              // it is trusted, but what stands out may yet be set aside
     bool unfamiliar; // it follows or holds something new or anomalous, so statistics say little
 };
 
@@ -64,11 +66,20 @@ struct detector_kind {
     } scopes[SCOPE_COUNT];
     // Whether it has seen enough sequences for their endings to be judged.
     bool (*knows_endings)(const void *state);
+    // Follows the end of some history. It unlearns what stands out, appends why, and returns how
+    // many sequences it has looked at.
+    uint64_t (*sift)(void *state, set_aside_array *reasons);
 };
 
-// Never 0. `detector` is a number that no other detector uses. Signatures are stored.
-uint64_t signature_of(uint64_t detector, uint64_t first, uint64_t second);
+// Signatures are stored, so these keep their values.
+enum signature_kind { SIGNATURE_NEW, SIGNATURE_ORDER, SIGNATURE_MIX, SIGNATURE_SERIES };
+
+// Never 0.
+uint64_t signature_of(enum signature_kind kind, uint64_t first, uint64_t second);
 // That of a new symbol: `name` is its number, or the hash of its text if it has none.
 uint64_t signature_of_new(uint64_t name);
+// Whether its sequence is all that a program says, with stamps. Its counts and pauses are then left
+// to the detectors of series, which know of time.
+bool subject_is_timed(const struct subject *subject);
 // The `ngram` probability of a symbol in the subject's context.
 double subject_probability(const struct subject *subject, symbol_id id);

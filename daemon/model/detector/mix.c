@@ -3,8 +3,6 @@
 
 #include "daemon/model/detector/detector.h"
 
-enum { SIGNATURE = 2 };
-
 // A sequence that only lacks symbols, and whose ending is less likely than this, ended early.
 #define EARLY_ENDING 0.05
 
@@ -29,7 +27,7 @@ static void *create(const struct settings *settings, const struct vocab *vocab)
 static void judge(const void *state, const struct subject *subject, struct finding *finding)
 {
     const struct mix_detector *detector = state;
-    if (subject->trusted || subject->unfamiliar)
+    if (subject->trusted || subject->unfamiliar || subject_is_timed(subject))
         return;
     struct mix_verdict verdict =
         mixes_judge(detector->mixes, subject->mix, detector->settings->budget);
@@ -38,7 +36,7 @@ static void judge(const void *state, const struct subject *subject, struct findi
     bool early = verdict.stunted && subject->ending < EARLY_ENDING;
     *finding = (struct finding){
         .reason = early ? "early_end" : "mix",
-        .signature = signature_of(SIGNATURE, verdict.id, verdict.found > verdict.usual),
+        .signature = signature_of(SIGNATURE_MIX, verdict.id, verdict.found > verdict.usual),
         .bits = early ? -log2(subject->ending) : verdict.bits,
         .counted = !early,
         .id = verdict.id,
@@ -52,8 +50,14 @@ static void learn(void *state, const struct subject *subject, const struct findi
                   enum ruling ruling)
 {
     (void)finding;
-    if (ruling == RULING_NORMAL)
-        mixes_learn(mixes_of(state), subject->mix);
+    if (ruling == RULING_NORMAL && !subject_is_timed(subject))
+        (subject->history && subject->job ? mixes_learn_history : mixes_learn)(mixes_of(state),
+                                                                               subject->mix);
+}
+
+static uint64_t sift(void *state, set_aside_array *reasons)
+{
+    return mixes_sift(mixes_of(state), reasons);
 }
 
 static bool knows_endings(const void *state)
@@ -103,13 +107,14 @@ static void save(const void *state, struct writer *writer)
 static void load(void *state, struct reader *reader)
 {
     struct mix_detector *detector = state;
-    replace_mixes(detector, mixes_load(reader, vocab_limit(detector->vocab)));
+    replace_mixes(detector, mixes_load(reader, vocab_limit(detector->vocab), reader->version));
 }
 
 const struct detector_kind mix_detector = {
-    .part = {"mix", 1, .free = free_state, .prune = prune, .fade = fade, .merge = merge,
+    .part = {"mix", 2, .free = free_state, .prune = prune, .fade = fade, .merge = merge,
              .bytes = bytes, .save = save, .load = load},
     .create = create,
     .scopes[SCOPE_WINDOW] = {judge, learn},
     .knows_endings = knows_endings,
+    .sift = sift,
 };

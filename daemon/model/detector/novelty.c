@@ -26,8 +26,9 @@ static void judge(const void *state, const struct subject *subject, struct findi
         return;
     struct token token = subject->token;
     finding->reason = subject->templated ? "new_template" : "new_symbol";
-    finding->signature = signature_of_new(
-        subject->id == SYMBOL_UNKNOWN ? XXH3_64bits(token.text, token.size) : subject->id);
+    uint64_t name =
+        subject->id == SYMBOL_UNKNOWN ? XXH3_64bits(token.text, token.size) : subject->id;
+    finding->signature = signature_of_new(subject->name ? subject->name : name);
     finding->bits = -log2(subject_probability(subject, subject->id));
     finding->novel = true;
 }

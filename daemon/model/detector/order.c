@@ -4,24 +4,50 @@
 #include "daemon/math/anomaly/surprise.h"
 #include "daemon/model/detector/detector.h"
 
-enum { SIGNATURE = 1 };
-
 // The parts of the budget that go to order: for each symbol of a sequence that runs on, and for
 // each job, where the mix is the better judge.
 #define SHARE_OF_SYMBOL 0.5
 #define SHARE_OF_JOB 0.1
 
+// In a program's run of lines, an order is broken only where there was one: where the likeliest
+// line has this much, or the line before makes this line so many times less likely than it is in
+// general, although chance alone would have brought the two together LEAST_EXPECTED times.
+#define PREDICTABLE 0.9
+#define OUT_OF_PLACE 100
+#define LEAST_EXPECTED 20
+
 struct order {
+    const struct vocab *vocab;
     const struct settings *settings;
     struct surprise surprise;
 };
 
 static void *create(const struct settings *settings, const struct vocab *vocab)
 {
-    (void)vocab;
     struct order *order = NEW(struct order);
     order->settings = settings;
+    order->vocab = vocab;
     return order;
+}
+
+static bool breaks_an_order(const struct order *order, const struct subject *subject)
+{
+    const struct context *context = subject->context;
+    if (!context->length)
+        return false;
+    struct context after = *context;
+    double p, general = (double)subject->count / (double)MAX(counts_total(subject->counts), 1);
+    bigram_estimator.score(subject->counts, &after, &subject->id, 1, &p);
+    double chances = (double)counts_of(subject->counts, context->ids[context->length - 1]);
+    if (p * OUT_OF_PLACE < general && chances * general >= LEAST_EXPECTED)
+        return true;
+    struct ranking ranking = {.k = 1};
+    ngram_estimator.predict(subject->counts,
+                            &(struct query){subject->context, order->vocab, .prefix = {"", 0}},
+                            &ranking);
+    bool predictable = ranking.best.count && ranking.best.items[0].p >= PREDICTABLE;
+    ARRAY_FREE(ranking.best);
+    return predictable;
 }
 
 static void judge(const void *state, const struct subject *subject, struct finding *finding)
@@ -30,18 +56,21 @@ static void judge(const void *state, const struct subject *subject, struct findi
     const struct context *context = subject->context;
     bool ends = subject->id == SYMBOL_END;
     double likely = 2 * order->settings->budget;
-    if (subject->unfamiliar ||
+    bool runs_on = subject->event && !subject->event->job;
+    if (subject->unfamiliar || (ends && runs_on) ||
         (!ends && counts_surely_above(subject->counts, context, subject->id, likely)))
         return;
     double p = ends ? subject->ending : subject_probability(subject, subject->id);
     if (p >= likely)
         return;
     finding->bits = -log2(p);
-    if (finding->bits <= surprise_threshold(&order->surprise, order->settings->budget))
+    if (finding->bits <= surprise_threshold(&order->surprise, order->settings->budget) ||
+        (runs_on && !breaks_an_order(order, subject)))
         return;
     finding->reason = ends ? "early_end" : "transition";
-    finding->signature = signature_of(
-        SIGNATURE, context->length ? context->ids[context->length - 1] : SYMBOL_END, subject->id);
+    finding->signature =
+        signature_of(SIGNATURE_ORDER,
+                     context->length ? context->ids[context->length - 1] : SYMBOL_END, subject->id);
 }
 
 static void learn(void *state, const struct subject *subject, const struct finding *finding,

@@ -18,3 +18,9 @@ uint64_t outlet_send(struct ingest *ingest, struct alert alert)
         ingest->sink->alert(ingest->sink, &alert);
     return alert.number;
 }
+
+void outlet_set_aside(struct ingest *ingest, struct span summary)
+{
+    if (ingest->sink->set_aside)
+        ingest->sink->set_aside(ingest->sink, summary);
+}

@@ -3,27 +3,18 @@
 // back is a lasting change, and is then learned like any other input.
 #include "daemon/model/detector/policy.h"
 
+#include "common/logs/miner.h"
 #include "daemon/model/detector/alert.h"
 #include "daemon/model/detector/outlet.h"
 #include "daemon/model/detector/policy_part.h"
 #include "daemon/model/detector/policy_state.h"
-#include "daemon/model/detector/window.h"
+#include "daemon/model/detector/ruling.h"
+#include "daemon/model/detector/wording.h"
+#include "daemon/model/keyed.h"
 
 // Until a symbol that came as a lasting change has this count, too little is known of its contexts.
 enum { RECENT_COUNT = 256 };
-
-// The policy's work on one batch.
-struct review {
-    struct ingest *ingest;
-    struct policy *policy;
-    struct recurrences *recurrences;
-    struct sequence *sequence;
-    struct window *window;
-    const struct batch *batch;
-    struct watch_options options;
-    size_t at;              // the token under judgement
-    struct context context; // what came before it
-};
+enum { CATCH_ALL_COUNT = 40 };
 
 static struct subject subject_of(const struct review *review)
 {
@@ -38,95 +29,11 @@ static struct subject subject_of(const struct review *review)
         .templated = model->source.ops->describe,
         .job = review->window->job,
         .trusted = review->options.accept || !policy_warm(review->policy),
+        .history = review->options.train,
     };
 }
 
-// ---- The line that an alert shows. Without an event, it is put together from its symbols.
-
-static void append_token(const struct review *review, struct token token, byte_array *text)
-{
-    if (text->count + token.size >= MOST_KEPT_TEXT && text->count)
-        return;
-    if (text->count && !review->ingest->model->source.kind->characters)
-        ARRAY_PUSH(*text, ' ');
-    bytes_append(text, span_slice(token_text(token), 0, MOST_KEPT_TEXT));
-}
-
-static void keep_line(const struct review *review)
-{
-    struct window *window = review->window;
-    const struct event *event = review->batch->event;
-    struct token token = review->batch->tokens[review->at];
-    if (token.line != window->line || review->ingest->model->source.kind->whole_lines || event ||
-        !window->open)
-        window->text.count = 0;
-    window->line = token.line;
-    if (event)
-        bytes_append(&window->text, span_slice(event->text, 0, MOST_KEPT_TEXT));
-    else
-        append_token(review, token, &window->text);
-}
-
-static void show(const struct review *review, const struct subject *subject,
-                 const struct finding *finding, uint64_t repeats)
-{
-    const struct batch *batch = review->batch;
-    const struct token *token = batch->tokens + review->at,
-                       *last = batch->tokens + batch->count - 1;
-    struct alert alert = {.line = review->window->line, .repeats = repeats};
-    byte_array line = {0};
-    bytes_append(&line, bytes_span(&review->window->text));
-    while (token < last && token[0].text && token[1].text && token[1].line == alert.line)
-        append_token(review, *++token, &line);
-    alert.text = batch->event && token->text ? batch->event->text : bytes_span(&line);
-    alert_raise(review->ingest, subject, finding, alert);
-    ARRAY_FREE(line);
-}
-
-// ---- Rulings
-
-static enum standing note_anomaly(const struct review *review, struct oddity oddity)
-{
-    enum standing standing = recurrences_note(review->recurrences, oddity);
-    if (review->ingest->learn)
-        return standing;
-    // Input that is not learned cannot make a change lasting, but one that already is stays so.
-    return recurrences_lasting(review->policy->recurrences, oddity.signature) ? STANDING_LASTING
-                                                                              : STANDING_REPEAT;
-}
-
-// Trusted input raises no alert, and makes the same anomaly normal if it was flagged before.
-static enum ruling rule(const struct review *review, const struct subject *subject,
-                        const struct finding *finding)
-{
-    struct window *window = review->window;
-    const struct event *event = subject->event;
-    if (subject->trusted) {
-        if (review->ingest->learn)
-            recurrences_accept(review->recurrences, finding->signature);
-        return RULING_NORMAL;
-    }
-    if (outlet_mutes(review->ingest, bytes_span(&window->text)))
-        return RULING_REPEAT; // not learned, so that it is flagged again once it is unmuted
-    struct oddity oddity = {finding->signature, event ? event->time : review->ingest->now,
-                            window->job};
-    enum standing standing = note_anomaly(review, oddity);
-    if (standing == STANDING_LASTING) {
-        window->changed = true;
-        return RULING_NORMAL;
-    }
-    // A job gets one alert, and one more for each new kind of line that tells of trouble.
-    bool urgent = event && event->trouble;
-    bool wanted = !(window->flagged && window->job) || (urgent && finding->novel);
-    uint64_t repeats;
-    window->flagged = true;
-    if (wanted &&
-        recurrences_report(review->recurrences, oddity, urgent, review->options.all, &repeats))
-        show(review, subject, finding, repeats);
-    else if (wanted)
-        review->ingest->sink->collapsed++;
-    return standing == STANDING_NEW ? RULING_FIRST : RULING_REPEAT;
-}
+// ---- Judging
 
 // What the detectors made of a subject, taken together.
 struct verdict {
@@ -143,7 +50,8 @@ static struct verdict judge(const struct review *review, enum scope scope, struc
             continue;
         struct finding finding = {0};
         kind->scopes[scope].judge(review->policy->detectors[i], subject, &finding);
-        enum ruling ruling = finding.reason ? rule(review, subject, &finding) : RULING_NORMAL;
+        enum ruling ruling =
+            finding.reason ? review_rule(review, subject, &finding) : RULING_NORMAL;
         if (review->ingest->learn && kind->scopes[scope].learn)
             kind->scopes[scope].learn(review->policy->detectors[i], subject, &finding, ruling);
         subject->unfamiliar |= finding.novel;
@@ -154,15 +62,27 @@ static struct verdict judge(const struct review *review, enum scope scope, struc
     return verdict;
 }
 
+// The catch-all stands for any line, so each program must make it normal for itself.
+static uint64_t count_learned(const struct review *review, struct subject *subject)
+{
+    uint64_t count = counts_of(subject->counts, subject->id);
+    if (!subject->event || !span_equal(token_text(subject->token), span_of(CATCH_ALL)))
+        return count;
+    const struct track *line = review->ingest->stream->keyed->monitor.current;
+    subject->name = line->series.key;
+    return line->profile && line->profile->count > CATCH_ALL_COUNT ? count : 0;
+}
+
 static bool judge_symbol(const struct review *review, struct subject subject)
 {
     struct window *window = review->window;
-    subject.count = counts_of(subject.counts, subject.id);
+    subject.count = count_learned(review, &subject);
     bool recent = subject.count < RECENT_COUNT &&
                   recurrences_lasting(review->policy->recurrences, signature_of_new(subject.id));
     subject.unfamiliar = recent || window->after_anomaly;
     struct verdict verdict = judge(review, SCOPE_SYMBOL, &subject);
-    window->changed |= recent && !verdict.novel;
+    // Where new symbols are routine, a mix that has one is always far from the others.
+    window->changed |= (recent || !subject.count) && !verdict.novel;
     window->after_anomaly = recent || verdict.novel || verdict.anomalous;
     return verdict.learnable;
 }
@@ -219,7 +139,7 @@ static void take_symbol(const struct review *review)
 {
     struct window *window = review->window;
     const struct event *event = review->batch->event;
-    keep_line(review);
+    review_keep_line(review);
     if (!window->open && (!event || event->job))
         window->job = recurrences_open(review->recurrences);
     window->open = true;
@@ -262,7 +182,7 @@ void policy_batch(struct ingest *ingest, struct sequence *sequence, const struct
     struct review review = {
         .ingest = ingest,
         .policy = policy,
-        .recurrences = ingest->learn ? policy->recurrences : policy->unsaved,
+        .recurrences = policy_recurrences(policy, ingest->learn),
         .sequence = sequence,
         .window = sequence->window,
         .batch = batch,
@@ -279,4 +199,31 @@ void policy_batch(struct ingest *ingest, struct sequence *sequence, const struct
 void policy_cut(struct ingest *ingest, struct sequence *sequence)
 {
     settle(ingest, sequence, !sequence->window->flagged);
+}
+
+static void tell_set_aside(struct ingest *ingest, const struct set_aside *reason, uint64_t all)
+{
+    byte_array text = {0}, template = {0};
+    struct symbol_name name =
+        alert_name(ingest->model, vocab_text(ingest->model->vocab, reason->id), &template);
+    bytes_printf(&text, "%.0f of ", (double)reason->sequences);
+    say_count(&text, (double)all, "sequence");
+    bytes_append(&text, span_of(reason->lacks ? ", without the usual " : ", with the rare "));
+    say_quoted(&text, name.template.size ? name.template : name.symbol);
+    outlet_set_aside(ingest, bytes_span(&text));
+    ARRAY_FREE(text);
+    ARRAY_FREE(template);
+}
+
+void policy_close(struct ingest *ingest)
+{
+    for (size_t i = 0; ingest->learn && i < DETECTOR_COUNT; i++) {
+        if (!detector_kinds[i]->sift)
+            continue;
+        set_aside_array reasons = {0};
+        uint64_t all = detector_kinds[i]->sift(ingest->model->policy->detectors[i], &reasons);
+        ARRAY_EACH (reason, reasons)
+            tell_set_aside(ingest, reason, all);
+        ARRAY_FREE(reasons);
+    }
 }

@@ -9,3 +9,5 @@
 void policy_batch(struct ingest *ingest, struct sequence *sequence, const struct batch *batch);
 // The sequence, which has a window, is cut off: that is no anomaly. It is cleared afterwards.
 void policy_cut(struct ingest *ingest, struct sequence *sequence);
+// The stream's sequences have all been closed, so any history that it brought is whole.
+void policy_close(struct ingest *ingest);

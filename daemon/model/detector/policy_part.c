@@ -1,6 +1,8 @@
 #include "daemon/model/detector/policy_part.h"
 
+#include "daemon/model/detector/metrics.h"
 #include "daemon/model/detector/policy_state.h"
+#include "daemon/model/detector/series/profiles.h"
 
 bool policy_warm(const struct policy *policy)
 {
@@ -14,7 +16,8 @@ void policy_add_lines(struct policy *policy, uint64_t lines)
 
 void policy_accept(struct policy *policy, uint64_t signature)
 {
-    recurrences_make_lasting(policy->recurrences, signature);
+    if (!profiles_accept(policy->profiles, signature))
+        recurrences_make_lasting(policy->recurrences, signature);
 }
 
 static void free_state(void *state)
@@ -59,7 +62,7 @@ static void load(void *state, struct reader *reader)
     if (reader->version > 1) // format 1 has the lines elsewhere
         policy->lines = read_below(reader, WARM_UP_LINES + 1);
     recurrences_free(policy->recurrences);
-    policy->recurrences = recurrences_load(reader);
+    policy->recurrences = recurrences_load(reader, reader->version);
 }
 
 struct policy *policy_new(struct model *model)
@@ -73,6 +76,10 @@ struct policy *policy_new(struct model *model)
         policy->detectors[i] = detector_kinds[i]->create(&model->settings, model->vocab);
         ARRAY_PUSH(model->parts, (struct part){&detector_kinds[i]->part, policy->detectors[i]});
     }
+    policy->profiles = NEW(struct series_table);
+    ARRAY_PUSH(model->parts, (struct part){&profiles_part, policy->profiles});
+    policy->metrics = NEW(struct metrics);
+    ARRAY_PUSH(model->parts, (struct part){&metrics_part, policy->metrics});
     policy->recurrences = recurrences_new();
     policy->unsaved = recurrences_new();
     ARRAY_PUSH(model->parts, (struct part){&ops, policy});

@@ -11,4 +11,11 @@ struct policy {
     uint64_t lines;                  // seen so far, up to WARM_UP_LINES
     struct recurrences *recurrences;
     struct recurrences *unsaved; // for input that is not learned
+    struct series_table *profiles;
+    struct metrics *metrics;
 };
+
+static inline struct recurrences *policy_recurrences(const struct policy *policy, bool learn)
+{
+    return learn ? policy->recurrences : policy->unsaved;
+}

@@ -1,8 +1,9 @@
 #include "daemon/model/detector/window.h"
 
 #include "daemon/math/anomaly/mix.h"
+#include "daemon/model/detector/series/series_table.h"
 
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 void window_free(struct window *window)
 {
@@ -10,6 +11,7 @@ void window_free(struct window *window)
         return;
     ARRAY_FREE(window->ids);
     ARRAY_FREE(window->text);
+    ARRAY_FREE(window->readings);
     free(window);
 }
 
@@ -39,7 +41,8 @@ void window_prune(struct window *window, struct symbol_map map)
 
 size_t window_bytes(const struct window *window)
 {
-    return sizeof *window + ARRAY_BYTES(window->ids) + ARRAY_BYTES(window->text);
+    return sizeof *window + ARRAY_BYTES(window->ids) + ARRAY_BYTES(window->text) +
+           ARRAY_BYTES(window->readings);
 }
 
 void window_save(const struct window *window, struct writer *writer)
@@ -56,12 +59,13 @@ void window_save(const struct window *window, struct writer *writer)
     write_uint(writer, window->after_anomaly);
     write_span(writer, bytes_span(&window->text));
     write_uint(writer, window->line);
+    state_save(&window->readings, writer);
 }
 
 struct window *window_load(struct reader *reader, const struct vocab *vocab)
 {
     struct window *window = NEW(struct window);
-    read_section(reader, "window", VERSION);
+    unsigned version = read_section(reader, "window", VERSION);
     for (uint32_t left = read_below(reader, MIX_EVENTS); left; left--) {
         symbol_id id = read_below(reader, UINT64_MAX);
         if (reader_require(reader, vocab_has(vocab, id)))
@@ -75,5 +79,7 @@ struct window *window_load(struct reader *reader, const struct vocab *vocab)
     window->after_anomaly = read_bool(reader);
     bytes_append(&window->text, span_slice(read_span(reader), 0, MOST_KEPT_TEXT));
     window->line = read_below(reader, UINT64_MAX);
+    if (version > 1)
+        state_load(&window->readings, reader);
     return window;
 }

@@ -16,6 +16,7 @@ struct window {
     // Its last line, for an alert at its end.
     byte_array text;
     uint32_t line;
+    double_array readings; // of a sequence of numbers: see readings.c
 };
 
 // Accepts NULL.

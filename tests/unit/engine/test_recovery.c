@@ -76,6 +76,7 @@ static struct task *random_observe(struct rig *rig, const struct kind *kind, str
                                          ",'score':true",
                                          ",'totals':true",
                                          ",'accept':true",
+                                         ",'train':true",
                                          ",'ignore':'ERROR|a b'",
                                          ",'place':4000000000",
                                          ",'all':true"};

@@ -87,7 +87,8 @@ static void false_alarms_keep_to_the_budget_after_a_reload(void **state)
         mixes_learn(mixes, random_mix(&rng));
     struct writer writer = {0};
     mixes_save(mixes, &writer);
-    struct mixes *loaded = mixes_load(&(struct reader){.rest = bytes_span(&writer.bytes)}, KINDS);
+    struct mixes *loaded =
+        mixes_load(&(struct reader){.rest = bytes_span(&writer.bytes)}, KINDS, 2);
     int alarms = 0;
     for (int i = 0; i < 2000; i++) {
         const struct mix *mix = random_mix(&rng);
@@ -140,7 +141,8 @@ static int times_to_last(bool whole, uint64_t gap)
     struct recurrences *recurrences = recurrences_new();
     int times = 0;
     for (uint64_t i = 1; i < 1000 && !times; i++) {
-        struct oddity oddity = {7, whole ? 0 : (int64_t)(i * gap), whole ? i * gap : 0};
+        struct oddity oddity = {7, whole ? 0 : (int64_t)(i * gap), whole ? i * gap : 0,
+                                HABIT_ORDINARY};
         times = recurrences_note(recurrences, oddity) == STANDING_LASTING ? (int)i : 0;
     }
     recurrences_free(recurrences);
@@ -159,7 +161,7 @@ static void only_what_keeps_coming_lasts(void **state)
 static bool reports(struct recurrences *recurrences, uint64_t name, int64_t time, bool urgent,
                     uint64_t *held)
 {
-    struct oddity oddity = {name << 32, time, 0};
+    struct oddity oddity = {name << 32, time, 0, HABIT_ORDINARY};
     recurrences_note(recurrences, oddity);
     return recurrences_report(recurrences, oddity, urgent, false, held);
 }

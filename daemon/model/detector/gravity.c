@@ -1,0 +1,48 @@
+#include "daemon/model/detector/gravity.h"
+
+#include "common/logs/keywords.h"
+
+// A level is near the start of a line.
+enum { LEVEL_BYTES = 256 };
+
+// A word here is a run of letters and underscores, so that the name of a setting is none.
+static bool has_word(struct span text, const char *words)
+{
+    for (size_t start = 0, at = 0; at <= text.size; at++) {
+        if (is_letter(char_at(text, at)) || char_at(text, at) == '_')
+            continue;
+        if (word_in(span_slice(text, start, at - start), words))
+            return true;
+        start = at + 1;
+    }
+    return false;
+}
+
+static bool says_fatal(struct span text)
+{
+    return has_word(text, " fatal ftl panic panicked crit critical emerg emergency segfault oom ");
+}
+
+// The status 500 to 599. A template keeps no other numbers than statuses and exit codes.
+static bool has_server_error(struct span template)
+{
+    for (size_t at = 0; at + 3 <= template.size; at++)
+        if (template.data[at] == '5' && is_digit(template.data[at + 1]) &&
+            is_digit(template.data[at + 2]) && !is_digit(char_at(template, at + 3)) &&
+            is_one_of(char_at(template, at - 1), " =:\""))
+            return true;
+    return false;
+}
+
+enum gravity gravity_of(const struct event *event, struct span template)
+{
+    if (event->level == LEVEL_ERROR)
+        return says_fatal(span_slice(event->text, 0, LEVEL_BYTES)) ? GRAVITY_FATAL : GRAVITY_ERROR;
+    if (has_server_error(template))
+        return GRAVITY_ERROR;
+    if (says_fatal(template))
+        return event->level == LEVEL_NONE ? GRAVITY_FATAL : GRAVITY_TROUBLE;
+    if (event->trouble || text_tells_of_trouble(template))
+        return event->level == LEVEL_NONE ? GRAVITY_TROUBLE : GRAVITY_WARNING;
+    return event->level == LEVEL_WARNING ? GRAVITY_WARNING : GRAVITY_NONE;
+}

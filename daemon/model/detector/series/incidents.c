@@ -1,0 +1,134 @@
+#include "daemon/model/detector/series/incidents.h"
+
+enum { MOST_INCIDENTS = 64 };
+// How long after an incident opens a sign may begin and be part of it.
+enum { SAME_CAUSE_SECONDS = 300 };
+enum { CROWD = 3, CROWD_SECONDS = 600 };
+
+static bool overlaps(struct whereabouts a, struct whereabouts b)
+{
+    return (!a.host || !b.host || a.host == b.host) &&
+           (!a.program || !b.program || a.program == b.program);
+}
+
+static bool explains(const struct incident *incident, const struct symptom *symptom)
+{
+    if (!symptom->lasts && symptom->gravity >= GRAVITY_ERROR) // it says something of its own
+        return false;
+    bool as_severe = symptom->severity == SEVERITY_LOW ||
+                     (incident->severity == SEVERITY_HIGH && incident->gravity >= symptom->gravity);
+    return as_severe && overlaps(incident->place, symptom->place) &&
+           (incident->holders ? symptom->since : symptom->now) <=
+               incident->opened + SAME_CAUSE_SECONDS &&
+           (incident->number || symptom->absence);
+}
+
+struct incident *incidents_explain(struct incidents *incidents, const struct symptom *symptom)
+{
+    ARRAY_EACH (incident, incidents->open)
+        if (explains(incident, symptom))
+            return incident;
+    return NULL;
+}
+
+// A mere word of trouble does not add to another alert at all.
+bool incidents_crowd(const struct incidents *incidents, const struct symptom *symptom)
+{
+    size_t count = 0;
+    ARRAY_EACH (incident, incidents->open)
+        count += incident->number && incident->severity == SEVERITY_HIGH &&
+                 incident->gravity >= symptom->gravity &&
+                 symptom->now <= incident->opened + CROWD_SECONDS;
+    return count >= (symptom->gravity == GRAVITY_TROUBLE ? 1 : CROWD);
+}
+
+void incidents_remove(struct incidents *incidents, struct incident *incident)
+{
+    ARRAY_FREE(incident->summary);
+    size_t after = --incidents->open.count - (size_t)(incident - incidents->open.items);
+    mem_move(incident, incident + 1, after * sizeof *incident);
+}
+
+// The oldest of those that matter least: first those with nothing to resolve, then the low ones.
+static struct incident *least_needed(struct incidents *incidents)
+{
+    struct incident *least = incidents->open.items;
+    ARRAY_EACH (incident, incidents->open)
+        if (2U * (incident->holders > 0) + incident->severity <
+            2U * (least->holders > 0) + least->severity)
+            least = incident;
+    return least;
+}
+
+struct incident *incidents_open(struct incidents *incidents, const struct symptom *symptom)
+{
+    if (incidents->open.count == MOST_INCIDENTS)
+        incidents_remove(incidents, least_needed(incidents));
+    ARRAY_PUSH(incidents->open, (struct incident){.id = ++incidents->last_id,
+                                                  .place = symptom->place,
+                                                  .gravity = symptom->gravity,
+                                                  .severity = symptom->severity,
+                                                  .opened = symptom->now});
+    return &incidents->open.items[incidents->open.count - 1];
+}
+
+struct incident *incidents_find(struct incidents *incidents, uint64_t id)
+{
+    ARRAY_EACH (incident, incidents->open)
+        if (incident->id == id)
+            return incident;
+    return NULL;
+}
+
+void incidents_drop_text(struct incidents *incidents)
+{
+    ARRAY_EACH (incident, incidents->open)
+        ARRAY_FREE(incident->summary);
+}
+
+void incidents_free(struct incidents *incidents)
+{
+    incidents_drop_text(incidents);
+    ARRAY_FREE(incidents->open);
+}
+
+size_t incidents_bytes(const struct incidents *incidents)
+{
+    size_t bytes = ARRAY_BYTES(incidents->open);
+    ARRAY_EACH (incident, incidents->open)
+        bytes += ARRAY_BYTES(incident->summary);
+    return bytes;
+}
+
+void incidents_save(const struct incidents *incidents, struct writer *writer)
+{
+    write_uint(writer, incidents->last_id);
+    write_uint(writer, incidents->open.count);
+    ARRAY_EACH (incident, incidents->open) {
+        const uint64_t numbers[] = {
+            incident->id,      incident->number,   incident->place.host, incident->place.program,
+            incident->gravity, incident->severity, incident->holders,    incident->reasons};
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            write_uint(writer, numbers[i]);
+        write_double(writer, incident->opened);
+        write_span(writer, bytes_span(&incident->summary));
+    }
+}
+
+void incidents_load(struct incidents *incidents, struct reader *reader)
+{
+    incidents->last_id = read_uint(reader);
+    for (size_t left = read_below(reader, MOST_INCIDENTS + 1); left; left--) {
+        struct incident incident = {.id = read_uint(reader)};
+        incident.number = read_uint(reader);
+        incident.place.host = read_uint(reader);
+        incident.place.program = read_uint(reader);
+        incident.gravity = read_below(reader, GRAVITIES);
+        incident.severity = read_bool(reader);
+        incident.holders = read_below(reader, UINT32_MAX);
+        incident.reasons = read_below(reader, UINT32_MAX);
+        incident.opened = read_double(reader);
+        bytes_append(&incident.summary, read_span(reader));
+        ARRAY_PUSH(incidents->open, incident);
+    }
+}
