@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .bench import Bench, Fault, repeated
-from .servers import Daemon, Redis, daemon, echo, redis
+from .servers import Daemon, Redis, daemon, redis
 from .table import Row
 
 CLIENTS, WINDOW = 16, 16
@@ -61,21 +61,33 @@ def bigrams(bench: Bench) -> Iterator[Row]:
 
 
 def predictions(bench: Bench) -> Iterator[Row]:
-    sample, count, theirs = Sample(bench, "symbols"), bench.scaled(400_000), None
+    sample, count = Sample(bench, "symbols"), bench.scaled(400_000)
     contexts = sample.symbols[:CONTEXTS]
     requests = [{"op": "predict", "model": "m", "context": [word], "k": 5, "using": "bigram"}
                 for word in random.Random(0).choices(contexts, k=count)]
     with daemon(bench) as server, redis(bench) as peer:
         sample.teach(server, sample.text)
-        seconds = bench.best(lambda: server.send(requests, CLIENTS, WINDOW)["seconds"])
         if peer:
             sample.teach_redis(peer)
             sample.compare(server, peer)
-            theirs = max(peer.rate("-n", count, "-c", CLIENTS, "-P", WINDOW, "-r", len(contexts),
-                                   "ZREVRANGE", "next:__rand_int__", 0, 4, "WITHSCORES")
-                         for _ in range(3))
-    yield Row(f"Top-5 predictions, {CLIENTS} clients with {WINDOW} in flight each", count / seconds,
-              "requests/s", "Redis ZREVRANGE", theirs, 2)
-    with echo(bench) as mirror:
-        bare = bench.best(lambda: mirror.send(requests, CLIENTS, WINDOW)["seconds"])
-    yield Row("The same", count / seconds, "requests/s", "a bare ZeroMQ echo", count / bare)
+
+        def rates(clients: int, window: int, direct: bool) -> tuple[float, float | None]:
+            """The best of three for each, in turns."""
+            some = requests if clients * window > 1 else requests[:count // 8]
+            ours, theirs = [], []
+            for _ in range(3):
+                ours.append(len(some) / server.send(some, clients, window, 0, direct)["seconds"])
+                if peer:
+                    theirs.append(peer.rate(
+                        "-n", len(some), "-c", clients, "-P", window, "-r", len(contexts),
+                        "ZREVRANGE", "next:__rand_int__", 0, 4, "WITHSCORES"))
+            return max(ours), max(theirs, default=None)
+
+        for work, clients, window, direct, target in [
+                (f"Top-5 predictions, {CLIENTS} clients with {WINDOW} in flight each", CLIENTS,
+                 WINDOW, True, 2),
+                ("The same through ZeroMQ", CLIENTS, WINDOW, False, 1),
+                (f"{CLIENTS} clients with one in flight each", CLIENTS, 1, True, 2),
+                ("One client, one request at a time", 1, 1, True, 1.1)]:
+            ours, theirs = rates(clients, window, direct)
+            yield Row(work, ours, "requests/s", "Redis ZREVRANGE", theirs, target)

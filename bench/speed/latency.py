@@ -93,8 +93,9 @@ def busy(bench: Bench) -> Iterator[Row]:
 
 def round_trip(bench: Bench) -> Iterator[Row]:
     count = bench.scaled(20_000)
+    pings = [{"op": "ping"}] * count
     with daemon(bench) as server, redis(bench) as peer:
-        ours = bench.best(lambda: server.send([{"op": "ping"}] * count)["seconds"]) / count
+        ours = bench.best(lambda: server.send(pings, direct=True)["seconds"]) / count
         rates = [peer.rate("-n", count, "-c", 1, "PING") for _ in range(3)] if peer else []
     yield Row("A lone round trip, `ping`: mean", ours, "s", "Redis PING",
               1 / max(rates) if rates else None)

@@ -27,6 +27,7 @@ class Server:
         self.folder = Path(tempfile.mkdtemp(dir=bench.folder))
         self.socket = self.folder / "socket"
         self.endpoint = f"ipc://{self.socket}"
+        self.direct = f"unix://{self.folder}/direct"  # of a daemon
         self.pid = 0
 
     @contextlib.contextmanager
@@ -54,12 +55,13 @@ class Server:
         return sum(map(int, re.findall(rf"^{name}:\s*(\d+)", texts, re.MULTILINE)))
 
     def send(self, requests: Iterable[Message], clients: int = 1, window: int = 1,
-             pause_us: int = 0) -> dict[str, float]:
+             pause_us: int = 0, direct: bool = False) -> dict[str, float]:
         """Times the requests from a C client: see drivers/requests.c."""
         frames = (msgpack.packb(request) for request in requests)
         path = self.bench.write("requests", b"".join(struct.pack("I", len(f)) + f for f in frames))
         times: dict[str, float] = self.bench.report(
-            self.bench.drivers / "requests", self.endpoint, path, clients, window, pause_us)
+            self.bench.drivers / "requests", self.direct if direct else self.endpoint, path,
+            clients, window, pause_us)
         return times
 
 
@@ -92,7 +94,7 @@ class Daemon(Server):
 
     def command(self, name: str, model: str, *arguments: Argument) -> float:
         """Times the command line."""
-        return self.bench.timed(self.bench.programs / "nextsym", name, "--connect", self.endpoint,
+        return self.bench.timed(self.bench.programs / "nextsym", name, "--connect", self.direct,
                                 "-m", model, *arguments)
 
 
@@ -118,8 +120,9 @@ class Redis(Server):
 @contextlib.contextmanager
 def daemon(bench: Bench) -> Iterator[Daemon]:
     server = Daemon(bench)
-    with server.running(bench.programs / "nextsymd", "--listen", server.endpoint,
-                        "--state", server.folder / "state", "--config", "/dev/null"):
+    with server.running(bench.programs / "nextsymd", "--listen", server.direct,
+                        "--listen", server.endpoint, "--state", server.folder / "state",
+                        "--config", "/dev/null"):
         yield server
 
 

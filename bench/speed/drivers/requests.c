@@ -3,69 +3,56 @@
 // between rounds. It unpacks every reply, and stops at an error. The latencies are those of a
 // round: a request's, with one client and a window of one.
 #include <unistd.h>
-#include <zmq.h>
 
-#include "bench/speed/drivers/driver.h"
+#include "bench/speed/drivers/connection.h"
 #include "proto/codec/unpack.h"
 
-enum { PATIENCE_MS = 120000 };
-
 struct client {
-    void *socket;
+    struct connection *connection;
     size_t unanswered;
 };
 
 static void reply_await(struct client *client, msgpack_zone *zone)
 {
-    zmq_msg_t frame;
-    zmq_msg_init(&frame);
-    if (zmq_msg_recv(&frame, client->socket, 0) < 0)
-        err(2, "no reply");
+    struct span frame = connection_receive(client->connection), message;
     msgpack_object reply;
-    struct status status;
-    struct span message;
-    if (!unpack_map((struct span){zmq_msg_data(&frame), zmq_msg_size(&frame)}, zone, &reply,
-                    &status))
-        errx(2, "%s", status.message);
+    size_t offset = 0;
+    if (msgpack_unpack(frame.data, frame.size, &offset, zone, &reply) != MSGPACK_UNPACK_SUCCESS)
+        errx(2, "a reply is not msgpack");
     const msgpack_object *error = object_get(object_get(&reply, "error"), "message");
     if (error && object_span(error, &message))
         errx(2, "refused: %.*s", SPAN_ARGS(message));
     msgpack_zone_clear(zone);
-    zmq_msg_close(&frame);
     client->unanswered--;
 }
 
 static void request_send(struct client *client, struct span frame)
 {
-    if (zmq_send(client->socket, frame.data, frame.size, 0) < 0)
-        err(2, "sending");
+    connection_send(client->connection, frame);
     client->unanswered++;
 }
 
-static void client_connect(struct client *client, void *context, const char *endpoint,
-                           msgpack_zone *zone)
+static void client_connect(struct client *client, const char *endpoint, msgpack_zone *zone)
 {
-    client->socket = zmq_socket(context, ZMQ_DEALER);
-    zmq_setsockopt(client->socket, ZMQ_RCVTIMEO, &(int){PATIENCE_MS}, sizeof(int));
-    if (zmq_connect(client->socket, endpoint) != 0)
-        err(2, "%s", endpoint);
+    client->connection = connection_open(endpoint);
     request_send(client, span_of("\x81\xa2op\xa4ping")); // so that the handshake is not timed
+    connection_flush(client->connection);
     reply_await(client, zone);
 }
 
-// Reads half a window of replies, or all once the requests have run out, and fills the window.
-static void client_turn(struct client *client, struct span *requests, size_t window,
+// Reads replies until at most `kept` are due, or none once the requests have run out, and fills the
+// window.
+static void client_turn(struct client *client, struct span *requests, size_t window, size_t kept,
                         msgpack_zone *zone)
 {
-    while (client->unanswered > (requests->size ? window / 2 : 0))
+    while (client->unanswered > (requests->size ? kept : 0))
         reply_await(client, zone);
     while (requests->size && client->unanswered < window) {
         uint32_t size;
         memcpy(&size, span_take(requests, sizeof size), sizeof size);
         request_send(client, (struct span){span_take(requests, size), size});
     }
-    if (window == 1 && client->unanswered)
-        reply_await(client, zone);
+    connection_flush(client->connection);
 }
 
 static int ascending(const void *a, const void *b)
@@ -93,10 +80,11 @@ int main(int count, char **arguments)
     useconds_t pause = (useconds_t)strtoul(arguments[5], NULL, 10);
     struct client *clients = mem_new(client_count, sizeof *clients);
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
-    void *context = zmq_ctx_new();
     for (size_t i = 0; i < client_count; i++)
-        client_connect(&clients[i], context, arguments[1], zone);
+        client_connect(&clients[i], arguments[1], zone);
 
+    // A lone client keeps the daemon busy by leaving half of its window unread.
+    size_t kept = client_count == 1 ? window / 2 : 0;
     double_array rounds = {0};
     size_t unanswered;
     do {
@@ -105,7 +93,9 @@ int main(int count, char **arguments)
         double began = clock_seconds(CLOCK_MONOTONIC);
         unanswered = 0;
         for (size_t i = 0; i < client_count; i++) {
-            client_turn(&clients[i], &requests, window, zone);
+            client_turn(&clients[i], &requests, window, kept, zone);
+            if (client_count * window == 1 && clients->unanswered)
+                reply_await(clients, zone);
             unanswered += clients[i].unanswered;
         }
         ARRAY_PUSH(rounds, clock_seconds(CLOCK_MONOTONIC) - began);

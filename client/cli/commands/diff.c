@@ -1,6 +1,6 @@
 #include "client/cli/cli_model.h"
+#include "client/cli/commands/diff/change_order.h"
 #include "client/cli/commands/diff/change_print.h"
-#include "client/cli/commands/diff/ranking.h"
 #include "client/cli/reader/input_file.h"
 
 enum { TERMINAL_ROWS = 5 };

@@ -1,5 +1,5 @@
 // A score is a sum of points. docs/diff.md gives the reason for each term.
-#include "client/cli/commands/diff/ranking.h"
+#include "client/cli/commands/diff/change_order.h"
 
 #include <math.h>
 
