@@ -161,23 +161,32 @@ static void add_up_votes(const struct poll *poll, continuation_array *out)
 {
     ARRAY_EACH (vote, poll->votes) {
         if (vote == poll->votes.items || !span_equal(vote[-1].text, vote->text))
-            ARRAY_PUSH(*out, (struct continuation){vote->text, 0, vote->example});
+            ARRAY_PUSH(*out, (struct continuation){vote->text, .example = vote->example});
         out->items[out->count - 1].p += vote->p;
     }
 }
 
-// Taking a word costs a key. A long one saves more, but less than in proportion, since it could
-// still be taken a key later.
-static double gain_of(const struct continuation *continuation)
+// A word also helps if it is the start of the one that is wanted, and those follow it in the list.
+// Taking it costs a key. A long one saves more, but less than in proportion, since it could still
+// be taken a key later.
+static void find_gains(continuation_array *words)
 {
-    return continuation->p * sqrt(fmax((double)continuation->text.size - 1, 0.1));
+    const struct continuation *end = words->items + words->count;
+    ARRAY_EACH (word, *words) {
+        double p = word->p;
+        for (const struct continuation *longer = word + 1;
+             word->text.size && longer < end && span_starts_with(longer->text, word->text);
+             longer++)
+            p += longer->p;
+        word->gain = p * sqrt(fmax((double)word->text.size - 1, 0.1));
+    }
 }
 
 static int compare_gains(const void *left, const void *right)
 {
     const struct continuation *a = left, *b = right;
-    if (gain_of(a) != gain_of(b))
-        return gain_of(a) > gain_of(b) ? -1 : 1;
+    if (a->gain != b->gain)
+        return a->gain > b->gain ? -1 : 1;
     return (a->text.data > b->text.data) - (a->text.data < b->text.data);
 }
 
@@ -198,6 +207,7 @@ void next_word(const struct examples *examples, struct span typed, continuation_
         qsort(poll.votes.items, poll.votes.count, sizeof(struct vote), compare_votes);
         weigh_votes(&poll);
         add_up_votes(&poll, out);
+        find_gains(out);
         qsort(out->items, out->count, sizeof *out->items, compare_gains);
     }
     ARRAY_FREE(poll.votes);

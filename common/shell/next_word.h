@@ -20,7 +20,8 @@ void examples_free(struct examples *examples);
 
 struct continuation {
     struct span text; // within the examples; empty for the end of the command
-    double p;         // that the command goes on with this text
+    double p;         // that this is the rest of the word
+    double gain;      // grows with the keys that it is expected to save
     uint32_t example; // the first that has it
 };
 typedef ARRAY(struct continuation) continuation_array;
