@@ -130,12 +130,14 @@ def test_since_and_until_limit_what_is_judged(troubled, options, lines):
     assert [alert["line"] for alert in novelties(troubled, *options)] == lines
 
 
-def test_lines_before_since_teach(troubled):
-    again = f"{stamp(3600, 2)} web shop[7]: ERROR the disk is read-only\n"
-    assert [
-        alert["line"]
-        for alert in novelties("--since", stamp(3000), stdin=troubled.read_text() + again)
-    ] == [3301]
+def test_lines_before_since_teach_as_train_does(troubled):
+    """A rare line becomes normal, but an error is set aside."""
+    lines = troubled.read_text().splitlines()
+    lines[2000] = f"{stamp(2000, 2)} web shop[7]: the index was rebuilt"
+    lines += [f"{stamp(3600, 2)} web shop[7]: the index was rebuilt",
+              f"{stamp(3601, 2)} web shop[7]: ERROR the disk is read-only"]
+    found = novelties("--since", stamp(3000), stdin="\n".join(lines))
+    assert [alert["line"] for alert in found] == [3301, 3602]
 
 
 def test_a_frozen_lasting_model_learns_nothing_before_since(tmp_path, troubled):
@@ -283,9 +285,13 @@ def test_learn_takes_a_log_as_train_does(tmp_path):
 
 def test_merged_lines_are_numbered_and_counted_as_sed_does(tmp_path):
     bar = f"{stamp(1400)} web shop[7]: order 1 placed\r{stamp(1400)} web shop[7]: order 2 placed"
-    paths = write(tmp_path / "a",
-                  usual("shop", range(1400)) + [bar, "", "", ERRORS[0]]), write(
-                      tmp_path / "b", usual("shop", [5]))
-    done = run("watch", *paths)
-    assert [row[:2]
-            for row in table(done)] == [[str(paths[0]), "1404"]] and b"1405 lines" in done.stderr
+    error = f"{stamp(1401)} web shop[7]: ERROR the disk is read-only"
+    first = write(tmp_path / "a", usual("shop", range(1400)) + [bar, "", "", error])
+    done = run("watch", first, write(tmp_path / "b", usual("shop", [5])))
+    assert [row[:2] for row in table(done)] == [[str(first), "1404"]]
+    assert b"1405 lines" in done.stderr
+
+
+def test_learn_says_what_it_set_aside(tmp_path, troubled):
+    done = run("learn", "-m", "m", "--state", tmp_path / "state", "--tokens", "log", troubled)
+    assert done.stderr.count(b"set aside") == 3 and b"the disk is read-only" in done.stderr
