@@ -7,31 +7,23 @@
 
 // English, German, French, Spanish, Portuguese, Italian, Dutch, the Nordic languages, Polish,
 // Turkish, Russian and Ukrainian.
-static const char *const months[] = {
-    " jan january januar jän janv janvier ene enero janeiro gen gennaio januari sty oca янв січ ",
-    " feb february februar févr fév février febrero fev fevereiro februari lut Şub фев лют ",
-    " mar march mär mrz märz mars marzo março mrt maart marts мар бер ",
-    " apr april avr avril abr abril aprile kwi nis апр кві ",
-    " may mai mayo maio mag maggio mei maj мая май тра ",
-    " jun june juni juin junio junho giu giugno cze haz июн чер ",
-    " jul july juli juil juillet julio julho lug luglio lip tem июл лип ",
-    " aug august août ago agosto augustus augusti sie ağu авг сер ",
-    " sep sept september septembre septiembre set setembro settembre wrz eyl сен вер ",
-    " oct october okt oktober octobre octubre out outubro ott ottobre paź eki окт жов ",
-    " nov november novembre noviembre novembro lis kas ноя лис ",
-    " dec december dez dezember déc décembre dic diciembre dezembro dicembre des gru ara дек гру ",
-};
+static const char months[] =
+    " jan january januar jän janv janvier ene enero janeiro gen gennaio januari sty oca янв січ |"
+    " feb february februar févr fév février febrero fev fevereiro februari lut Şub фев лют |"
+    " mar march mär mrz märz mars marzo março mrt maart marts мар бер |"
+    " apr april avr avril abr abril aprile kwi nis апр кві |"
+    " may mai mayo maio mag maggio mei maj мая май тра |"
+    " jun june juni juin junio junho giu giugno cze haz июн чер |"
+    " jul july juli juil juillet julio julho lug luglio lip tem июл лип |"
+    " aug august août ago agosto augustus augusti sie ağu авг сер |"
+    " sep sept september septembre septiembre set setembro settembre wrz eyl сен вер |"
+    " oct october okt oktober octobre octubre out outubro ott ottobre paź eki окт жов |"
+    " nov november novembre noviembre novembro lis kas ноя лис |"
+    " dec december dez dezember déc décembre dic diciembre dezembro dicembre des gru ara дек гру |";
 
 int calendar_month(struct span word)
 {
-    for (size_t i = 0; i < COUNT_OF(months); i++)
-        if (word.size == 3 && (word.data[0] | 0x20) == months[i][1] &&
-            word.data[1] == months[i][2] && word.data[2] == months[i][3])
-            return (int)i + 1;
-    for (size_t i = 0; i < COUNT_OF(months); i++)
-        if (word_in(word, months[i]))
-            return (int)i + 1;
-    return 0;
+    return (int)word_group(word, months);
 }
 
 bool calendar_is_weekday(struct span word)
@@ -69,6 +61,8 @@ bool calendar_is_zone(struct span word)
 
 bool word_is_calendar(struct span word)
 {
+    if (word.size < 2 || word.size > 12)
+        return false;
     // Some languages write them small, but then more of them are English words too.
     bool small = is_lower(char_at(word, 0));
     if (word_in(word, " set out ago gen des mag lip sam dim dom ter sex ") ||

@@ -52,6 +52,8 @@ static size_t field_end(struct span text, size_t start, const char *separators)
     size_t at = start + opens_with_time(text, start), first_gap = 0;
     for (int depth = 0; at < text.size && (depth > 0 || !is_one_of(text.data[at], separators));
          at++) {
+        while (at + 2 < text.size && is_letter(text.data[at]) && is_letter(text.data[at + 1]))
+            at++;
         char c = text.data[at];
         if (c == '"' && (at == start || text.data[at - 1] == '='))
             at = quote_end(text, at);

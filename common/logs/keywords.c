@@ -6,7 +6,7 @@ enum { LONGEST_WORD = 24 };
 
 unsigned word_place(struct span word, const char *list)
 {
-    if (!word.size || word.size > LONGEST_WORD)
+    if (!word.size || word.size > LONGEST_WORD || is_digit(*word.data))
         return 0;
     char needle[LONGEST_WORD + 2];
     for (size_t i = 0; i < word.size; i++)
@@ -19,6 +19,14 @@ unsigned word_place(struct span word, const char *list)
         if (at[-1] == ' ')
             return (unsigned)(at - list);
     return 0;
+}
+
+unsigned word_group(struct span word, const char *list)
+{
+    unsigned place = span_has(word, '|') ? 0 : word_place(word, list), group = place > 0;
+    for (unsigned at = 0; at < place; at++)
+        group += list[at] == '|';
+    return group;
 }
 
 bool word_is_capitals(struct span word)

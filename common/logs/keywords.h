@@ -49,14 +49,17 @@ static inline bool span_ends_with(struct span text, const char *suffix)
     return text.size >= size && memcmp(text.data + text.size - size, suffix, size) == 0;
 }
 
-// `list` is in lower case, with a space before and after each word. Gives the offset of
-// `word` in it, or 0.
+// `list` is in lower case, has no numbers, and has a space before and after each word. Gives the
+// offset of `word` in it, or 0.
 unsigned word_place(struct span word, const char *list);
 
 static inline bool word_in(struct span word, const char *list)
 {
     return word_place(word, list) > 0;
 }
+
+// For a list in groups that each end with a bar: the number of the word's, from 1; or 0.
+unsigned word_group(struct span word, const char *list);
 
 bool word_is_capitals(struct span word);
 // The last part of a name such as `exit_code`, `http.status` or `statusCode`.

@@ -5,38 +5,36 @@
 #include "common/base/mem.h"
 #include "common/logs/keywords.h"
 
+#define UNITS(X)                                                                                   \
+    X(" ms msec msecs millis millisecond milliseconds ", UNIT_SECONDS, 1e-3)                       \
+    X(" s sec secs second seconds ", UNIT_SECONDS, 1)                                              \
+    X(" % percent pct ", UNIT_PERCENT, 1)                                                          \
+    X(" us µs μs usec micros microseconds ", UNIT_SECONDS, 1e-6)                                   \
+    X(" ns nsec nanos nanoseconds ", UNIT_SECONDS, 1e-9)                                           \
+    X(" min mins minute minutes ", UNIT_SECONDS, 60)                                               \
+    X(" h hour hours ", UNIT_SECONDS, 3600)                                                        \
+    X(" b byte bytes ", UNIT_BYTES, 1)                                                             \
+    X(" kb ", UNIT_BYTES, 1e3)                                                                     \
+    X(" mb ", UNIT_BYTES, 1e6)                                                                     \
+    X(" gb ", UNIT_BYTES, 1e9)                                                                     \
+    X(" tb ", UNIT_BYTES, 1e12)                                                                    \
+    X(" kib ki ", UNIT_BYTES, 0x1p10)                                                              \
+    X(" mib mi ", UNIT_BYTES, 0x1p20)                                                              \
+    X(" gib gi ", UNIT_BYTES, 0x1p30)                                                              \
+    X(" tib ti ", UNIT_BYTES, 0x1p40)
+#define UNIT_ROW(names, unit, scale) {unit, scale},
+#define UNIT_NAMES(names, unit, scale) names "|"
+
 // A hint is an index into this.
 static const struct {
-    const char *names;
     enum unit unit;
     double scale;
-} units[] = {
-    [UNIT_HINT_NONE] = {" ", UNIT_NUMBER, 1},
-    [UNIT_HINT_DATE] = {" ", UNIT_DATE, 1},
-    {" ms msec msecs millis millisecond milliseconds ", UNIT_SECONDS, 1e-3},
-    {" s sec secs second seconds ", UNIT_SECONDS, 1},
-    {" % percent pct ", UNIT_PERCENT, 1},
-    {" us µs μs usec micros microseconds ", UNIT_SECONDS, 1e-6},
-    {" ns nsec nanos nanoseconds ", UNIT_SECONDS, 1e-9},
-    {" min mins minute minutes ", UNIT_SECONDS, 60},
-    {" h hour hours ", UNIT_SECONDS, 3600},
-    {" b byte bytes ", UNIT_BYTES, 1},
-    {" kb ", UNIT_BYTES, 1e3},
-    {" mb ", UNIT_BYTES, 1e6},
-    {" gb ", UNIT_BYTES, 1e9},
-    {" tb ", UNIT_BYTES, 1e12},
-    {" kib ki ", UNIT_BYTES, 0x1p10},
-    {" mib mi ", UNIT_BYTES, 0x1p20},
-    {" gib gi ", UNIT_BYTES, 0x1p30},
-    {" tib ti ", UNIT_BYTES, 0x1p40},
-};
+} units[] = {{UNIT_NUMBER, 1}, {UNIT_DATE, 1}, UNITS(UNIT_ROW)};
 
 unit_hint unit_hint_of_word(struct span word)
 {
-    for (size_t hint = UNIT_HINT_DATE + 1; hint < COUNT_OF(units); hint++)
-        if (word_in(word, units[hint].names))
-            return (unit_hint)hint;
-    return UNIT_HINT_NONE;
+    unsigned group = word_group(word, UNITS(UNIT_NAMES));
+    return (unit_hint)(group ? UNIT_HINT_DATE + group : UNIT_HINT_NONE);
 }
 
 unit_hint unit_hint_of_name(struct span name)

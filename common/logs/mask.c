@@ -40,9 +40,11 @@ static size_t letter_size(struct span text, size_t at)
 // A run in a script without spaces is a word of its own, even if a number touches it.
 size_t mask_word_end(struct span text, size_t at)
 {
-    bool unspaced = word_is_unspaced(span_slice(text, at, text.size));
+    bool unspaced = char_at(text, at) & 0x80 && word_is_unspaced(span_slice(text, at, text.size));
     size_t kept = at;
-    for (size_t end = at, size; end < text.size; end += MAX(size, 1)) {
+    while (kept < text.size && is_letter(text.data[kept]))
+        kept++;
+    for (size_t end = kept, size; end < text.size; end += MAX(size, 1)) {
         char c = text.data[end];
         if ((unspaced || c & 0x80) &&
             word_is_unspaced(span_slice(text, end, text.size)) != unspaced)

@@ -121,8 +121,8 @@ static struct span telling_line(struct span text)
 // Returns whether the template gets all of it.
 static bool add_error(struct structured *structured, const struct field *field)
 {
-    if (structured->errors.count >= LONGEST_ERRORS ||
-        (field->value.size <= 5 && word_in(field->value, " null false nil <nil> none 0 [] - ")))
+    if (structured->errors.count >= LONGEST_ERRORS || span_equal(field->value, span_of("0")) ||
+        (field->value.size <= 5 && word_in(field->value, " null false nil <nil> none [] - ")))
         return false;
     struct span text = decoded(field->value, field->escaped, &structured->scratch);
     struct span line = span_slice(telling_line(text), 0, LONGEST_ERRORS);
