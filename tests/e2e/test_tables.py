@@ -140,6 +140,8 @@ def test_a_fault_is_named_and_nothing_is_learned(file, tmp_path, text, cause):
 def test_rows_without_a_key_or_a_symbol_are_counted(file):
     done = run("tokenize", *COLUMNS, file("user,page,when\na,x,1\n,y,2\na,,3\n"))
     assert table(done) == [["a", "x"]] and b"skipped 2 of 3 rows" in done.stderr
+    piped = run("tokenize", *COLUMNS, stdin="user,page,when\na,x,1\n,y,2\n")
+    assert b'line 3 has no "user"' in piped.stderr
 
 
 @pytest.mark.parametrize("count, users", [(400, 25), (12000, 2), (12000, 5000)])

@@ -53,8 +53,7 @@ static void print_held(struct cli *cli, struct scoring *scoring)
     print_key(cli, bytes_span(&held->key));
     print_total(cli->out, scoring, held->total);
     row_int(cli->out, "line", (int64_t)held->line);
-    if (cli->tokens != TOKENS_LOG)
-        print_key_last(cli, bytes_span(&held->key));
+    print_key_last(cli, bytes_span(&held->key));
     row_end(cli->out);
     held->total = (struct total){0};
 }
@@ -83,7 +82,8 @@ static void ask_for_scores(struct cli *cli, const struct batch *batch, void *con
     nextsym_put_bool(cli->client, "totals", true);
     if (scoring->each)
         nextsym_put_bool(cli->client, "score", true);
-    if (scoring->each || cli->tokens == TOKENS_LOG)
+    bool shows_keys = output_is_json(cli->out) || output_is_terminal(cli->out);
+    if (scoring->each || (cli->tokens == TOKENS_LOG && shows_keys))
         echo_request(cli, batch, false);
 }
 

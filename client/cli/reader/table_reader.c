@@ -12,7 +12,7 @@ struct table_reader {
 
     // For live rows.
     ARRAY(struct row_time) latest; // of each sequence
-    bool noted_disorder;
+    bool noted_disorder, noted_skipping;
     size_t ended; // sequences whose ends have gone out
 };
 
@@ -76,6 +76,12 @@ static bool read_text(struct table_reader *self, const struct input_reader *read
     self->all_read = table->files == self->plan.files;
     if (!self->plan.live)
         return !self->all_read || put_in_order(self, status);
+    if (table->skipped && !self->noted_skipping) { // its end, which counts them, may never come
+        output_note(table->out, "%s: line %" PRIu64 " has no %s; such rows are skipped",
+                    table->name, table->first_skipped,
+                    quote(span_of(table->columns.names[table->first_empty])).text);
+        self->noted_skipping = true;
+    }
     if (table->columns.names[COLUMN_TIME])
         check_live_order(self);
     return table_settle_values(table, status);

@@ -102,11 +102,11 @@ bool csv_header_try(struct csv_header *header, const struct columns *columns, st
         struct csv_header other = read_line(columns, line, (unsigned char)*separator);
         other.line = number;
         if (is_nearer(&other, header)) {
-            csv_header_free(header);
+            struct csv_header former = *header;
             *header = other;
-        } else {
-            csv_header_free(&other);
+            other = former;
         }
+        csv_header_free(&other);
     }
     for (size_t i = 0; header->found && i < columns->count; i++)
         if (!settle_twins(header, columns->names[i], &header->places[i], status))
