@@ -30,7 +30,8 @@ class Relay:
         with contextlib.suppress(OSError):
             while True:
                 client, _ = self.listener.accept()
-                threading.Thread(target=self.carry, args=(client, self.outages), daemon=True).start()
+                threading.Thread(target=self.carry, args=(client, self.outages),
+                                 daemon=True).start()
 
     def carry(self, client, outages):
         with contextlib.suppress(OSError), client, \

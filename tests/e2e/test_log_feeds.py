@@ -181,8 +181,8 @@ def test_subscribe_over_tcp_outlasts_a_silent_host_but_not_its_key(service):
     shutil.copy(folder / "ear", folder / "allowed")
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
-    client = service.start("--events", f"tcp://127.0.0.1:{port}", "--certificate", folder / "server",
-                           "--allow", folder / "allowed")
+    client = service.start("--events", f"tcp://127.0.0.1:{port}",
+                           "--certificate", folder / "server", "--allow", folder / "allowed")
     assert b"--certificate" in run("subscribe", f"tcp://127.0.0.1:{port}", status=2).stderr
     client.create(model="m", tokens="log")
     client.observe(model="m", text="all is well", accept=True)
