@@ -5,9 +5,9 @@ import itertools
 import json
 import os
 import queue
+import random
 import shutil
 import socket
-import subprocess
 import threading
 import time
 from subprocess import DEVNULL, PIPE
@@ -28,6 +28,13 @@ FATAL, MILD = line("FATAL the disk is read-only"), line("cache warmed nicely")
 ODD = [line(f"ERROR {words}") for words in
        ("cannot reach the database", "certificate has expired today", "queue overflowed",
         "worker lost its lease on a shard")]
+
+
+def traffic(start, stop, share=0.002):
+    """A line each second, of which this share are errors."""
+    rng = random.Random(start)
+    return "".join(line("ERROR upstream timed out" if rng.random() < share else f"order {n} placed",
+                        n) for n in range(start, stop))
 
 
 class Model:
@@ -155,6 +162,23 @@ def test_an_accepted_alert_does_not_come_back(model, learn):
     assert b"no alert 99" in model.command("--accept", 99, status=2).stderr
 
 
+@pytest.mark.parametrize("remedy", [None, "mute", "ignore", "accept"])
+def test_each_remedy_works_on_an_incident(model, remedy):
+    def surge(start, **fields):
+        found = model.feed(traffic(start, start + 600, 0.5) + traffic(start + 600, start + 10_000),
+                           **fields)
+        return [alert for alert in found if alert["reason"] in ("rate", "resolved")]
+
+    model.feed(traffic(1500, 40_000))
+    raised, resolved = surge(40_000)
+    assert resolved["resolves"] == raised["number"]
+    if remedy in ("mute", "accept"):
+        model.command(f"--{remedy}", "timed out" if remedy == "mute" else raised["number"])
+    model.restart()
+    again = surge(50_000, ignore="timed out" if remedy == "ignore" else None)
+    assert len(again) == (0 if remedy else 2)
+
+
 @pytest.mark.parametrize("persist", [True, False])
 def test_the_budget_can_be_changed(service, persist):
     client = service.start()
@@ -186,6 +210,15 @@ def test_rows_and_filters(model):
     lines = model.command("--journal").stdout.decode().splitlines()
     assert lines[0].startswith(f"<2>HIGH: {high['summary']} (m, alert 1 at ")
     assert lines[1].startswith("<4>low: ") and len(lines) == 2
+
+
+def test_a_piped_mix_keeps_its_counts(tmp_path):
+    (tmp_path / "train").write_text("a b b c\na b b b c\n" * 500)
+    options = "watch", "--tokens", "symbols", "--train", tmp_path / "train"
+    (alert,) = json_lines(run(*options, "--json", stdin="a" + " b" * 17 + " c\n"))
+    (row,) = table(run(*options, stdin="a" + " b" * 17 + " c\n"))
+    assert alert["reason"] == "mix" and alert["expected"][0]["found"] == 17
+    assert "17" in row[8] and str(alert["expected"][0]["count"]) in row[8]
 
 
 def test_a_command_reads_the_alert_and_never_runs_it(tmp_path):
@@ -285,6 +318,10 @@ def webhook():
 
 @pytest.mark.skipif(not shutil.which("prometheus-alertmanager"), reason="needs Alertmanager")
 def test_alertmanager_pages_and_resolves(model, webhook, tmp_path):
+    def next_about(reason):
+        alert = received.get(timeout=PATIENCE)
+        return alert["labels"]["reason"] == reason and alert
+
     hook, received = webhook
     (tmp_path / "config").write_text(json.dumps({
         "route": {"receiver": "nobody", "group_by": ["..."], "group_wait": "0s",
@@ -295,7 +332,7 @@ def test_alertmanager_pages_and_resolves(model, webhook, tmp_path):
         address = f"127.0.0.1:{free.getsockname()[1]}"
     command = f"{ROOT}/examples/alertmanager.py http://{address}"
     env = dict(os.environ, no_proxy="127.0.0.1")
-    _, raised = model.feed(MILD.encode() + FATAL.encode().replace(b"disk", b"disk \xff"))
+    model.feed(MILD.encode() + FATAL.encode().replace(b"disk", b"disk \xff"))
     with model.follow("--exec", command, stderr=PIPE, env=env) as follower:
         assert b"refused" in next_line(follower.stderr)
         with running("prometheus-alertmanager", f"--config.file={tmp_path}/config",
@@ -304,8 +341,9 @@ def test_alertmanager_pages_and_resolves(model, webhook, tmp_path):
             page = received.get(timeout=PATIENCE)
             assert page["status"] == "firing" and page["labels"]["model"] == "m"
             assert "read-only" in page["annotations"]["text"]
-            ending = {"reason": "resolved", "severity": "low", "resolves": raised["number"]}
-            subprocess.run(command.split(), input=json.dumps(ending).encode(), check=True,
-                           env=dict(env, NEXTSYM_MODEL="m"))
-            end = received.get(timeout=PATIENCE)
+            model.feed(traffic(1500, 40_000) + traffic(40_000, 40_600, 0.5))
+            page = wait_until(lambda: next_about("rate"))
+            assert page["status"] == "firing" and "timed out" in page["annotations"]["summary"]
+            model.feed(traffic(40_600, 44_000))
+            end = wait_until(lambda: next_about("rate"))
             assert (end["status"], end["labels"]) == ("resolved", page["labels"])

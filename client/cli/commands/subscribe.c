@@ -55,9 +55,9 @@ static bool find_endpoint(struct cli *cli, char *endpoint)
         return false;
     if (!endpoint_path(endpoint) || access(endpoint_path(endpoint), W_OK) == 0)
         return true;
-    const char *advice = errno == EACCES
-                             ? "join the group that owns it"
-                             : "start nextsymd with --events there, or name the endpoint that it has";
+    const char *advice =
+        errno == EACCES ? "join the group that owns it"
+                        : "start nextsymd with --events there, or name the endpoint that it has";
     return CLI_FAIL(cli, "cannot subscribe to %s: %s; %s", endpoint, strerror(errno), advice);
 }
 
