@@ -48,9 +48,9 @@ class Problem:
                 "symbols": list(map(str, range(self.symbols))),
                 "start": self.start, "transition": self.transition, "emission": self.emission}
 
-    def fields(self) -> tuple[str, list[Any]]:
-        """The name and the value of the input in a request."""
-        return "symbols", self.sequence
+    def fields(self) -> tuple[str, Any, int]:
+        """The name, the value and the length of the input in a request."""
+        return "symbols", self.sequence, len(self.sequence)
 
 
 class Series(Problem):
@@ -73,8 +73,8 @@ class Series(Problem):
         return {"states": list(map(str, range(self.states))), "start": self.start,
                 "transition": self.transition, "means": means, "variances": variances}
 
-    def fields(self) -> tuple[str, list[Any]]:
-        return "values", self.values
+    def fields(self) -> tuple[str, Any, int]:
+        return "values", array("d", self.values).tobytes(), len(self.values)
 
 
 def budget(bench: Bench) -> float:
@@ -133,7 +133,7 @@ def kernels(bench: Bench) -> Iterator[Row]:
 
 def served(server: Daemon, problem: Problem, op: str) -> tuple[float, float]:
     """The time of a request, or of one step of a fit, and the log probability to check."""
-    name, sequence = problem.fields()
+    name, sequence, _ = problem.fields()
     fields: Message = {name: sequence}
     if op == "fit":
         fields = {"sequences": [sequence], "iterations": FIT_ITERATIONS}
@@ -154,8 +154,8 @@ def inference(bench: Bench) -> Iterator[Row]:
     for problem in (Problem.of_length(16, bench.scaled(500_000)),
                     Problem.of_length(64, bench.scaled(100_000)),
                     Series(4, bench.scaled(500_000)), Series(16, bench.scaled(500_000))):
-        unit, sequence = problem.fields()
-        length, states = len(sequence), f"{problem.states}{' Gaussian' * (unit == 'values')}"
+        unit, _, length = problem.fields()
+        states = f"{problem.states}{' Gaussian' * (unit == 'values')}"
         peer = hmmlearn(bench, problem.save(bench))
         with daemon(bench) as server:
             for op, algorithm in zip(("score", "decode", "fit"), ALGORITHMS):

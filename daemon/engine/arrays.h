@@ -12,6 +12,13 @@ struct array_rules {
     struct value_format format; // with a family, the items are values
 };
 
+// How many items it has; or how many numbers, if it is packed.
+static inline size_t array_size(const msgpack_object *array)
+{
+    struct span packed;
+    return object_span(array, &packed) ? packed.size / sizeof(double) : array->via.array.size;
+}
+
 // Appends the items.
 bool array_to_tokens(struct array_rules rules, const msgpack_object *array, struct token_list *out,
                      struct status *status);

@@ -26,21 +26,32 @@ static bool read_vector(const msgpack_object *item, struct vector *vector, struc
     return valid || FAIL(status, BAD_REQUEST, "a value is a number, nil, or a row of those");
 }
 
-// Appends the numbers of each item, and sets the format's width. Items that are wholly missing may
-// come before that is known, so they are filled in as soon as it is.
-static bool read_all(struct value_format *format, const char *field, const msgpack_object *array,
-                     double_array *numbers, struct status *status)
+// Takes items from `first` on while they are plain floats, as nearly all of a long series are.
+static size_t take_floats(const msgpack_object_array *array, size_t first, double *numbers)
+{
+    size_t i = first;
+    for (; i < array->size && array->ptr[i].type == MSGPACK_OBJECT_FLOAT64; i++)
+        numbers[i] = array->ptr[i].via.f64;
+    return i;
+}
+
+// Items that are wholly missing may come before the width is known, so they are filled in as soon
+// as it is.
+static bool read_items(struct value_format *format, const msgpack_object_array *array,
+                       double_array *numbers, size_t *at, struct status *status)
 {
     struct vector vector;
-    struct status cause;
-    for (size_t i = 0; i < array->via.array.size; i++) {
-        if (!read_vector(&array->via.array.ptr[i], &vector, &cause) ||
-            !vector_check(&vector, format, &cause)) {
-            status_set(status, cause.code, "`%s`, item %zu: %s", field, i, cause.message);
-            return false;
+    for (; *at < array->size; ++*at) {
+        if (format->width == 1 && numbers->items) {
+            *at = numbers->count = take_floats(array, *at, numbers->items);
+            if (*at == array->size)
+                break;
         }
-        ARRAY_RESERVE(*numbers, (size_t)array->via.array.size * format->width - numbers->count);
-        while (numbers->count + vector.width < (i + 1) * format->width)
+        if (!read_vector(&array->ptr[*at], &vector, status) ||
+            !vector_check(&vector, format, status))
+            return false;
+        ARRAY_RESERVE(*numbers, (size_t)array->size * format->width - numbers->count);
+        while (numbers->count + vector.width < (*at + 1) * format->width)
             numbers->items[numbers->count++] = NAN;
         for (uint32_t d = 0; d < vector.width; d++)
             numbers->items[numbers->count++] = vector.numbers[d];
@@ -48,14 +59,49 @@ static bool read_all(struct value_format *format, const char *field, const msgpa
     return true;
 }
 
+static bool read_packed(struct value_format *format, const msgpack_object *packed,
+                        double_array *numbers, size_t *rows, struct status *status)
+{
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+                   "packed doubles are copied as they are");
+    format->width = MAX(format->width, 1);
+    if (packed->type != MSGPACK_OBJECT_BIN ||
+        packed->via.bin.size % (format->width * sizeof(double)))
+        return FAIL(status, BAD_REQUEST,
+                    "it must be an array, or bin with whole rows of %u doubles", format->width);
+    ARRAY_APPEND(*numbers, packed->via.bin.ptr, packed->via.bin.size / sizeof(double));
+    *rows = numbers->count / format->width;
+    return true;
+}
+
+// Fills `numbers` with `*rows` rows, and sets the format's width.
+static bool read_all(struct value_format *format, const char *field, const msgpack_object *array,
+                     double_array *numbers, size_t *rows, struct status *status)
+{
+    struct status cause;
+    *rows = 0;
+    bool valid = array->type == MSGPACK_OBJECT_ARRAY
+                     ? read_items(format, &array->via.array, numbers, rows, &cause)
+                     : read_packed(format, array, numbers, rows, &cause);
+    size_t accepted = format->family->accepts(numbers->items, numbers->count);
+    if (accepted < numbers->count) {
+        *rows = accepted / format->width;
+        valid = value_refuse(numbers->items[accepted], format->family, &cause);
+    }
+    if (!valid)
+        status_set(status, cause.code, "`%s`, item %zu: %s", field, *rows, cause.message);
+    return valid;
+}
+
 bool values_to_tokens(struct value_format format, const char *field, const msgpack_object *array,
                       struct token_list *out, struct status *status)
 {
     double_array numbers = {0};
-    ARRAY_RESERVE(numbers, 1);
-    bool valid = read_all(&format, field, array, &numbers, status);
+    size_t rows;
+    bool valid = read_all(&format, field, array, &numbers, &rows, status);
+    ARRAY_RESERVE(numbers, 0); // since a token without text is an end
     ARRAY_PUSH(out->storage, (char *)numbers.items);
-    for (size_t i = 0; valid && i < array->via.array.size; i++)
+    for (size_t i = 0; valid && i < rows; i++)
         ARRAY_PUSH(out->tokens, (struct token){(char *)(numbers.items + i * format.width),
                                                format.width * sizeof(double), 1});
     return valid;
@@ -65,10 +111,11 @@ bool values_to_corpus(struct value_format format, const char *field, const msgpa
                       struct corpus *corpus, struct status *status)
 {
     double_array numbers = {0};
+    size_t rows;
     format.width = format.width ? format.width : corpus->width;
-    bool valid = read_all(&format, field, array, &numbers, status);
+    bool valid = read_all(&format, field, array, &numbers, &rows, status);
     if (valid)
-        corpus_add_values(corpus, numbers.items, array->via.array.size, format.width);
+        corpus_take_values(corpus, &numbers, rows, format.width);
     ARRAY_FREE(numbers);
     return valid;
 }

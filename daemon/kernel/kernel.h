@@ -138,8 +138,8 @@ struct kernel {
     // They leave out `log_base`.
     void (*densities)(const struct kernel_chain *chain, struct evidence numbers, double *out,
                       double *shifts);
-    // Replaces `count` logarithms of at most 0, in whole rows, with their exponentials. Returns
-    // whether any that was finite became 0.
+    // Replaces `count` logarithms of at most 0, a multiple of `lanes`, with their exponentials.
+    // Returns whether any that was finite became 0.
     bool (*exp)(double *logs, size_t count);
     // Weighs number `column` at each t by row t of `weights`. `out` gets three rows: the sum of the
     // weights, the mean, and the sum of squared deviations from it.

@@ -51,6 +51,20 @@ void corpus_add_values(struct corpus *corpus, const double *values, size_t count
     ARRAY_APPEND(corpus->values, values, given);
 }
 
+void corpus_take_values(struct corpus *corpus, double_array *values, size_t count, uint32_t width)
+{
+    if (corpus->symbols) {
+        corpus_add_values(corpus, values->items, count, width);
+        return;
+    }
+    corpus_add_values(corpus, NULL, 0, width);
+    ARRAY_FREE(corpus->values);
+    ARRAY_FREE(corpus->ids);
+    corpus->values = *values;
+    corpus->ids = (id_array){mem_new(count, sizeof(symbol_id)), count, count};
+    *values = (double_array){0};
+}
+
 void corpus_add_vectors(struct corpus *corpus, const struct token *tokens, size_t count)
 {
     double numbers[MAX_WIDTH];

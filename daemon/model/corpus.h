@@ -19,6 +19,8 @@ struct corpus {
 void corpus_add_tokens(struct corpus *corpus, const struct token *tokens, size_t count);
 // Adds `count` vectors, of the corpus's width unless one of the two is 0.
 void corpus_add_values(struct corpus *corpus, const double *values, size_t count, uint32_t width);
+// The same, but an empty corpus takes the array itself, and leaves it empty.
+void corpus_take_values(struct corpus *corpus, double_array *values, size_t count, uint32_t width);
 // The same for tokens that are vectors, and ends.
 void corpus_add_vectors(struct corpus *corpus, const struct token *tokens, size_t count);
 // Ends the sequence, unless it is empty.

@@ -60,14 +60,19 @@ bool vector_parse(struct span text, struct vector *vector, struct status *status
     return true;
 }
 
+bool value_refuse(double x, const struct family *family, struct status *status)
+{
+    return FAIL(status, BAD_REQUEST, "%.15g is not %s", x, family->takes);
+}
+
 bool vector_check(struct vector *vector, struct value_format *format, struct status *status)
 {
+    size_t accepted = format->family->accepts(vector->numbers, vector->width);
+    if (accepted < vector->width)
+        return value_refuse(vector->numbers[accepted], format->family, status);
     bool any = false;
-    for (const double *x = vector->numbers; x < vector->numbers + vector->width; x++) {
-        if (!isnan(*x) && !format->family->accepts(*x))
-            return FAIL(status, BAD_REQUEST, "%.15g is not %s", *x, format->family->takes);
-        any |= !isnan(*x);
-    }
+    for (uint32_t d = 0; d < vector->width; d++)
+        any |= !isnan(vector->numbers[d]);
     vector->width = any ? vector->width : 0;
     format->width = format->width ? format->width : vector->width;
     return !any || vector->width == format->width ||

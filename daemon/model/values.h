@@ -28,6 +28,8 @@ bool vector_parse(struct span text, struct vector *vector, struct status *status
 // Whether it has the format's width and family. The first vector with a number sets the width, and
 // one without any is made empty.
 bool vector_check(struct vector *vector, struct value_format *format, struct status *status);
+// Sets the status for a number that the family does not accept, and is false.
+bool value_refuse(double x, const struct family *family, struct status *status);
 // Appends it as `vector_parse` reads it back.
 void vector_print(const struct vector *vector, byte_array *text);
 // A token of a copy, which the list stores.

@@ -43,7 +43,7 @@ enum field_type {
     X(idle, REAL, 0.001, 1e9)                                                                      \
     X(missing_ok, BOOL, 0, 0)                                                                      \
     X(symbols, ARRAY, 0, 0)                                                                        \
-    X(values, ARRAY, 0, 0)                                                                         \
+    X(values, CONTEXT, 0, 0)                                                                       \
     X(text, TEXT, 0, MAX_TRANSFER_BYTES)                                                           \
     X(stream, NAME, 1, MAX_NAME_BYTES)                                                             \
     X(lengths, ARRAY, 0, 0)                                                                        \

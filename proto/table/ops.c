@@ -10,7 +10,8 @@
 #define MODEL REQUIRED(model, "The model's name.")
 #define INPUT \
     OPTIONAL(symbols, "The input, as symbols."), \
-    OPTIONAL(values, "The input of a `numbers` model: numbers, or rows of them. Nil is missing."), \
+    OPTIONAL(values, "The input of a `numbers` model: numbers, or rows of them. Nil is missing. " \
+                     "As bin, packed doubles."), \
     OPTIONAL(text, "The input, as text for the model's tokenizer.")
 #define USING \
     OPTIONAL(using, "The estimator: `hmm` for a given or labelled HMM and for numbers; otherwise `ngram`.")

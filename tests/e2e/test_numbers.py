@@ -90,6 +90,10 @@ def test_text_and_streams_agree_with_a_whole_request(client):
     whole = client.score(model="m", values=values)["log_prob"]
     text = "\ufeff0.5, 4\r\nNA\t3\r\nnan\r\n1e6 2\r\n2 2.5"
     assert client.score(model="m", text=text)["log_prob"] == whole
+    packed = np.array([row or [None, None] for row in values], "<f8").tobytes()
+    assert client.score(model="m", values=packed)["log_prob"] == whole
+    assert "whole rows of 2" in refusal(client.score, model="m", values=packed[:-8])
+    assert client.observe(model="m", values=packed, totals=True)["totals"][0][3] == approx(whole)
     replies = [client.observe(model="m", stream="s", text=part, score=True, totals=True, decode=True,
                               end=end) for part, end in [(text[:19], False), (text[19:], True)]]
     assert sum(sum(reply["bits"]) for reply in replies) == approx(-whole / math.log(2), rel=1e-12)
@@ -172,6 +176,7 @@ def test_what_makes_no_sense_is_refused(client):
     assert "no numbers yet" in refusal(client.predict, model="m")
     client.observe(model="m", values=[1, 2])
     assert "item 1: 2.5 is not a count" in refusal(client.observe, model="m", values=[1, 2.5])
+    assert "item 2: 0.5" in refusal(client.score, model="m", values=[1.0, 2.0, 0.5, 3.0])
     assert "2 numbers" in refusal(client.score, model="m", values=[[1, 2]])
     assert 'line 2: "1,5"' in refusal(client.observe, model="m", text="1\n1,5\n")
     assert "n-grams" in refusal(client.predict, model="m", using="ngram")

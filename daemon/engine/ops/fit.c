@@ -185,7 +185,7 @@ static void read_sequences(struct task *task)
         struct span letters;
         if (!input->rules.format.family && object_span(&sequences->ptr[i], &letters))
             read_letters(input, letters, &task->status);
-        else if (sequences->ptr[i].type == MSGPACK_OBJECT_ARRAY)
+        else if (input->rules.format.family || sequences->ptr[i].type == MSGPACK_OBJECT_ARRAY)
             array_to_corpus(input->rules, &sequences->ptr[i], &input->cache, &input->corpus,
                             &task->status);
         else

@@ -76,8 +76,8 @@ enum task_state reading_then(struct task *task, task_step_fn *next)
 {
     struct reading *reading = task->job;
     if (reading->array)
-        return task_compute(task, (double)reading->array->via.array.size * WORK_PER_ITEM,
-                            read_array, next);
+        return task_compute(task, (double)array_size(reading->array) * WORK_PER_ITEM, read_array,
+                            next);
     if (!reading->text.size)
         return task_then(task, next);
     if (task->own_frame && !task_reserve(task, reading->text.size * (reading->rules.format.family

@@ -86,7 +86,9 @@ static bool sweep_numbers(struct belief *belief, const struct hmm *hmm, struct s
 {
     const struct evidence numbers = sweep->evidence;
     double shifts[KERNEL_BLOCK], shift = evidence_log_densities(hmm, numbers, room, shifts);
-    bool lossy = hmm->derived->kernel->exp(room, numbers.length * hmm->stride);
+    size_t cells = numbers.length * hmm->stride, rest = cells % hmm->derived->widest->lanes;
+    bool lossy = hmm->derived->widest->exp(room, cells - rest);
+    lossy |= hmm->derived->kernel->exp(room + cells - rest, rest);
     sweep->evidence = (struct evidence){room, numbers.length, .length = numbers.length};
     if (!sweep_rows(belief, hmm, sweep, numbers, lossy)) {
         sweep->evidence = numbers;

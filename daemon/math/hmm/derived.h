@@ -5,6 +5,7 @@
 
 struct hmm_derived {
     const struct kernel *kernel;
+    const struct kernel *widest; // for work that takes no heed of where rows end
     struct kernel_chain chain;
     const double *log_end; // NULL with `end`
     double *memory;        // all the rows above

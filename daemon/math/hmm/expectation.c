@@ -16,7 +16,8 @@ struct block {
 };
 
 // The most memory for rows: about what the last cache holds.
-enum { KEPT_BYTES = 16 << 20 };
+// The rows of numbers take twice as much, and are quicker to work out again than to fetch.
+enum { KEPT_BYTES = 16 << 20, KEPT_NUMBER_BYTES = 512 << 10 };
 
 struct smoother {
     uint32_t states, stride;
@@ -67,7 +68,9 @@ static size_t block_size(const struct smoother *smoother)
 static void smoother_reserve(struct smoother *smoother, size_t length, size_t blocks, bool numbers)
 {
     size_t parts = numbers ? 2 : 1;
-    size_t most = KEPT_BYTES / (sizeof(double) * KERNEL_BLOCK * smoother->stride * parts);
+    size_t most = MAX((numbers ? KEPT_NUMBER_BYTES : KEPT_BYTES) /
+                          (sizeof(double) * KERNEL_BLOCK * smoother->stride * parts),
+                      1);
     if (MIN(length, KERNEL_BLOCK) <= smoother->block_length &&
         MIN(blocks, most) <= smoother->kept && numbers == smoother->numbers)
         return;

@@ -5,9 +5,12 @@
 #include "common/base/bounds.h"
 #include "daemon/kernel/kernel.h"
 
-static bool gaussian_accepts(double x)
+static size_t gaussian_accepts(const double *numbers, size_t count)
 {
-    return fabs(x) <= MAX_VALUE;
+    size_t i = 0;
+    while (i < count && !(fabs(numbers[i]) > MAX_VALUE))
+        i++;
+    return i;
 }
 
 static struct distribution gaussian_nearest(struct distribution wanted)
@@ -36,9 +39,17 @@ static double gaussian_draw(struct distribution distribution, double temperature
 // Every whole number up to this is a double.
 #define MAX_COUNT 0x1p53
 
-static bool poisson_accepts(double x)
+static bool is_count(double x)
 {
     return x >= 0 && x <= MAX_COUNT && x == (double)(int64_t)x;
+}
+
+static size_t poisson_accepts(const double *numbers, size_t count)
+{
+    size_t i = 0;
+    while (i < count && (is_count(numbers[i]) || isnan(numbers[i])))
+        i++;
+    return i;
 }
 
 static struct distribution poisson_nearest(struct distribution wanted)
@@ -79,8 +90,7 @@ static double poisson_draw_large(double rate, struct rng *rng)
         double u = rng_uniform(rng) - 0.5, v = rng_uniform(rng), edge = 0.5 - fabs(u);
         double count = floor((2 * a / edge + b) * u + rate + 0.43);
         double height = v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (edge * edge) + b);
-        if (poisson_accepts(count) &&
-            log(height) <= count * log(rate) - rate + poisson_log_base(count))
+        if (is_count(count) && log(height) <= count * log(rate) - rate + poisson_log_base(count))
             return count;
     }
 }

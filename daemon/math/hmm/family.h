@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "common/base/choices.h"
 #include "common/base/rng.h"
@@ -18,7 +19,8 @@ struct family {
     const char *takes; // what a value must be, for messages
     double least_mean;
 
-    bool (*accepts)(double x);
+    // How many of the numbers, from the first on, are NaN or such a value.
+    size_t (*accepts)(const double *numbers, size_t count);
     // The member of the family that is nearest to this mean and variance.
     struct distribution (*nearest)(struct distribution wanted);
     // Fills the DENSITY_TERMS of a `struct densities`.

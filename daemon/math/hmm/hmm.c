@@ -43,6 +43,7 @@ struct hmm *hmm_new(uint32_t states, bool has_end)
     hmm->end = has_end ? hmm->start + hmm->stride : NULL;
     hmm->derived = NEW(struct hmm_derived);
     hmm->derived->kernel = kernel_choose(hmm->stride);
+    hmm->derived->widest = kernel_choose(KERNEL_MAX_STRIDE);
     hmm->derived->memory = hmm_rows_new(states, derived_rows(hmm));
     return hmm;
 }

@@ -246,6 +246,6 @@ enum task_state op_observe(struct task *task)
     job->source = model->source.ops;
     if (!request->symbols && !resolved.symbols)
         job->input = job->source->open(model->source.state);
-    size_t items = request->symbols ? request->symbols->via.array.size : request->text.size;
+    size_t items = request->symbols ? array_size(request->symbols) : request->text.size;
     return task_compute(task, (double)items * WORK_PER_ITEM, read_tokens, admit);
 }
