@@ -80,15 +80,10 @@ void pack_reals(struct packer *packer, const double *values, size_t count)
         pack_real(packer, values[i]);
 }
 
-static void pack_str(struct packer *packer, struct span text)
+void pack_str(struct packer *packer, struct span text)
 {
     msgpack_pack_str(MSGPACK(packer), text.size);
     pack_raw(packer, text);
-}
-
-void pack_string(struct packer *packer, const char *text)
-{
-    pack_str(packer, span_of(text));
 }
 
 static bool is_utf8(struct span bytes)
@@ -143,18 +138,6 @@ struct map map_begin(struct packer *packer)
     struct map map = {packer, packer->buffer.size, 0};
     pack_raw(packer, (struct span){"\xde\0\0", 3}); // map 16
     return map;
-}
-
-struct packer *map_key(struct map *map, const char *key)
-{
-    struct packer *packer = map->packer;
-    map->count++;
-    if (!packer->failed) {
-        packer->buffer.data[map->offset + 1] = (char)(map->count >> 8);
-        packer->buffer.data[map->offset + 2] = (char)map->count;
-    }
-    pack_string(packer, key);
-    return packer;
 }
 
 void map_refusal(struct map *reply, const struct status *status, int64_t expected)

@@ -23,7 +23,7 @@ void pack_real(struct packer *packer, double value);
 // As an array.
 void pack_reals(struct packer *packer, const double *values, size_t count);
 // Text that is known to be UTF-8.
-void pack_string(struct packer *packer, const char *text);
+void pack_str(struct packer *packer, struct span text);
 // As str, or as bin if it is not UTF-8.
 void pack_symbol(struct packer *packer, struct span bytes);
 void pack_bytes(struct packer *packer, struct span bytes);
@@ -38,6 +38,22 @@ char *pack_room(struct packer *packer, size_t size);
 void pack_array(struct packer *packer, size_t count);
 void pack_map(struct packer *packer, size_t count);
 
+// Inline, so that a literal, as most keys are, costs a few stores.
+static inline void pack_string(struct packer *packer, const char *text)
+{
+    enum { FIXSTR = 0xa0, FIXSTR_BYTES = 31 };
+    struct span span = span_of(text);
+    msgpack_sbuffer *buffer = &packer->buffer;
+    if (span.size > FIXSTR_BYTES || buffer->alloc - buffer->size <= span.size) {
+        pack_str(packer, span);
+        return;
+    }
+    char *room = buffer->data + buffer->size;
+    buffer->size += 1 + span.size;
+    room[0] = (char)(FIXSTR | span.size);
+    memcpy(room + 1, span.data, span.size);
+}
+
 // A map of up to 65,535 entries. It is whole after each value.
 struct map {
     struct packer *packer;
@@ -46,8 +62,19 @@ struct map {
 };
 
 struct map map_begin(struct packer *packer);
+
 // Adds a key, and returns the packer for its value: `pack_int(map_key(&map, "k"), 5)`.
-struct packer *map_key(struct map *map, const char *key);
+static inline struct packer *map_key(struct map *map, const char *key)
+{
+    struct packer *packer = map->packer;
+    map->count++;
+    if (!packer->failed) {
+        packer->buffer.data[map->offset + 1] = (char)(map->count >> 8);
+        packer->buffer.data[map->offset + 2] = (char)map->count;
+    }
+    pack_string(packer, key);
+    return packer;
+}
 
 // Adds `ok` and `error` to a reply. `expected` is the `seq` that is due, for STATUS_OUT_OF_ORDER.
 void map_refusal(struct map *reply, const struct status *status, int64_t expected);
