@@ -41,7 +41,7 @@ static size_t number_tokens(const struct ingest *ingest, bool open, struct token
         vocab_number(ingest->model->vocab, texts, kept, ingest->learn, ids);
     else
         for (size_t i = 0; i < kept; i++)
-            ids[i] = texts[i].data ? SYMBOL_UNKNOWN : SYMBOL_END;
+            ids[i] = tokens[i].text ? SYMBOL_UNKNOWN : SYMBOL_END;
     return kept;
 }
 

@@ -102,13 +102,17 @@ static void draw_steps(struct graph *graph, size_t most_edges)
     }
 }
 
-// Starts and ends are left out where steps as rare as they are.
+// Starts and ends are left out where steps as rare are, except for the commonest of each.
 static void draw_borders(const struct graph *graph)
 {
     struct output *out = graph->out;
-    double ending = 0;
-    for (size_t i = 0; i < nextsym_size(graph->borders); i++)
-        ending += real_at(graph->states, i, "p") * real_at(graph->borders, i, "end");
+    double ending = 0, top_start = 0, top_end = 0;
+    for (size_t i = 0; i < nextsym_size(graph->borders); i++) {
+        double flow = real_at(graph->borders, i, "end") * real_at(graph->states, i, "p");
+        ending += flow;
+        top_end = fmax(top_end, flow);
+        top_start = fmax(top_start, real_at(graph->borders, i, "start"));
+    }
     output_printf(out, "    start [shape=circle, fillcolor=palegreen];\n"
                        "    end [shape=doublecircle, fillcolor=mistyrose];\n");
     for (size_t i = 0; i < nextsym_size(graph->borders); i++) {
@@ -117,11 +121,11 @@ static void draw_borders(const struct graph *graph)
         struct arrow in = {start, start * ending, nextsym_get(border, "starts")};
         struct arrow away = {end, end * real_at(graph->states, i, "p"),
                              nextsym_get(border, "ends")};
-        if (in.p > 0 && in.flow >= graph->least_flow) {
+        if (in.p > 0 && (in.flow >= graph->least_flow || in.p >= top_start)) {
             output_printf(out, "    start -> %zu", i);
             draw_arrow(graph, in, ", style=dashed");
         }
-        if (away.p > 0 && away.flow >= graph->least_flow) {
+        if (away.p > 0 && away.flow >= fmin(graph->least_flow, top_end)) {
             output_printf(out, "    %zu -> end", i);
             draw_arrow(graph, away, ", style=dashed");
         }

@@ -48,21 +48,22 @@ static size_t find_cell(const struct csv_header *header, const char *name, size_
     return ABSENT;
 }
 
-static struct csv_header read_line(const struct columns *columns, struct span line,
-                                   unsigned char separator)
+static void read_line(struct csv_header *header, const struct columns *columns, struct span line,
+                      unsigned char separator)
 {
-    struct csv_header header = {.found = true, .separator = separator};
+    header->found = true;
+    header->separator = separator;
+    header->text.count = header->ends.count = header->matches = 0;
     struct csv_parser parser;
     csv_begin(&parser, separator, 0);
-    csv_parse(&parser, line.data, line.size, add_cell, NULL, &header);
-    csv_fini(&parser, add_cell, NULL, &header);
+    csv_parse(&parser, line.data, line.size, add_cell, NULL, header);
+    csv_fini(&parser, add_cell, NULL, header);
     csv_free(&parser);
     for (size_t i = 0; i < columns->count; i++) {
-        header.places[i] = find_cell(&header, columns->names[i], 0);
-        header.matches += header.places[i] != ABSENT;
-        header.found &= header.places[i] != ABSENT || !columns->names[i];
+        header->places[i] = find_cell(header, columns->names[i], 0);
+        header->matches += header->places[i] != ABSENT;
+        header->found &= header->places[i] != ABSENT || !columns->names[i];
     }
-    return header;
 }
 
 static size_t named_cells(const struct csv_header *header)
@@ -99,12 +100,11 @@ bool csv_header_try(struct csv_header *header, const struct columns *columns, st
 {
     // The tab is first, so that the commas in a table of one column stay in its cells.
     for (const char *separator = "\t,;|"; *separator; separator++) {
-        struct csv_header other = read_line(columns, line, (unsigned char)*separator);
-        other.line = number;
+        struct csv_header other = {0};
+        read_line(&other, columns, line, (unsigned char)*separator);
         if (is_nearer(&other, header)) {
-            struct csv_header former = *header;
-            *header = other;
-            other = former;
+            read_line(header, columns, line, (unsigned char)*separator);
+            header->line = number;
         }
         csv_header_free(&other);
     }
