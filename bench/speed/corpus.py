@@ -1,7 +1,9 @@
 """Made-up text, tagged text and logs, from fixed seeds, for when no real ones are given."""
 import itertools
+import json
 import random
 import time
+from collections.abc import Iterator
 
 
 class Language:
@@ -38,18 +40,26 @@ def tagged(count: int) -> bytes:
         for _ in range(count)).encode()
 
 
-def log(count: int) -> bytes:
-    """In syslog's form, from six programs with ten kinds of message each."""
+def events(count: int) -> Iterator[dict[str, object]]:
+    """From six programs with ten kinds of message each."""
     language = Language(400)
     rng = language.rng
     values = ["{number}", "10.0.{byte}.{byte}", "/srv/data/{number}.db", "id={number:x}"]
     kinds = [" ".join(rng.choice(values if rng.random() < 0.25 else language.words)
                       for _ in range(rng.randint(5, 14))) for _ in range(60)]
-    lines = []
     for number in range(count):
         program = rng.randrange(6)
         kind = kinds[10 * program + min(9, int(rng.expovariate(0.4)))]
-        message = kind.format(number=rng.randrange(10**7), byte=rng.randrange(256))
-        stamp = time.strftime("%b %d %H:%M:%S", time.gmtime(number // 10))
-        lines.append(f"{stamp} host {language.words[program + 99]}[{700 + program}]: {message}\n")
-    return "".join(lines).encode()
+        yield {"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(1.7e9 + number // 10)),
+               "host": "host", "app": language.words[program + 99], "pid": 700 + program,
+               "msg": kind.format(number=rng.randrange(10**7), byte=rng.randrange(256))}
+
+
+def log(count: int) -> bytes:
+    """Those events in syslog's form."""
+    return "".join("{time} {host} {app}[{pid}]: {msg}\n".format_map(event)
+                   for event in events(count)).encode()
+
+
+def json_log(count: int) -> bytes:
+    return "".join(json.dumps(event) + "\n" for event in events(count)).encode()

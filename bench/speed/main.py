@@ -27,6 +27,7 @@ ROWS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "completion": text.completion,
     "tagging": text.tagging,
     "watch": text.watch,
+    "json": text.json_logs,
     "footprint": footprint.footprint,
 }
 

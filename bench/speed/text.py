@@ -57,7 +57,7 @@ def trigrams(bench: Bench) -> Iterator[Row]:
     yield Row("Learning word trigrams from a file, durably", learned / ours.learning, "words/s",
               "KenLM's lmplz", learned / peer.learning if peer else None, 3)
     yield Row("Scoring text with them", scored / ours.scoring, "words/s",
-              "KenLM's query", scored / peer.scoring if peer else None, 1.5)
+              "KenLM's query", scored / peer.scoring if peer else None, 2)
     yield Row("Memory for that model, as `info` counts it", ours.bytes_each, "bytes an n-gram",
               "KenLM's read-only hash tables", peer.bytes_each if peer else None, bound=30)
 
@@ -105,3 +105,14 @@ def watch(bench: Bench) -> Iterator[Row]:
             sys.executable, bench.peers / "time_drain3.py", path,
             PYTHONPATH=str(bench.options.drain3))["seconds"]))
     yield Row("Raw log lines through `nextsym watch`", ours, "lines/s", "Drain3", theirs, 20)
+
+
+def json_logs(bench: Bench) -> Iterator[Row]:
+    count = bench.scaled(400_000)
+
+    def rate(data: bytes) -> float:
+        path = bench.write("log", data)
+        return count / bench.best(lambda: bench.timed(bench.programs / "nextsym", "watch", path))
+
+    yield Row("JSON logs through `nextsym watch`", rate(corpus.json_log(count)), "lines/s",
+              "the same events as text", rate(corpus.log(count)), 0.5)
