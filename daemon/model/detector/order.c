@@ -9,9 +9,10 @@
 #define SHARE_OF_SYMBOL 0.5
 #define SHARE_OF_JOB 0.1
 
-// In a program's run of lines, an order is broken only where there was one: where the likeliest
-// line has this much, or the line before makes this line so many times less likely than it is in
-// general, although chance alone would have brought the two together LEAST_EXPECTED times.
+// In a program's run of lines, an order is broken only where there was one: where the context gives
+// the likeliest line this much of what it lacks in general, or the line before makes this line so
+// many times less likely than it is in general, although chance alone would have brought the two
+// together LEAST_EXPECTED times.
 #define PREDICTABLE 0.9
 #define OUT_OF_PLACE 100
 #define LEAST_EXPECTED 20
@@ -30,6 +31,11 @@ static void *create(const struct settings *settings, const struct vocab *vocab)
     return order;
 }
 
+static double share_of(const struct counts *counts, symbol_id id)
+{
+    return (double)counts_of(counts, id) / (double)MAX(counts_total(counts), 1);
+}
+
 static bool breaks_an_order(const struct order *order, const struct subject *subject)
 {
     const struct context *context = subject->context;
@@ -45,7 +51,9 @@ static bool breaks_an_order(const struct order *order, const struct subject *sub
     ngram_estimator.predict(subject->counts,
                             &(struct query){subject->context, order->vocab, .prefix = {"", 0}},
                             &ranking);
-    bool predictable = ranking.best.count && ranking.best.items[0].p >= PREDICTABLE;
+    const struct ranked *best = ranking.best.items;
+    bool predictable = ranking.best.count &&
+                       1 - best->p <= (1 - PREDICTABLE) * (1 - share_of(subject->counts, best->id));
     ARRAY_FREE(ranking.best);
     return predictable;
 }

@@ -17,7 +17,7 @@ enum { LEAST_LEVEL = 30, LEAST_DROP = 4, DROP_PADDING = 3 };
 
 struct recent_rate {
     struct rate_counts counts;
-    double seconds_over, first_over, last_over; // of the present rise
+    double seconds_over, first_over, last_over; // of the present rise; the last also of a drop
     double scale;                               // the longest by which it is judged to have passed
 };
 
@@ -226,6 +226,14 @@ static void describe_drop(const struct sign *sign, struct series_name name, byte
     bytes_printf(text, "; it was about %.0f", sign->high);
 }
 
+// A drop that has passed is still in the longer windows for a while.
+static bool covers_last_drop(const struct judgement *judgement, int scale)
+{
+    const struct recent_rate *recent = judgement->recent;
+    return !judgement->subject->open && recent->last_over > 0 && scale > recent->scale &&
+           recent->last_over > recent->counts.scales[scale].end - 1.5 * rate_windows[scale];
+}
+
 static void judge_drop_at(const struct judgement *judgement, int scale, struct sign *sign)
 {
     const struct series_subject *subject = judgement->subject;
@@ -240,11 +248,14 @@ static void judge_drop_at(const struct judgement *judgement, int scale, struct s
     bool ready = rate_scale_ready(scale, subject->age / 2);
     if (count + window->current > 0)
         sign->due = MIN(sign->due, window->end);
+    if (!holds && covers_last_drop(judgement, scale))
+        return;
     if (subject->learn)
         peak_offer(peak, drop, !ready && !subject->open);
     if (sign->kind || !ready || (subject->open ? !holds || drop < limit / 2 : drop < limit))
         return;
     judgement->recent->scale = scale;
+    judgement->recent->last_over = subject->now;
     sign->kind = SIGN_DROP;
     sign->severity = SEVERITY_HIGH;
     sign->describe = describe_drop;

@@ -51,10 +51,14 @@ struct reading {
 
 static void describe_field(const struct sign *sign, struct series_name name, byte_array *text)
 {
-    if (sign->field.size)
+    static const char *const nouns[UNIT_PERCENT + 1] = {
+        [UNIT_SECONDS] = "The time", [UNIT_BYTES] = "The size", [UNIT_PERCENT] = "The percentage"};
+    // In prose a value is named after the word before it, which may say nothing.
+    if (sign->field.size &&
+        !word_in(sign->field, " a after an and are at by for from in is of on the to was with "))
         say_text(text, sign->field);
     else
-        bytes_append(text, span_of("A value"));
+        bytes_append(text, span_of(nouns[sign->unit] ? nouns[sign->unit] : "A value"));
     bytes_append(text, span_of(" in "));
     say_quoted(text, name.template);
     say_source(text, "from", name.source);
