@@ -28,6 +28,7 @@ ROWS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "tagging": text.tagging,
     "watch": text.watch,
     "json": text.json_logs,
+    "tables": text.tables,
     "footprint": footprint.footprint,
 }
 

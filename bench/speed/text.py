@@ -1,5 +1,6 @@
 """Files through the command line: trigrams, tags and logs. And completion inside the engine."""
 import math
+import random
 import re
 import sys
 from collections.abc import Iterator
@@ -116,3 +117,15 @@ def json_logs(bench: Bench) -> Iterator[Row]:
 
     yield Row("JSON logs through `nextsym watch`", rate(corpus.json_log(count)), "lines/s",
               "the same events as text", rate(corpus.log(count)), 0.5)
+
+
+def tables(bench: Bench) -> Iterator[Row]:
+    count, rng = bench.scaled(3_000_000), random.Random(0)
+    columns = "--key-field", "user", "--symbol-field", "page"
+    for keys in 5000, bench.scaled(1_000_000):
+        path = bench.write("table.csv", b"user,page\n" + b"".join(
+            b"u%d,p%d\n" % (rng.randrange(keys), rng.expovariate(0.1)) for _ in range(count)))
+        seconds = bench.best(lambda: bench.timed(bench.programs / "nextsym", "predict", *columns,
+                                                 "--train", path))
+        yield Row(f"Learning a CSV file with {keys:,} interleaved keys", count / seconds, "rows/s",
+                  bound=2e6)

@@ -12,6 +12,7 @@ ROWS = [["user", "page", "when"], ["ann", "home", "2024-01-31 10:00"],
     *(("".join(between.join(row) + "\n" for row in ROWS), [], "--symbol-field")
       for between in ",;\t|"),
     ("Export\n\n" + "".join(", ".join(row) + "\n" for row in ROWS * 2), [], "--symbol-field"),
+    ('user,note\n' + 'ann,"a ""b""\nc"\nbo,5" disk\n' * 4, [], "--symbol-field"),
     ('{"user": "ann", "page": "home"}\n', [], "--symbol-field"),
     ("The\tDET\ndog\tNOUN\n\nA\tDET\ncat\tNOUN\n", [], "--labelled"),
     ("word\ttag\nThe\tDET\n", ["--labelled"], "header"),

@@ -76,36 +76,46 @@ static bool is_json_lines(const struct sample *sample)
     return 2 * objects > sample->count;
 }
 
-// Those that part cells: not in quotes, nor at the end of the line, where prose has them too.
-static size_t count_separators(struct span line, char separator, bool *spaced)
+// The separators in each row. A quoted cell may run over several lines.
+struct rows {
+    size_t separators[SAMPLE_LINES], count;
+    bool spaced; // a space follows one of them
+};
+
+// Only those that part cells: not in quotes, nor at the end of the line, where prose has them too.
+static struct rows rows_of(const struct sample *sample, char separator)
 {
-    size_t count = 0;
+    struct rows rows = {0};
     bool quoted = false;
-    for (size_t i = 0; i + 1 < line.size; i++) {
-        quoted ^= line.data[i] == '"';
-        if (!quoted && line.data[i] == separator) {
-            count++;
-            *spaced |= line.data[i + 1] == ' ';
+    for (const struct span *line = sample->lines; line < sample->lines + sample->count; line++) {
+        for (size_t i = 0; i < line->size; i++) {
+            // A quote opens a cell only at its start, or as the second of a doubled pair.
+            if (line->data[i] == '"' &&
+                (quoted || !i || line->data[i - 1] == separator || is_in(line->data[i - 1], "\" ")))
+                quoted = !quoted;
+            if (!quoted && line->data[i] == separator && i + 1 < line->size) {
+                rows.separators[rows.count]++;
+                rows.spaced |= line->data[i + 1] == ' ';
+            }
         }
+        rows.count += !quoted;
     }
-    return count;
+    return rows;
 }
 
-// Whether nearly all lines have the same number of cells. Prose, which has a space after its
+// Whether nearly all rows have the same number of cells. Prose, which has a space after its
 // commas, can do that by chance for a few lines.
 static bool has_even_rows(const struct sample *sample, char separator)
 {
-    size_t counts[SAMPLE_LINES], most = 0;
-    bool spaced = false;
-    for (size_t i = 0; i < sample->count; i++)
-        counts[i] = count_separators(sample->lines[i], separator, &spaced);
-    for (size_t i = 0; i < sample->count; i++) {
+    struct rows rows = rows_of(sample, separator);
+    size_t most = 0;
+    for (size_t i = 0; i < rows.count; i++) {
         size_t same = 0;
-        for (size_t j = 0; counts[i] && j < sample->count; j++)
-            same += counts[j] == counts[i];
+        for (size_t j = 0; rows.separators[i] && j < rows.count; j++)
+            same += rows.separators[j] == rows.separators[i];
         most = MAX(most, same);
     }
-    return most >= (spaced ? 6u : 2u) && 4 * most >= 3 * sample->count;
+    return most >= (rows.spaced ? 6u : 2u) && 4 * most >= 3 * rows.count;
 }
 
 // Tabs may also part the symbols of sequences, but a symbol is not bound to one column.
