@@ -1,6 +1,7 @@
 #include "client/journal/entries.h"
 
 #include <stdio.h>
+#include <syslog.h>
 #include <time.h>
 
 enum { LONGEST_NAME = 255, LONGEST_MESSAGE = 32 << 10 };
@@ -45,10 +46,18 @@ static void append_message(byte_array *text, struct span message)
     ARRAY_PUSH(*text, '\n');
 }
 
+// Only from `warning` up. All that a service prints has the priority `info`, whatever it says.
+static void append_priority(byte_array *text, struct span priority)
+{
+    if (priority.size == 1 && priority.data[0] >= '0' && priority.data[0] <= '0' + LOG_WARNING)
+        bytes_printf(text, "<%c>", priority.data[0]);
+}
+
 static void append_entry(sd_journal *journal, byte_array *text)
 {
     uint64_t microseconds = 0;
     sd_journal_get_realtime_usec(journal, &microseconds);
+    append_priority(text, field_of(journal, "PRIORITY", LONGEST_NAME));
     append_time(text, microseconds);
     append_name(text, field_of(journal, "_HOSTNAME", LONGEST_NAME), "-");
     ARRAY_PUSH(*text, ' ');

@@ -10,7 +10,8 @@ nextsym-journal - feed the systemd journal to nextsymd
 
 # DESCRIPTION
 
-Sends each entry of the journal to a *log* model as a line of syslog, and
+Sends each entry of the journal to a *log* model as a line of syslog, with
+its priority if that is *warning* or worse, and
 follows the journal as it grows. The daemon commits the journal's cursor with
 the lines, so after a restart of either program no entry is lost or doubled.
 The first run starts 50,000 entries back, which gives the model a history.

@@ -44,7 +44,8 @@ def rsyslog(folder):
             socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
         wait_until(lambda: sender.connect_ex(str(folder / "log")) == 0)
         sender.settimeout(PATIENCE)
-        yield lambda message: sender.send(f"<14>Mar  5 08:00:00 cron[9]: {message}".encode())
+        yield lambda message, priority=14: sender.send(
+            f"<{priority}>Mar  5 08:00:00 cron[9]: {message}".encode())
 
 
 @needs_rsyslog
@@ -54,10 +55,12 @@ def test_rsyslog_feeds_the_daemon_and_a_subscriber_hears_the_alert(service):
     subscribe = [NEXTSYM, "subscribe", "--json", "-m", "m", events]
     with running(*subscribe, stdout=PIPE, stderr=PIPE) as ear, rsyslog(service.folder) as log:
         assert b"subscribed" in next_line(ear.stderr)
-        for message in STEPS * 1000 + ["disk on fire"]:
+        for message in STEPS * 1000:
             log(message)
+        log("disk on fire", priority=10)
         alert = json.loads(next_line(ear.stdout))
     assert (alert["model"], alert["reason"], alert["seq"]) == ("m", "new_template", 1)
+    assert alert["severity"] == "high"
     assert alert["text"].endswith(" cron[9]: disk on fire") and alert["sequence"].endswith(" cron")
     assert [counts(client, "m")[step] for step in STEPS] == [1000] * 3
 
@@ -77,14 +80,15 @@ def test_subscribe_names_what_is_missing(service):
     assert b"--events" in run("subscribe", f"ipc://{service.folder}/nothing", status=2).stderr
 
 
-def write_journal(folder, first, messages, boot=1, clock=2 * 10**15):
+def write_journal(folder, first, messages, boot=1, clock=2 * 10**15, program=b"cron", priority=6):
     """Adds a file of entries, numbered from `first`."""
     def field(name, value):
         return name + b"\n" + len(value).to_bytes(8, "little") + value + b"\n"
 
     entries = b"".join(
         b"__REALTIME_TIMESTAMP=%d\n__MONOTONIC_TIMESTAMP=%d\n" % (clock + n, n)
-        + b"_BOOT_ID=%032d\n_HOSTNAME=web\n_COMM=cron\n_PID=9\n" % boot
+        + b"_BOOT_ID=%032d\n_HOSTNAME=web\n_PID=9\n" % boot
+        + b"SYSLOG_IDENTIFIER=%b\nPRIORITY=%d\n" % (program, priority)
         + field(b"MESSAGE", message.encode()) + b"\n"
         for n, message in enumerate(messages, first))
     folder.mkdir(exist_ok=True)
@@ -133,6 +137,20 @@ def test_the_journal_goes_on_after_a_lost_file_with_the_clock_behind(service, cl
     assert drain_journal(service, folder) == b""
     client.release(model="journal", stream="journal")
     assert counts(client, "journal") == dict.fromkeys(STEPS, 3)
+
+
+@needs_journal
+def test_an_entrys_priority_counts_and_our_own_alerts_do_not(service, client):
+    folder = service.folder / "journal"
+    write_journal(folder, 1, STEPS * 500)
+    write_journal(folder, 2000, ["HIGH: roof on fire"], program=b"nextsym-alerts", priority=2)
+    write_journal(folder, 3000, ["the kettle is humming"])
+    write_journal(folder, 4000, ["pump makes a noise now"], priority=2)
+    drain_journal(service, folder)
+    client.release(model="journal", stream="journal")
+    found = client.alerts(model="journal")["alerts"]
+    assert [(alert["text"].split("]: ")[1], alert["severity"]) for alert in found] == [
+        ("the kettle is humming", "low"), ("pump makes a noise now", "high")]
 
 
 @needs_journal
