@@ -6,7 +6,7 @@ enum { REST_READINGS = 32, STEP_READINGS = 16, ERROR_READINGS = 512, CYCLES_AVER
 #define KEPT_PER_STEP (1 - STEP_READINGS * 1e-4)
 
 static const double periods[CYCLES] = {24, 168, 288, 336, LONGEST_CYCLE};
-static const struct margin alert_margin = {0.1, 0}, reach = {0.25, 0};
+static const struct margin alert_margin = {0.1, 0};
 
 size_t metric_row(double position, int cycle)
 {
@@ -61,10 +61,24 @@ struct metric_verdict metric_judge(const struct metric *metric, struct metric_st
     return verdict;
 }
 
+// One reading widens a range by a quarter at most, but each builds on the last, so a new level is
+// soon learned.
+static struct margin reach_of(const struct view_range *range)
+{
+    double above = MAX(range->high.older, range->high.newer) - range->high.usual;
+    double below = MAX(range->low.older, range->low.newer) - range->low.usual;
+    double waiting = MAX(MAX(above, below), 0), width = view_high(range) - view_low(range);
+    return (struct margin){0, range->count < 2 * METRIC_WARM_UP ? INFINITY
+                                                                : waiting + (width + waiting) / 4};
+}
+
 void metric_learn(struct metric *metric, const struct metric_state *state)
 {
-    gauge_learn(&metric->gauge, &state->views, (const struct margin[]){reach, reach, reach});
-    view_learn(&metric->cycle, state->departure, reach);
+    struct margin reaches[GAUGE_VIEWS];
+    for (int view = 0; view < GAUGE_VIEWS; view++)
+        reaches[view] = reach_of(&metric->gauge.ranges[view]);
+    gauge_learn(&metric->gauge, &state->views, reaches);
+    view_learn(&metric->cycle, state->departure, reach_of(&metric->cycle));
     if (fmod(metric->cycle.count, STEP_READINGS) != 0)
         return;
     gauge_step(&metric->gauge, KEPT_PER_STEP);

@@ -1,6 +1,6 @@
 #include "daemon/math/anomaly/rates.h"
 
-enum { READY_WINDOWS = 10, LEVEL_BUCKETS = 16, FIRST_BUCKETS = 4 };
+enum { LEVEL_BUCKETS = 16, FIRST_BUCKETS = 4 };
 
 // A window counts as at most twice the level, so that the end of a burst does not look like a drop.
 static void follow_level(struct rate_window *window, double steps)
@@ -65,9 +65,4 @@ void rate_peaks_treat(struct rate_peaks *peaks, enum treatment treatment)
         peak_treat(&peaks->scales[scale].share, 0, treatment);
         peak_treat(&peaks->scales[scale].drop, 0, treatment);
     }
-}
-
-bool rate_scale_ready(int scale, double age)
-{
-    return age >= READY_WINDOWS * rate_windows[scale];
 }

@@ -4,7 +4,7 @@
 
 #include "daemon/math/anomaly/peak.h"
 
-enum { RATE_SCALES = 4 };
+enum { RATE_SCALES = 4, READY_WINDOWS = 10 };
 
 static const double rate_windows[RATE_SCALES] = {10, 60, 600, 3600};
 
@@ -48,4 +48,7 @@ struct rate_peaks {
 void rate_peaks_age(struct rate_peaks *peaks, double age);
 void rate_peaks_treat(struct rate_peaks *peaks, enum treatment treatment);
 // Whether enough windows fit in that time for their peaks to mean something.
-bool rate_scale_ready(int scale, double age);
+static inline bool rate_scale_ready(int scale, double age)
+{
+    return age >= READY_WINDOWS * rate_windows[scale];
+}

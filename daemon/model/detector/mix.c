@@ -27,7 +27,7 @@ static void *create(const struct settings *settings, const struct vocab *vocab)
 static void judge(const void *state, const struct subject *subject, struct finding *finding)
 {
     const struct mix_detector *detector = state;
-    if (subject->trusted || subject->unfamiliar || subject_is_timed(subject))
+    if (subject->trusted || subject->unfamiliar)
         return;
     struct mix_verdict verdict =
         mixes_judge(detector->mixes, subject->mix, detector->settings->budget);
@@ -50,7 +50,7 @@ static void learn(void *state, const struct subject *subject, const struct findi
                   enum ruling ruling)
 {
     (void)finding;
-    if (ruling == RULING_NORMAL && !subject_is_timed(subject))
+    if (ruling == RULING_NORMAL)
         (subject->history && subject->job ? mixes_learn_history : mixes_learn)(mixes_of(state),
                                                                                subject->mix);
 }

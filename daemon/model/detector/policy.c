@@ -90,7 +90,7 @@ static bool judge_symbol(const struct review *review, struct subject subject)
 static void judge_window(const struct review *review, struct subject subject)
 {
     const struct window *window = review->window;
-    if (window->flagged)
+    if (window->flagged || subject_is_timed(&subject))
         return;
     struct mix mix;
     mix_count(&mix, window->ids.items, window->ids.count);

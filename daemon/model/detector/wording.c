@@ -21,9 +21,10 @@ void say_text(byte_array *text, struct span words)
 
 void say_quoted(byte_array *text, struct span words)
 {
-    ARRAY_PUSH(*text, '"');
+    char mark = span_starts_with(words, span_of("\"")) ? '`' : '"';
+    ARRAY_PUSH(*text, mark);
     say_text(text, words);
-    ARRAY_PUSH(*text, '"');
+    ARRAY_PUSH(*text, mark);
 }
 
 void say_source(byte_array *text, const char *preposition, struct span name)

@@ -80,6 +80,7 @@ static double ask(struct check *check, struct series_subject *subject, size_t de
     return sign.due;
 }
 
+// The time of a silence is no part of its age, since that gap is not learned.
 static void count_events(const struct check *check, const struct event *event)
 {
     struct track *track = check->track;
@@ -89,46 +90,47 @@ static void count_events(const struct check *check, const struct event *event)
     profile->series.weight += track->uncounted + (event != NULL);
     profile->count += (double)(track->uncounted + (event != NULL));
     profile->troubled += (double)track->uncounted_troubled;
-    if (event && track->judged != NEVER_JUDGED)
+    if (event && track->judged != NEVER_JUDGED && !track_has_stopped(track))
         profile->age += MAX(check->monitor->now - track->judged, 0);
 }
 
 // `event` is NULL if its timer has run out.
-static void check_track(struct check check, const struct event *event)
+static void check_track(struct check *check, const struct event *event)
 {
-    struct track *track = check.track;
-    struct monitor *monitor = check.monitor;
-    check.profile = profile_of(check.ingest, track);
-    count_events(&check, event);
-    struct series_subject subject = subject_of(&check, event);
-    subject.log_age = profile_of(check.ingest, monitor->log)->age;
-    subject.watched = time_watched(check.ingest, track, subject.log_age);
+    struct track *track = check->track;
+    struct monitor *monitor = check->monitor;
+    check->profile = profile_of(check->ingest, track);
+    count_events(check, event);
+    struct series_subject subject = subject_of(check, event);
+    subject.log_age = profile_of(check->ingest, monitor->log)->age;
+    subject.watched = time_watched(check->ingest, track, subject.log_age);
     double due = INFINITY;
     for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
         if (!series_detectors[i]->reads_events) {
-            double next = ask(&check, &subject, i);
+            double next = ask(check, &subject, i);
             due = MIN(due, next);
         }
     track->uncounted = track->uncounted_troubled = 0;
     if (event)
         track->judged = monitor->now;
     // A timer that runs out too soon is only set again, which is cheaper than moving it each time.
+    due = MAX(due, monitor->now + 1);
     if (!event || due < track->due)
-        monitor_set_due(monitor, track, MAX(due, monitor->now + 1));
+        monitor_set_due(monitor, track, due);
 }
 
 // The log's timers come first: if the whole log is silent, that says it all.
-static void run_timers(struct check check, double until)
+static void run_timers(struct check *check, double until)
 {
-    struct monitor *monitor = check.monitor;
-    for (check.track = monitor->log; check.track->due <= until;) {
-        monitor->now = check.track->due;
+    struct monitor *monitor = check->monitor;
+    for (check->track = monitor->log; check->track->due <= until;) {
+        monitor->now = check->track->due;
         check_track(check, NULL);
     }
-    check.in_break = false;
-    while (monitor->timers.count && (check.track = monitor->timers.items[0])->due <= until &&
+    check->in_break = false;
+    while (monitor->timers.count && (check->track = monitor->timers.items[0])->due <= until &&
            !monitor_is_silent(monitor)) {
-        monitor->now = check.track->due;
+        monitor->now = check->track->due;
         check_track(check, NULL);
     }
     monitor->now = until;
@@ -158,7 +160,7 @@ void checks_tick(struct ingest *ingest, int64_t time)
 {
     struct monitor *monitor = &ingest->stream->keyed->monitor;
     if (monitor->log && ingest->model->policy)
-        run_timers((struct check){ingest, monitor, .template = {"", 0}}, time_at(monitor, time));
+        run_timers(&(struct check){ingest, monitor, .template = {"", 0}}, time_at(monitor, time));
 }
 
 void checks_skip(struct ingest *ingest, int64_t time)
@@ -170,22 +172,22 @@ void checks_skip(struct ingest *ingest, int64_t time)
     skip_to_last_event(monitor, monitor->log->last);
 }
 
-static void pass_time(struct check check, const struct event *event)
+static void pass_time(struct check *check, const struct event *event)
 {
-    struct monitor *monitor = check.monitor;
+    struct monitor *monitor = check->monitor;
     if (!monitor->log) {
         monitor->start = (double)event->time / 1000 - monitor->now;
         return;
     }
     double until = time_at(monitor, event->time);
-    check.in_break = until - monitor->log->last > BREAK_SECONDS;
+    check->in_break = until - monitor->log->last > BREAK_SECONDS;
     run_timers(check, until);
 }
 
-static void count_event(struct check check, const struct event *event, const struct track *line)
+static void count_event(struct check *check, const struct event *event, const struct track *line)
 {
-    struct track *track = check.track;
-    double now = check.monitor->now;
+    struct track *track = check->track;
+    double now = check->monitor->now;
     track->series.weight++;
     track->latest = line->series.key;
     track->uncounted_troubled += line->gravity != GRAVITY_NONE;
@@ -196,14 +198,14 @@ static void count_event(struct check check, const struct event *event, const str
     track->last = now;
 }
 
-static void read_event(struct check check, const struct event *event, double previous)
+static void read_event(struct check *check, const struct event *event, double previous)
 {
-    check.profile = profile_of(check.ingest, check.track);
-    struct series_subject subject = subject_of(&check, event);
+    check->profile = profile_of(check->ingest, check->track);
+    struct series_subject subject = subject_of(check, event);
     subject.last = previous;
     for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
         if (series_detectors[i]->reads_events)
-            ask(&check, &subject, i);
+            ask(check, &subject, i);
 }
 
 void checks_take_event(struct ingest *ingest, const struct event *event, struct token token)
@@ -212,7 +214,7 @@ void checks_take_event(struct ingest *ingest, const struct event *event, struct 
     struct check check = {ingest, monitor, .template = {"", 0}};
     if (ingest->learn)
         profiles_make_room(profiles_of(ingest));
-    pass_time(check, event);
+    pass_time(&check, event);
     if (event->when.stamped || !monitor->log)
         monitor->stamp_shift = (double)(event->when.milliseconds - event->time) / 1000;
     monitor->offset = event->when.offset;
@@ -230,9 +232,9 @@ void checks_take_event(struct ingest *ingest, const struct event *event, struct 
     while (count--) {
         check.track = tracks[count];
         double last = check.track->last;
-        count_event(check, event, line);
+        count_event(&check, event, line);
         if (resumes && check.track == monitor->log)
             skip_to_last_event(monitor, last);
     }
-    read_event(check, event, previous);
+    read_event(&check, event, previous);
 }

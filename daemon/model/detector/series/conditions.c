@@ -136,7 +136,7 @@ static void note_daily(const struct check *check, double opened)
     struct profile *profile = check->profile;
     double lasted = clock_of(check) - opened;
     if (!check->ingest->learn || check->track->gravity >= GRAVITY_ERROR ||
-        profile->age - lasted >= DAY_SECONDS || lasted > DAY_SECONDS * 0.75)
+        profile->age >= DAY_SECONDS || lasted > DAY_SECONDS * 0.75)
         return;
     for (int hour = 0; hour <= lasted / HOUR_SECONDS + 1; hour++)
         profile->daily_hours |= hour_bit(check, MIN(opened + hour * HOUR_SECONDS, clock_of(check)));
@@ -215,8 +215,9 @@ static void announce(const struct check *check, const struct sign *sign)
     bool history = options_of(check).train, high = sign->severity == SEVERITY_HIGH;
     bool quiet = condition->waived || history || check->in_break ||
                  (!high && !policy_warm(ingest->model->policy));
-    struct alert_draft draft;
-    draft_for_sign(&draft, check, sign);
+    struct alert_draft draft = {0};
+    if (!quiet || history)
+        draft_for_sign(&draft, check, sign);
     struct incident *incident =
         quiet ? keep_quiet(check, &symptom)
               : paging_report(ingest, &symptom, 1U << check->detector, draft.alert);

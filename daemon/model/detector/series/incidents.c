@@ -17,7 +17,10 @@ static bool explains(const struct incident *incident, const struct symptom *symp
         return false;
     bool as_severe = symptom->severity == SEVERITY_LOW ||
                      (incident->severity == SEVERITY_HIGH && incident->gravity >= symptom->gravity);
-    return as_severe && overlaps(incident->place, symptom->place) &&
+    // Many that fall silent together have one cause, wherever they are.
+    bool related = overlaps(incident->place, symptom->place) ||
+                   (symptom->absence && incident->crowded && incident->holders);
+    return as_severe && related &&
            (incident->holders ? symptom->since : symptom->now) <=
                incident->opened + SAME_CAUSE_SECONDS &&
            (incident->number || symptom->absence);
@@ -62,13 +65,17 @@ static struct incident *least_needed(struct incidents *incidents)
 
 struct incident *incidents_open(struct incidents *incidents, const struct symptom *symptom)
 {
+    size_t recent = 0;
+    ARRAY_EACH (incident, incidents->open)
+        recent += symptom->now <= incident->opened + CROWD_SECONDS;
     if (incidents->open.count == MOST_INCIDENTS)
         incidents_remove(incidents, least_needed(incidents));
     ARRAY_PUSH(incidents->open, (struct incident){.id = ++incidents->last_id,
                                                   .place = symptom->place,
                                                   .gravity = symptom->gravity,
                                                   .severity = symptom->severity,
-                                                  .opened = symptom->now});
+                                                  .opened = symptom->now,
+                                                  .crowded = recent >= CROWD});
     return &incidents->open.items[incidents->open.count - 1];
 }
 
@@ -111,6 +118,7 @@ void incidents_save(const struct incidents *incidents, struct writer *writer)
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
             write_uint(writer, numbers[i]);
         write_double(writer, incident->opened);
+        write_uint(writer, incident->crowded);
         write_span(writer, bytes_span(&incident->summary));
     }
 }
@@ -128,6 +136,7 @@ void incidents_load(struct incidents *incidents, struct reader *reader)
         incident.holders = read_below(reader, UINT32_MAX);
         incident.reasons = read_below(reader, UINT32_MAX);
         incident.opened = read_double(reader);
+        incident.crowded = read_bool(reader);
         bytes_append(&incident.summary, read_span(reader));
         ARRAY_PUSH(incidents->open, incident);
     }

@@ -46,10 +46,7 @@ void monitor_set_due(struct monitor *monitor, struct track *track, double due)
 
 bool monitor_is_silent(const struct monitor *monitor)
 {
-    for (size_t i = 0; monitor->log && i < SERIES_DETECTOR_COUNT; i++)
-        if (monitor->log->conditions[i].kind == SIGN_STOP)
-            return true;
-    return false;
+    return monitor->log && track_has_stopped(monitor->log);
 }
 
 bool monitor_in_incident(const struct monitor *monitor)

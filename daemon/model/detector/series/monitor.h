@@ -51,6 +51,14 @@ struct monitor {
     int16_t offset;     // of the stamps, as in `log_time`
 };
 
+static inline bool track_has_stopped(const struct track *track)
+{
+    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
+        if (track->conditions[i].kind == SIGN_STOP)
+            return true;
+    return false;
+}
+
 // Leaves it zeroed, and so ready.
 void monitor_clear(struct monitor *monitor);
 // The track of the event's line, with all its parents. They are added as needed.

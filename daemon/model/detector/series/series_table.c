@@ -5,14 +5,23 @@
 
 #define KEY_MASK (UINT64_MAX << KEY_SPARE_BITS)
 
+// The finaliser of SplitMix64.
+static uint64_t key_of(uint64_t within, uint64_t name)
+{
+    uint64_t key = within * 0x9e3779b97f4a7c15 + name;
+    key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9;
+    key = (key ^ key >> 27) * 0x94d049bb133111eb;
+    return ((key ^ key >> 31) & KEY_MASK) | 1ULL << 63;
+}
+
 uint64_t series_key(uint64_t within, struct span name)
 {
-    return (XXH3_64bits_withSeed(name.data, name.size, within + 1) & KEY_MASK) | 1ULL << 63;
+    return key_of(within, XXH3_64bits(name.data, name.size));
 }
 
 uint64_t line_key(uint64_t source, uint64_t template)
 {
-    return series_key(source, (struct span){(const char *)&template, sizeof template});
+    return key_of(source, template);
 }
 
 static struct span key_span(const uint64_t *key)

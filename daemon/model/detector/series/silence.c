@@ -17,9 +17,21 @@ struct gaps {
     double aged;
 };
 
+static void age_gaps(struct gaps *gaps, double age)
+{
+    if (age - gaps->aged < AGING_SECONDS)
+        return;
+    double kept = peak_kept_over(age - gaps->aged);
+    gaps->longest.usual *= kept;
+    gaps->regular *= kept;
+    gaps->total *= kept;
+    gaps->aged = age;
+}
+
 static void learn_gap(struct gaps *gaps, const struct series_subject *subject)
 {
     double gap = subject->now - subject->last;
+    age_gaps(gaps, subject->age);
     peak_offer(&gaps->longest, gap, !subject->open);
     if (subject->open)
         return;
@@ -27,13 +39,6 @@ static void learn_gap(struct gaps *gaps, const struct series_subject *subject)
     gaps->regular += fabs(gap - gaps->period) <= gap / 5 ? gap : 0;
     if (gap >= gaps->longest.usual / 8)
         gaps->period = gap;
-    if (subject->age - gaps->aged < AGING_SECONDS)
-        return;
-    double kept = peak_kept_over(subject->age - gaps->aged);
-    gaps->longest.usual *= kept;
-    gaps->regular *= kept;
-    gaps->total *= kept;
-    gaps->aged = subject->age;
 }
 
 // With stamps of whole seconds, any busy series has regular gaps.

@@ -21,6 +21,8 @@ enum { SPARSE_SECONDS = 60 };
 enum { STEP_READINGS = 64, STEP_SECONDS = 600 };
 // A bare integer from this on is taken for a name.
 enum { LEAST_NUMERAL = 1000 };
+// A counter rises at least this many times for each fall.
+enum { COUNTER_RUN = 128 };
 // No one is woken for a duration below this.
 #define HARMLESS_SECONDS 0.025
 
@@ -295,7 +297,8 @@ static void learn_level(const struct reading *reading)
 static bool is_watched(const struct field *field)
 {
     const struct view_range *range = &field->gauge.ranges[VIEW_READING];
-    if (field->unit != UNIT_PERCENT && field->rises >= 4 && field->rises >= 8 * field->falls)
+    if (field->unit != UNIT_PERCENT && field->rises >= 4 &&
+        field->rises >= COUNTER_RUN * field->falls)
         return false;
     return field->kind != KIND_PLAIN || range->centre < log(LEAST_NUMERAL);
 }

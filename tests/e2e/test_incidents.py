@@ -1,0 +1,135 @@
+"""Rates, silence and values, on logs made up here: what pages, what is resolved, what is learned."""
+import datetime
+import math
+import random
+
+import pytest
+from harness import json_lines, run
+from probes import wait_until
+
+START = datetime.datetime(2026, 5, 4, tzinfo=datetime.timezone(datetime.timedelta(hours=-5)))
+HOUR, DAY = 3600, 86400
+
+
+def every(gap, message, until, since=0, source="web api"):
+    """`message` may be a function of the time."""
+    return [(time, source, message(time) if callable(message) else message)
+            for time in range(since, until, gap)]
+
+
+def log(*parts):
+    return "".join(f"{(START + datetime.timedelta(seconds=time)).isoformat()} {source}[5]: {text}\n"
+                   for time, source, text in sorted(event for part in parts for event in part))
+
+
+def watch(text, *options):
+    found = json_lines(run("watch", "--json", *options, stdin=text))
+    for alert in found:
+        alert["at"] = (datetime.datetime.fromisoformat(alert["time"]) - START).total_seconds()
+    return found
+
+
+def pages(found):
+    return [alert for alert in found if alert["severity"] == "high"]
+
+
+def traffic(until):
+    return every(2, "INFO page served", until)
+
+
+TRICKLE = every(200, "ERROR backend timed out", 4 * HOUR)
+
+
+def outage(since):
+    return every(1, "ERROR backend timed out", since + 300, since)
+
+
+def test_a_rise_pages_each_time_and_is_resolved():
+    found = [alert for alert in watch(log(traffic(4 * HOUR), TRICKLE, outage(7200), outage(10800)))
+             if alert["reason"] in ("rate", "resolved")]
+    assert [alert["severity"] for alert in found] == ["high", "low"] * 2
+    assert 7200 < found[0]["at"] < 7215 and 7500 < found[1]["at"] < 7800
+    assert found[1]["resolves"] == found[0]["number"] and found[0]["time"].endswith("-05:00")
+    assert '"ERROR backend timed out" came' in found[0]["summary"]
+
+
+def test_an_outage_in_the_history_is_set_aside(tmp_path):
+    (tmp_path / "old").write_text(log(traffic(4 * HOUR), TRICKLE, outage(7200)))
+    done = run("watch", "--json", "--train", tmp_path / "old", "--frozen",
+               stdin=log(traffic(900), outage(500)))
+    assert b'set aside: "ERROR backend timed out" came' in done.stderr
+    assert [alert["reason"] for alert in pages(json_lines(done))] == ["rate"]
+
+
+def test_rare_sequences_in_the_history_are_set_aside(tmp_path):
+    history = ["open read close", "open read read close"] * 1500 + ["open read crash close"] * 30
+    (tmp_path / "old").write_text("\n".join(history + ["open read"] * 25))
+    done = run("watch", "--json", "--tokens", "symbols", "--train", tmp_path / "old", "--frozen",
+               stdin="open read close\nopen read crash close\nopen read\n")
+    assert [alert["line"] for alert in json_lines(done)] == [2, 3]
+    assert b'30 of 3055 sequences, with the rare "crash"' in done.stderr
+    assert b'25 of 3055 sequences, without the usual "close"' in done.stderr
+
+
+def test_a_fatal_error_never_becomes_normal():
+    nightly = every(DAY, "FATAL the backup is corrupt", 6 * DAY, DAY // 2)
+    assert len(pages(watch(log(every(30, "INFO tick", 6 * DAY), nightly)))) == 6
+
+
+def test_a_host_that_stops_is_one_incident():
+    gone = [every(gap, f"INFO {name} is alive", 3000, source=f"db {name}")
+            for gap, name in ((5, "store"), (20, "replica"), (30, "agent"))]
+    (page,) = pages(watch(log(traffic(4000), *gone)))
+    assert page["summary"].startswith("No line from db for 15 s") and "is alive" in page["text"]
+
+
+def test_a_gap_between_logs_is_no_silence():
+    beats = [every(10, "INFO beat", since + 3000, since, "web agent") for since in (0, 3 * DAY)]
+    later = every(2, "INFO page served", 3 * DAY + 3000, 3 * DAY)
+    assert watch(log(traffic(3000), later, *beats)) == []
+
+
+def test_silence_is_found_by_the_wall_clock_and_survives_a_crash(service):
+    client = service.start()
+    client.create(model="m", tokens="log")
+    client.observe(model="m", stream="s", flush=True, text=log(every(1, "INFO beat", 1200)))
+    service.kill()
+    client = service.start()
+    wait_until(lambda: client.alerts(model="m")["alerts"])
+    (silence,) = client.alerts(model="m")["alerts"]
+    assert (silence["reason"], silence["line"]) == ("silence", 1200)
+
+
+@pytest.mark.parametrize("usual, odd, severity", [
+    (lambda n: f"INFO query took {40 + n % 17} ms", lambda n: "INFO query took 900 ms", "high"),
+    (lambda n: "INFO batch done, Failures: 0", lambda n: "INFO batch done, Failures: 3", "high"),
+    (lambda n: f"INFO region=eu{n % 3} ready", lambda n: "INFO region=us9 ready", "low"),
+    (lambda n: f"INFO client port {2000 + n % 50}", lambda n: "INFO client port 61000", None),
+    (lambda n: f"INFO uptime {n + 5000} s", lambda n: f"INFO uptime {n - 1500} s", None)])
+def test_values(usual, odd, severity):
+    found = watch(log(every(1, usual, 1500), every(1, odd, 1600, 1500)))
+    assert {alert["reason"] for alert in found} <= {"value"}
+    assert min((alert["severity"] for alert in found), default=None) == severity
+
+
+def test_an_accepted_incident_pages_no_more(service):
+    client = service.start()
+    client.create(model="m", tokens="log")
+    first = client.observe(model="m", text=log(traffic(4 * HOUR), TRICKLE, outage(7200)))["alerts"]
+    run("alerts", "-m", "m", "--connect", service.endpoint, "--accept", pages(first)[0]["number"])
+    assert pages(client.observe(model="m", text=log(traffic(900), outage(500)))["alerts"]) == []
+
+
+def test_a_short_log_shows_its_errors():
+    (alert,) = watch(log(traffic(20), [(9, "web api", "ERROR disk is failing")]))
+    assert "disk is failing" in alert["summary"]
+
+
+def test_numbers_that_leave_their_cycle():
+    rng = random.Random(1)
+    values = [10 * math.sin(n * math.pi / 144) + rng.random() for n in range(3000)]
+    values[2650:2700] = [0.5] * 50
+    found = json_lines(run("watch", "--json", "--tokens", "numbers",
+                           stdin="".join(f"{value}\n" for value in values)))
+    late = [alert["line"] for alert in found if alert["line"] > 1000]
+    assert late and 2650 < late[0] <= 2700
