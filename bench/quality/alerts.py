@@ -53,8 +53,8 @@ def report_simulated(seeds: range) -> None:
 def report_rounds(folder: Path) -> None:
     print("rounds\tall\twith a high alert")
     for kind in "failed", "healthy":
-        paged = [any(alert["severity"] == "high"
-                     for alert in nextsym("watch", "--train", folder / "train.log", "--frozen", log))
+        paged = [bool(nextsym("watch", "--train", folder / "train.log", "--frozen",
+                              "--severity", "high", log))
                  for log in sorted((folder / kind).iterdir())]
         print(kind, len(paged), sum(paged), sep="\t")
 

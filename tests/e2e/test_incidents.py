@@ -1,4 +1,4 @@
-"""Rates, silence and values, on logs made up here: what pages, what is resolved, what is learned."""
+"""Rates, silence and values: what pages, what is resolved, and what is learned."""
 import datetime
 import math
 import random
