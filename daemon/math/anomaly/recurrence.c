@@ -200,6 +200,13 @@ bool recurrences_report(struct recurrences *recurrences, struct oddity oddity, u
     return true;
 }
 
+bool recurrences_flooded(const struct recurrences *recurrences, unsigned rank, int64_t time)
+{
+    const struct flood *flood = &recurrences->floods[rank];
+    return 2 * flood->level > FLOOD_REPORTS &&
+           time_between(time, flood->time) < MILLISECONDS_PER_REPORT;
+}
+
 bool recurrences_page(struct recurrences *recurrences, struct oddity oddity, double pages_a_day)
 {
     struct entry *entry = entry_claim(recurrences, oddity);

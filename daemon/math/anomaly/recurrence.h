@@ -50,6 +50,8 @@ bool recurrences_lasting(const struct recurrences *recurrences, uint64_t signatu
 // `held` gets the number of its repeats that were not reported.
 bool recurrences_report(struct recurrences *recurrences, struct oddity oddity, unsigned rank,
                         bool forced, uint64_t *held);
+// Whether reports of that rank have been over half their flood limit within the last minute.
+bool recurrences_flooded(const struct recurrences *recurrences, unsigned rank, int64_t time);
 // Whether the oddity may wake someone now, if it may so many times in a day. If so, that counts.
 bool recurrences_page(struct recurrences *recurrences, struct oddity oddity, double pages_a_day);
 // Forgets every oddity.

@@ -40,8 +40,10 @@ enum gravity gravity_of(const struct event *event, struct span template)
         return says_fatal(span_slice(event->text, 0, LEVEL_BYTES)) ? GRAVITY_FATAL : GRAVITY_ERROR;
     if (has_server_error(template))
         return GRAVITY_ERROR;
-    if (says_fatal(template))
-        return event->level == LEVEL_NONE ? GRAVITY_FATAL : GRAVITY_TROUBLE;
+    if (event->level == LEVEL_NONE && says_fatal(template))
+        return GRAVITY_FATAL;
+    if (has_word(template, " segfault oom panicked ")) // the kernel logs some of these as news
+        return GRAVITY_TROUBLE;
     if (event->trouble || text_tells_of_trouble(template))
         return event->level == LEVEL_NONE ? GRAVITY_TROUBLE : GRAVITY_WARNING;
     return event->level == LEVEL_WARNING ? GRAVITY_WARNING : GRAVITY_NONE;

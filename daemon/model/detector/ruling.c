@@ -69,9 +69,12 @@ static const struct monitor *monitor_of(const struct anomaly *anomaly)
 }
 
 // In the warm-up nothing says yet that an error is unusual. A mere word of trouble is urgent only
-// the first time.
+// the first time, and so is a warning amid many new lines: much has changed, and not for the better.
 static bool is_urgent(const struct anomaly *anomaly)
 {
+    if (anomaly->gravity == GRAVITY_WARNING)
+        return anomaly->novelty == NOVELTY_FIRST && anomaly->subject->event->level == LEVEL_WARNING &&
+               recurrences_flooded(anomaly->review->recurrences, GRAVITY_NONE, anomaly->oddity.time);
     enum gravity least = anomaly->novelty == NOVELTY_FIRST   ? GRAVITY_TROUBLE
                          : anomaly->novelty == NOVELTY_AGAIN ? GRAVITY_ERROR
                                                              : GRAVITY_FATAL;

@@ -11,6 +11,7 @@
 enum { HOUR_SECONDS = 3600, DAY_SECONDS = 24 * HOUR_SECONDS };
 // A harmless condition that lasts this long is a lasting change.
 enum { LASTING_SECONDS = HOUR_SECONDS };
+enum { SHORT_SECONDS = 300, RARE_TIMES_A_DAY = 2 };
 // A daily job may skip a long weekend.
 enum { DAILY_LAPSE_SECONDS = 4 * DAY_SECONDS, WAIVER_SECONDS = 600 };
 
@@ -172,11 +173,26 @@ static void leave_incident(const struct check *check, const char *outcome)
     incidents_remove(incidents, incident);
 }
 
+// Short lulls that keep coming are how the series works. In history, so is all else that is short
+// and keeps coming, but for errors.
+static bool is_habit(const struct check *check)
+{
+    const struct condition *condition = condition_of(check);
+    if (!check->ingest->learn || check->track->gravity >= GRAVITY_ERROR ||
+        (condition->kind < SIGN_DROP && !options_of(check).train) ||
+        clock_of(check) > condition->opened + SHORT_SECONDS)
+        return false;
+    struct oddity oddity = {
+        .signature = signature_of(SIGNATURE_SERIES, check->track->series.key, check->detector),
+        .time = llround(1000 * (clock_of(check) + check->monitor->stamp_shift))};
+    return !recurrences_page(check->ingest->model->policy->recurrences, oddity, RARE_TIMES_A_DAY);
+}
+
 static void end_condition(const struct check *check, const char *outcome)
 {
     struct condition *condition = condition_of(check);
     treat(check, TREAT_AS_MORE);
-    if (condition->harmless)
+    if (condition->harmless || is_habit(check))
         treat(check, TREAT_AS_NORMAL);
     else
         note_daily(check, condition->opened);

@@ -40,7 +40,9 @@ bool text_is_identifier(struct span text)
 enum field_kind field_kind_of(const struct log_value *value, struct quantity quantity)
 {
     struct span name = value->name;
-    if (quantity.unit == UNIT_DATE || (quantity.unit <= UNIT_NUMBER && names_identifier(name)))
+    bool has_unit = quantity.unit > UNIT_NUMBER;
+    if (quantity.unit == UNIT_DATE || (!has_unit && names_identifier(name)) ||
+ (quantity.unit == UNIT_SECONDS && name_has(name, " address addr mac ")))
         return KIND_IGNORED;
     if (quantity.unit == UNIT_TEXT)
         return KIND_PLAIN;

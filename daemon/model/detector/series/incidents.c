@@ -42,7 +42,7 @@ bool incidents_crowd(const struct incidents *incidents, const struct symptom *sy
         count += incident->number && incident->severity == SEVERITY_HIGH &&
                  incident->gravity >= symptom->gravity &&
                  symptom->now <= incident->opened + CROWD_SECONDS;
-    return count >= (symptom->gravity == GRAVITY_TROUBLE ? 1 : CROWD);
+    return count >= (symptom->gravity == GRAVITY_TROUBLE || (!symptom->lasts && symptom->gravity < GRAVITY_ERROR) ? 1 : CROWD);
 }
 
 void incidents_remove(struct incidents *incidents, struct incident *incident)

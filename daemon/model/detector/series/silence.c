@@ -5,8 +5,8 @@
 // A series is steady once it has run for STEADY_GAPS times its longest gap, and for half the log's
 // life or a day. It is silent after SILENT_GAPS times that gap.
 enum { STEADY_GAPS = 20, STEADY_SECONDS = 120, LONG_LIFE = 86400, SILENT_GAPS = 3 };
-// Shorter pauses are ordinary, as when a service restarts.
-enum { LEAST_SILENCE = 30, LEAST_PERIODIC_SILENCE = 15 };
+// Shorter pauses are ordinary, as when a service restarts, or one stage of a job runs dry.
+enum { LEAST_SILENCE = 30, LEAST_PERIODIC_SILENCE = 15, LEAST_LINE_SILENCE = 90 };
 // A program with a line this often on average is busy enough for its silence to be an outage.
 enum { BUSY_GAP = 60, AGING_SECONDS = 3600 };
 
@@ -79,6 +79,8 @@ static void judge(const struct series_subject *subject, struct sign *sign)
     bool periodic = is_periodic(gaps, subject);
     double limit =
         MAX(SILENT_GAPS * gaps->longest.usual, periodic ? LEAST_PERIODIC_SILENCE : LEAST_SILENCE);
+    if (subject->kind == SERIES_LINE)
+        limit = MAX(limit, LEAST_LINE_SILENCE);
     double due = (subject->event ? subject->now : subject->last) + limit;
     if (subject->event || (subject->now < due && !subject->open)) {
         sign->due = due;
