@@ -133,7 +133,8 @@ class Trial:
         (self.folder / "train").write_text(train)
         (self.folder / "test").write_text(self.generate(HELD_OUT))
         true = self.score("--hmm", "source")
-        kind = ["--tokens=numbers", f"--emission={self.case.emission}"] if self.case.emission else []
+        emission = self.case.emission
+        kind = ["--tokens=numbers", f"--emission={emission}"] if emission else []
         learned = self.score(*kind, "--order", 1, "--states", self.case.states, "--train", "train")
         # The learner prices "some new symbol", so it must also pay for saying which.
         unseen = max(self.case.symbols - len(set(train.split())), 0)

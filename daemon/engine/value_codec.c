@@ -50,7 +50,8 @@ static bool read_items(struct value_format *format, const msgpack_object_array *
         if (!read_vector(&array->ptr[*at], &vector, status) ||
             !vector_check(&vector, format, status))
             return false;
-        ARRAY_RESERVE(*numbers, (size_t)array->size * format->width - numbers->count);
+        size_t rows = format->width == 1 ? array->size : *at + 1;
+        ARRAY_RESERVE(*numbers, rows * format->width - numbers->count);
         while (numbers->count + vector.width < (*at + 1) * format->width)
             numbers->items[numbers->count++] = NAN;
         for (uint32_t d = 0; d < vector.width; d++)

@@ -59,7 +59,8 @@ static inline struct evidence evidence_slice(struct evidence whole, size_t strid
                                              size_t length)
 {
     if (whole.index)
-        return (struct evidence){whole.rows, whole.row_count, whole.index + from, length, NULL};
+        return (struct evidence){whole.rows, whole.row_count, whole.index + from, length,
+                                 whole.densities};
     size_t step = whole.densities ? whole.densities->width : stride;
     return (struct evidence){whole.rows + from * step, length, NULL, length, whole.densities};
 }

@@ -54,14 +54,6 @@ static void learn_batch(struct ingest *ingest, struct sequence *sequence, const 
         recency_push(ingest->stream->recency, batch->ids, batch->count);
 }
 
-static double log_sum(const double *logs, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += logs[i];
-    return sum;
-}
-
 static void add_totals(struct sink *sink, struct sequence *sequence, const struct batch *batch,
                        const double *probs, const bool *unknown)
 {
@@ -102,11 +94,12 @@ static void advance(struct ingest *ingest, struct sequence *sequence, const stru
 void pipeline_batch(struct ingest *ingest, struct sequence *sequence, const struct batch *batch)
 {
     const struct ingest_options *options = &ingest->options;
+    const bool totals = options->totals;
     const struct predictor *predictor = options->predictor;
     enum scoring_stage stage = scoring_stage(ingest);
     double probs[BATCH_SYMBOLS];
     bool unknown[BATCH_SYMBOLS];
-    if (options->totals)
+    if (totals)
         predictor->find_unknown(ingest->model, batch, unknown);
     follow_batch(ingest, sequence, batch, stage == SCORED_WHILE_FOLLOWING ? probs : NULL);
     if (stage == SCORED_APART) {
@@ -117,7 +110,7 @@ void pipeline_batch(struct ingest *ingest, struct sequence *sequence, const stru
     learn_batch(ingest, sequence, batch, stage == SCORED_WHILE_LEARNING ? probs : NULL);
     if (ingest->sink->batch)
         ingest->sink->batch(ingest->sink, batch, options->score ? probs : NULL);
-    if (options->totals)
+    if (totals)
         add_totals(ingest->sink, sequence, batch, probs, unknown);
     advance(ingest, sequence, batch);
 }

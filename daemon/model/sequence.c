@@ -157,6 +157,8 @@ static struct sequence load(struct reader *reader, const struct model *model, bo
     const uint64_t any = UINT64_C(1) << 32;
     uint32_t states = hidden_state_count(model->hidden);
     struct value_format format = model_format(model);
+    if (format.family && model->hidden->kind->learn) // a track must suit the learner
+        format.width = hidden_table(model->hidden)->width;
     unsigned version = read_section(reader, "sequence", VERSION);
     struct sequence sequence = {.context = context_load(reader, any),
                                 .by_client_key = by_client_key};

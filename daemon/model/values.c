@@ -75,6 +75,11 @@ bool vector_check(struct vector *vector, struct value_format *format, struct sta
         any |= !isnan(vector->numbers[d]);
     vector->width = any ? vector->width : 0;
     format->width = format->width ? format->width : vector->width;
+    format->blanks += !any;
+    // Each is a byte or two of input, and a whole row in memory.
+    if (format->width > 1 && format->blanks * format->width > MAX_CELLS)
+        return FAIL(status, TOO_LARGE,
+                    "wholly missing rows stand for at most %d numbers: send fewer", MAX_CELLS);
     return !any || vector->width == format->width ||
            FAIL(status, BAD_REQUEST, "it has %u number%s, where the others of this model have %u",
                 vector->width, vector->width == 1 ? "" : "s", format->width);

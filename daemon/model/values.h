@@ -11,6 +11,7 @@
 struct value_format {
     const struct family *family; // NULL for a model of symbols
     uint32_t width;              // 0 until the model has learned some
+    size_t blanks; // in a copy, how many wholly missing vectors `vector_check` has passed
 };
 
 struct vector {

@@ -16,8 +16,8 @@ GAUSSIAN = dict(CHAIN, means=[[0, 5], [2, 3]], variances=[[1, 2], [1.5, 1]])
 POISSON = dict(CHAIN, rates=[[2], [6]])
 # Computed with hmmlearn 0.3.3, by hmmlearn_answers.py with lengths 5 and 3 and two steps.
 RECORDED = [
-    (GAUSSIAN, [[0.31, 5.2], [-0.8, 4.13], [1.9, 3.3], [2.6, 2.1], [1.1, 3.9], [0.2, 6.4], [0.9, 4.4],
-                [3.05, 2.8]], dict(
+    (GAUSSIAN, [[0.31, 5.2], [-0.8, 4.13], [1.9, 3.3], [2.6, 2.1], [1.1, 3.9], [0.2, 6.4],
+                [0.9, 4.4], [3.05, 2.8]], dict(
         score=-25.101204212, best=-26.201660685, path=[0, 0, 1, 1, 1, 0, 0, 1],
         posterior=[0.44070854402, 0.55929145598],
         fitted=dict(
@@ -46,7 +46,8 @@ def refusal(call, **fields):
 def regimes(seed, length, levels=(0, 4, 9), stay=0.98):
     """A path, and values of deviation 1 around its levels."""
     rng = np.random.default_rng(seed)
-    path = np.cumsum((rng.random(length) > stay) * rng.integers(1, len(levels), length)) % len(levels)
+    moves = (rng.random(length) > stay) * rng.integers(1, len(levels), length)
+    path = np.cumsum(moves) % len(levels)
     return path, rng.normal(np.array(levels)[path])
 
 
@@ -94,11 +95,13 @@ def test_text_and_streams_agree_with_a_whole_request(client):
     assert client.score(model="m", values=packed)["log_prob"] == whole
     assert "whole rows of 2" in refusal(client.score, model="m", values=packed[:-8])
     assert client.observe(model="m", values=packed, totals=True)["totals"][0][3] == approx(whole)
-    replies = [client.observe(model="m", stream="s", text=part, score=True, totals=True, decode=True,
-                              end=end) for part, end in [(text[:19], False), (text[19:], True)]]
+    replies = [client.observe(model="m", stream="s", text=part, score=True, totals=True,
+                              decode=True, end=end)
+               for part, end in [(text[:19], False), (text[19:], True)]]
     assert sum(sum(reply["bits"]) for reply in replies) == approx(-whole / math.log(2), rel=1e-12)
     assert replies[1]["totals"] == [[1, 5, 0, approx(whole, rel=1e-12)]]
-    assert replies[0]["states"] + replies[1]["states"] == client.decode(model="m", values=values)["states"]
+    path = client.decode(model="m", values=values)["states"]
+    assert replies[0]["states"] + replies[1]["states"] == path
 
 
 def test_a_prediction_is_the_mixture_of_the_next_states(client):
@@ -165,7 +168,8 @@ def test_learning_does_not_depend_on_how_input_is_cut(client):
         for at in range(0, 3000, size):
             client.observe(model=model, stream="s", values=values[at:at + size])
     client.call("import", model="copy", data=client.export(model="cut")["data"])
-    assert len({str(client.parameters(model=model)["hmm"]) for model in ("whole", "cut", "copy")}) == 1
+    whole, cut, copy = (client.parameters(model=model)["hmm"] for model in ("whole", "cut", "copy"))
+    assert whole == cut == copy
     assert client.predict(model="whole", stream="s") == client.predict(model="cut", stream="s")
     assert client.chain(model="copy")["size"] == 3
 
@@ -186,7 +190,11 @@ def test_what_makes_no_sense_is_refused(client):
     assert "`tokens`" in refusal(client.observe, model="words", values=[1])
     assert "`tokens`" in refusal(client.create, model="n", emission="poisson")
     assert "`tokens`" in refusal(client.create, model="n", tokens="words", hmm=POISSON)
-    assert "`variances`" in refusal(client.create, model="n", hmm=dict(GAUSSIAN, variances=[[1, 0], [1, 1]]))
+    flat = dict(GAUSSIAN, variances=[[1, 0], [1, 1]])
+    assert "`variances`" in refusal(client.create, model="n", hmm=flat)
+    client.create(model="wide", tokens="numbers")
+    assert "missing rows" in refusal(client.observe, model="wide",
+                                     values=[[1] * 256] + [None] * 10**5)
     assert client.info(model="m")["observed"] == 2
 
 
@@ -194,14 +202,16 @@ def test_a_fit_says_whether_it_converged(client):
     sequences = [regimes(5, 2000, levels=(0, 1.5))[1].tolist()]
     start = dict(CHAIN, means=[0.7, 0.8], variances=[1, 1])
     replies = {}
-    for model, options in dict(plain={}, short=dict(tolerance=0, iterations=3), fixed=dict(iterations=400)).items():
+    ways = dict(plain={}, short=dict(tolerance=0, iterations=3), fixed=dict(iterations=400))
+    for model, options in ways.items():
         client.create(model=model, hmm=start)
         replies[model] = client.fit(model=model, sequences=sequences, **options)
     gains = np.diff(replies["plain"]["log_probs"])
     assert replies["plain"]["converged"] and gains[-1] < 0.001 <= gains[:-1].min()
     assert replies["short"]["converged"] is False and len(replies["short"]["log_probs"]) == 3
     assert len(replies["fixed"]["log_probs"]) == 400
-    assert replies["plain"]["bic"] == approx(7 * math.log(2000) - 2 * replies["plain"]["log_probs"][-1])
+    reached = replies["plain"]["log_probs"][-1]
+    assert replies["plain"]["bic"] == approx(7 * math.log(2000) - 2 * reached)
 
 
 def test_the_command_line_finds_the_regimes(tmp_path):
@@ -210,12 +220,14 @@ def test_the_command_line_finds_the_regimes(tmp_path):
     assert b"BIC is least with 3 states" in done.stderr
     (tmp_path / "hmm").write_bytes(done.stdout)
     rank = np.argsort(np.argsort(np.ravel(json.loads(done.stdout)["means"])))
-    found = [rank[int(row[1])] for row in table(run("decode", "--hmm", tmp_path / "hmm", stdin=lines(values)))]
+    decoded = table(run("decode", "--hmm", tmp_path / "hmm", stdin=lines(values)))
+    found = [rank[int(row[1])] for row in decoded]
     assert np.mean(found == path) > 0.99
     [[mean, _]] = table(run("predict", "--hmm", tmp_path / "hmm", 9, 9))
     assert float(mean) == approx(9, abs=0.4)
-    assert b"before it had converged" in run("fit", "--tokens", "numbers", "--states", 5, "--tolerance", 0,
-                                             "--iterations", 2, stdin=lines(values)).stderr
+    short = run("fit", "--tokens", "numbers", "--states", 5, "--tolerance", 0, "--iterations", 2,
+                stdin=lines(values))
+    assert b"before it had converged" in short.stderr
 
 
 def test_long_domains_of_a_genome_are_found(tmp_path):
@@ -224,7 +236,7 @@ def test_long_domains_of_a_genome_are_found(tmp_path):
     domains = ["".join(rng.choice(list("ACGT"), 40_000, p=shares[k % 2])) for k in range(4)]
     (tmp_path / "fa").write_text(">x\nNNNN" + "\n".join(domains) + "\n")
     (tmp_path / "hmm").write_bytes(run("fit", "--fasta", "--states", 2, tmp_path / "fa").stdout)
-    found = table(run("decode", "--fasta", "--segments", "--hmm", tmp_path / "hmm", tmp_path / "fa"))
+    found = table(run("decode", "--fasta", "--segments", "--hmm", "hmm", "fa", cwd=tmp_path))
     assert [int(row[2]) for row in found] == approx([40_000, 80_000, 120_000, 160_000], abs=500)
 
 

@@ -30,7 +30,8 @@ MODELS = {
     "labelled": dict(labelled=True),
     "regimes": dict(tokens="numbers", states=2),
     "measured": dict(tokens="numbers", emission="poisson", labelled=True),
-    "gaussian": dict(hmm=dict(states=["low", "high"], start=[0.5, 0.5], transition=[[0.9, 0.1], [0.2, 0.8]],
+    "gaussian": dict(hmm=dict(states=["low", "high"], start=[0.5, 0.5],
+                              transition=[[0.9, 0.1], [0.2, 0.8]],
                               means=[[1], [8]], variances=[[2], [3]])),
     "fleeting": dict(persist=False, states=0),
 }
@@ -48,7 +49,8 @@ def sample(model, chance):
         lines = "".join(f"{chance.gauss(n // 5 % 2 * 8, 1):.2f}\n" for n in range(20))
         return dict(text=f"5\n{lines}NA\n1.")
     if model == "measured":
-        return dict(values=[chance.randrange(4), None, chance.randrange(9, 20)], labels=["low", "low", "high"])
+        return dict(values=[chance.randrange(4), None, chance.randrange(9, 20)],
+                    labels=["low", "low", "high"])
     if model == "log":
         return dict(text="".join(f"Jan  5 10:00:0{n} host worker[7]: job {chance.randrange(3)} "
                                  f"{chance.choice(STEPS)}\n" for n in range(8)))

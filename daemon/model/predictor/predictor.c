@@ -100,6 +100,14 @@ double log_product(const double *probs, size_t count)
     return sum + log(product);
 }
 
+double log_sum(const double *logs, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += logs[i];
+    return sum;
+}
+
 void draws_keep(struct draws *draws, struct span symbol)
 {
     if (draws->text.count > MAX_GENERATED_BYTES)

@@ -121,6 +121,8 @@ size_t scoring_begin(const struct predictor *predictor, struct scoring *scoring,
 void scoring_free(struct scoring *scoring);
 // The sum of the logarithms, with few calls to log().
 double log_product(const double *probs, size_t count);
+// The same for those of numbers, which are logarithms already.
+double log_sum(const double *logs, size_t count);
 
 void draws_keep(struct draws *draws, struct span symbol);
 void draws_free(struct draws *draws);

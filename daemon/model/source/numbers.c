@@ -106,7 +106,8 @@ static bool next(void *state, struct scan *scan)
     ARRAY_EACH (token, scan->list.tokens) {
         if (!token->text)
             continue;
-        read_line(*token, &(struct value_format){input->format.family, 0}, &vector, &ignored);
+        read_line(*token, &(struct value_format){.family = input->format.family}, &vector,
+                  &ignored);
         *token = vector_token(&vector, token->line, &scan->list);
     }
     return true;

@@ -104,7 +104,7 @@ static void load_input(void *state, struct reader *reader)
 }
 
 const struct source_ops text_source = {
-    .part = {"text", 1},
+    .part = {"text", .version = 1},
     .create = create,
     .estimate = estimate,
     .open = open_input,

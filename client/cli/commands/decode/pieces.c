@@ -8,7 +8,7 @@ struct piece {
 
 typedef ARRAY(struct piece) piece_array;
 
-static piece_array cut(const struct whole_sequence *sequence, size_t most)
+static piece_array cut(const struct whole_sequence *sequence, size_t most, bool ends)
 {
     piece_array pieces = {0};
     struct span items = packer_span(&sequence->items);
@@ -24,7 +24,7 @@ static piece_array cut(const struct whole_sequence *sequence, size_t most)
         view.items.buffer.size = offset - start;
         if (view.lines.count)
             view.lines.items += first;
-        ARRAY_PUSH(pieces, (struct piece){.view = view});
+        ARRAY_PUSH(pieces, (struct piece){view, .ends = ends && first + most >= sequence->count});
     }
     msgpack_zone_free(zone);
     return pieces;
@@ -52,10 +52,9 @@ static bool fetch(struct cli *cli, const struct piece *piece, const char *key, b
 bool decode_in_pieces(struct cli *cli, const struct whole_sequence *sequence, size_t most,
                       piece_fn *take, void *context)
 {
-    piece_array pieces = cut(sequence, most);
-    struct piece *all = pieces.items;
     bool ok = true, ends = option_number(&cli->options, "end", 1) != 0;
-    all[pieces.count - 1].ends = ends;
+    piece_array pieces = cut(sequence, most, ends);
+    struct piece *all = pieces.items;
     for (size_t i = 1; ok && i < pieces.count; i++)
         ok = fetch(cli, &all[i - 1], "forward", &all[i].before);
     for (size_t i = pieces.count; ok && i-- > 1;)
