@@ -20,7 +20,7 @@ endforeach()
 file(CONFIGURE OUTPUT generated/shell_scripts.h CONTENT "${strings}")
 
 nextsym_part(cli HEADERS command.h command_table.h help.h options.h reader/input_file.h
-                 USES ns_client ns_engine ns_store ns_logs ns_shell PkgConfig::JANSSON ${CSV} m
+                 USES ns_client ns_embedded ns_logs ns_shell PkgConfig::JANSSON ${CSV} m
                       ${CMAKE_DL_LIBS})
 # Only its header is needed here: reader/decompressor.c loads the library on demand.
 pkg_check_modules(ARCHIVE REQUIRED libarchive)

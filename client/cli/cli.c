@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "client/cli/local.h"
 #include "client/cli/reader/json_file.h"
+#include "client/embedded/engine_link.h"
 #include "client/lib/socket.h"
 #include "proto/codec/endpoint.h"
 
@@ -35,7 +35,7 @@ static bool connect_daemon(struct cli *cli)
 
 static bool connect_local(struct cli *cli, const char *folder)
 {
-    cli->local = local_open(folder, &cli->status);
+    cli->local = engine_link_open(folder, true, &cli->status);
     if (!cli->local)
         return false;
     cli->client = client_new(cli->local);

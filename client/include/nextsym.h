@@ -21,7 +21,8 @@ typedef struct nextsym_value nextsym_value;
 // ---- Connections
 
 // NULL stands for $NEXTSYM_ENDPOINT, or else the user's socket. The daemon is first contacted by
-// the first request, so this fails only if memory runs out.
+// the first request, so this fails only if memory runs out. "embedded:" is an engine in this
+// process instead, and "embedded:DIR" one on a state folder.
 nextsym *nextsym_open(const char *endpoint);
 // Waits for the requests that are pending, releases the connection's own stream and producers,
 // and frees it. False if any of that failed. Accepts NULL.

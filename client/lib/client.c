@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <sys/random.h>
 
+#include "client/lib/engine_library.h"
 #include "client/lib/numbering.h"
 #include "client/lib/request_queue.h"
 #include "client/lib/socket.h"
@@ -29,6 +30,8 @@ struct nextsym {
     unsigned producers_made;
     struct packer request;
     struct map fields;
+    enum op op;              // of the request; OP_COUNT if it is not known
+    const char *fault;       // what is wrong with it, if anything
     bool own_stream;         // the request uses the connection's own stream
     struct exchange *latest; // whose reply the caller is reading
     struct status status;
@@ -58,7 +61,13 @@ nextsym *client_new(struct transport *transport)
 
 nextsym *nextsym_open(const char *endpoint)
 {
-    return client_new(socket_transport_new(endpoint, false));
+    endpoint = endpoint ? endpoint : secure_getenv("NEXTSYM_ENDPOINT");
+    if (!endpoint || !span_starts_with(span_of(endpoint), span_of(EMBEDDED_SCHEME)))
+        return client_new(socket_transport_new(endpoint, false));
+    nextsym *client = client_new(engine_library_open(endpoint + strlen(EMBEDDED_SCHEME)));
+    if (client)
+        nextsym_set_timeout(client, -1); // an engine that is slow to reply is still working
+    return client;
 }
 
 void nextsym_set_timeout(nextsym *client, int milliseconds)
@@ -105,6 +114,11 @@ struct map *client_request(nextsym *client)
     return &client->fields;
 }
 
+void client_spoil(nextsym *client, const char *fault)
+{
+    client->fault = fault;
+}
+
 bool client_resent(const nextsym *client)
 {
     return client->latest && client->latest->resent;
@@ -114,6 +128,8 @@ void nextsym_begin(nextsym *client, const char *op, const char *model)
 {
     packer_free(&client->request);
     client->fields = map_begin(&client->request);
+    client->op = op ? op_find(span_of(op)) : OP_COUNT;
+    client->fault = NULL;
     client->own_stream = false;
     nextsym_put_string(client, "op", op);
     nextsym_put_string(client, "model", model);
@@ -174,24 +190,14 @@ static struct producer *usable_producer(nextsym *client, struct span model)
     return NULL;
 }
 
-// Checks the request, and finds the producer that is to number it, if any.
+// Finds the producer that is to number the request, if any.
 static bool classify(nextsym *client, const msgpack_object *request, struct exchange *exchange)
 {
-    struct span name = {0}, model = {0};
-    const msgpack_object *op_name = object_get(request, "op"),
-                         *learn = object_get(request, "learn");
+    struct span model = {0};
+    const msgpack_object *learn = object_get(request, "learn");
     const msgpack_object *model_name = object_get(request, "model");
-    enum op op = op_name && object_span(op_name, &name) ? op_find(name) : OP_COUNT;
-    size_t most = op < OP_COUNT && op_specs[op].large ? MAX_TRANSFER_BYTES : MAX_REQUEST_BYTES;
-    if (client->request.buffer.size > most - LIBRARY_FIELDS_BYTES)
-        return FAIL(&client->status, TOO_LARGE,
-                    "the request is over %zu MiB; send its input in pieces, on a stream",
-                    most >> 20);
-    if (object_get(request, "id"))
-        return FAIL(&client->status, BAD_REQUEST, "the library sets `id` itself");
-    exchange->drops = op == OP_drop && !object_get(request, "missing_ok");
-    if ((op != OP_observe && op != OP_merge && op != OP_import) || !model_name ||
-        !object_span(model_name, &model))
+    exchange->drops = client->op == OP_drop && !object_get(request, "missing_ok");
+    if (client->op == OP_drop || !model_name || !object_span(model_name, &model))
         return true;
     bool numbered =
         !object_get(request, "producer") && (!learn || nextsym_bool(object_value(learn)));
@@ -206,20 +212,40 @@ static bool classify(nextsym *client, const msgpack_object *request, struct exch
     return true;
 }
 
-static struct exchange *submit(nextsym *client)
+// Only a request that must not be applied twice is worth unpacking.
+static bool prepare_resending(nextsym *client, struct exchange *exchange)
 {
-    struct exchange *exchange = calloc(1, sizeof *exchange);
+    enum op op = client->op;
     msgpack_zone zone;
     msgpack_object request;
-    if (!exchange || client->request.failed || !msgpack_zone_init(&zone, 1000)) {
-        status_set(&client->status, STATUS_NO_MEMORY, "no request was begun, or memory ran out");
-        free(exchange);
-        return NULL;
-    }
+    if (op != OP_observe && op != OP_merge && op != OP_import && op != OP_drop)
+        return true;
+    if (!msgpack_zone_init(&zone, 1000))
+        return FAIL(&client->status, NO_MEMORY, "the client has no memory for a request");
     bool ok = unpack_map(packer_span(&client->request), &zone, &request, &client->status) &&
               classify(client, &request, exchange);
     msgpack_zone_destroy(&zone);
-    if (!ok) {
+    return ok;
+}
+
+static bool check_request(nextsym *client)
+{
+    bool large = client->op < OP_COUNT && op_specs[client->op].large;
+    size_t most = large ? MAX_TRANSFER_BYTES : MAX_REQUEST_BYTES;
+    if (client->request.failed)
+        return FAIL(&client->status, NO_MEMORY, "no request was begun, or memory ran out");
+    if (client->fault)
+        return FAIL(&client->status, BAD_REQUEST, "%s", client->fault);
+    return client->request.buffer.size <= most - LIBRARY_FIELDS_BYTES ||
+           FAIL(&client->status, TOO_LARGE,
+                "the request is over %zu MiB; send its input in pieces, on a stream", most >> 20);
+}
+
+static struct exchange *submit(nextsym *client)
+{
+    struct exchange *exchange = exchange_new();
+    client->request.failed |= !exchange;
+    if (!check_request(client) || !exchange || !prepare_resending(client, exchange)) {
         free(exchange);
         return NULL;
     }

@@ -11,6 +11,8 @@ nextsym *client_new(struct transport *transport);
 bool client_close(nextsym *client, struct status *status);
 // The request that was begun.
 struct map *client_request(nextsym *client);
+// Makes the request fail with this message, which must last.
+void client_spoil(nextsym *client, const char *fault);
 const struct status *client_status(const nextsym *client);
 // Unique to this connection.
 const char *client_name(const nextsym *client);

@@ -29,8 +29,9 @@ struct reply *reply_new(struct span frame, struct status *status)
 
 void reply_free(struct reply *reply)
 {
-    if (reply)
-        msgpack_zone_destroy(&reply->zone);
+    if (!reply)
+        return;
+    msgpack_zone_destroy(&reply->zone);
     free(reply);
 }
 
@@ -50,6 +51,14 @@ void reply_status(const struct reply *reply, struct status *status)
     while (code > STATUS_BAD_REQUEST && strcmp(name, status_code_name(code)) != 0)
         code--;
     status_set(status, code, "%s", nextsym_text(nextsym_get(error, "message")));
+}
+
+struct exchange *exchange_new(void)
+{
+    struct exchange *exchange = malloc(sizeof *exchange);
+    if (exchange)
+        memset(exchange, 0, offsetof(struct exchange, status.message) + 1);
+    return exchange;
 }
 
 void exchange_rewind(struct exchange *exchange)

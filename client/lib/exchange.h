@@ -32,7 +32,7 @@ struct exchange {
     struct packer parts;    // of it, so far
 
     struct reply *reply;
-    struct status status;
+    struct status status; // last, since its long message is not zeroed
 };
 
 // A frame, unpacked.
@@ -47,6 +47,8 @@ void reply_free(struct reply *reply);
 // STATUS_OK, or the error that it holds.
 void reply_status(const struct reply *reply, struct status *status);
 
+// It is due, and has no request yet. NULL if memory runs out.
+struct exchange *exchange_new(void);
 void exchange_free(struct exchange *exchange);
 // Whether it is in the midst of moving parts, which later requests must wait for.
 bool exchange_in_parts(const struct exchange *exchange);

@@ -34,6 +34,8 @@ static void finish(struct request_queue *queue, struct exchange *exchange)
 
 void request_queue_abandon(struct request_queue *queue, const struct status *status)
 {
+    if (queue->transport->abandon)
+        queue->transport->abandon(queue->transport);
     while (queue->oldest) {
         struct exchange *exchange = queue->oldest;
         exchange->status = *status;
@@ -201,7 +203,7 @@ static bool receive(struct request_queue *queue, int fd, int milliseconds)
     struct transport *transport = queue->transport;
     bool timed = queue->unanswered && queue->timeout >= 0;
     int64_t left = timed ? MAX(queue->timeout - queue->waited_ms, 0) : -1;
-    int64_t began = clock_ms();
+    int64_t began = timed ? clock_ms() : 0;
     struct span frame;
     struct status status;
     enum transport_event event =
@@ -250,11 +252,11 @@ void request_queue_add(struct request_queue *queue, struct exchange *exchange)
 bool request_queue_wait(struct request_queue *queue, const struct exchange *exchange, int fd,
                         int milliseconds)
 {
-    int64_t end = clock_ms() + milliseconds, left = milliseconds;
+    int64_t end = milliseconds > 0 ? clock_ms() + milliseconds : 0, left = milliseconds;
     bool going = true;
     while (going && !(exchange && is_finished(exchange))) {
         going = step(queue, fd, (int)left);
-        if (milliseconds >= 0) {
+        if (milliseconds >= 0 && !(exchange && is_finished(exchange))) {
             left = end - clock_ms();
             going &= left > 0;
         }

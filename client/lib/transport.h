@@ -26,4 +26,7 @@ struct transport {
     // NULL for a transport that is local, and so takes no keys.
     bool (*set_keys)(struct transport *transport, const char *secret_file, const char *server_file,
                      struct status *status);
+    // NULL, or else a frame must last until its reply has come or this has been called. It gives up
+    // the query or the fit that is under way.
+    void (*abandon)(struct transport *transport);
 };

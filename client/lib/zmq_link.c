@@ -147,8 +147,8 @@ struct transport *zmq_link_new(const char *endpoint, const struct status *failur
     struct link *link = calloc(1, sizeof *link);
     if (!link)
         return NULL;
-    link->transport =
-        (struct transport){link_send, link_receive, link_close, link->endpoint, link_set_keys};
+    link->transport = (struct transport){link_send, link_receive, link_close,
+                                         .name = link->endpoint, .set_keys = link_set_keys};
     link->until_exit = until_exit;
     link->failure = *failure;
     zmq_msg_init(&link->message);

@@ -70,7 +70,7 @@ bool folder_make(const char *path)
 int lock_take(int directory, const char *name)
 {
     int file = openat(directory, name, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-    if (file < 0 || fcntl(file, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
+    if (file < 0 || fcntl(file, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
         return file;
     close(file);
     return -1;
@@ -126,8 +126,11 @@ bool folder_open(struct folder *folder, const char *path, struct status *status)
 
 void folder_close(struct folder *folder)
 {
-    if (folder->lock >= 0)
+    if (folder->lock >= 0) {
+        // Closing is not enough if the program that embeds the engine has forked.
+        fcntl(folder->lock, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
         close(folder->lock);
+    }
     if (folder->directory >= 0)
         close(folder->directory);
     free(folder->path);

@@ -28,8 +28,8 @@ struct file_name file_name(struct file file);
 
 // Creates the folder and its parents, for their owner alone. Sets errno when it fails.
 bool folder_make(const char *path);
-// Opens or creates a lock file and holds it until it is closed; a forked child does not. On
-// failure it returns -1 and sets errno, to EAGAIN if another process has it.
+// Opens or creates a lock file and holds it until it is closed. On failure it returns -1 and sets
+// errno, to EAGAIN if it is held already, even by this process.
 int lock_take(int directory, const char *name);
 
 // Creates and locks it. Close it even if this fails.

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "client/cli/feed/record_codec.h"
-#include "client/cli/local.h"
 #include "client/cli/logs/merged_logs.h"
 #include "client/cli/model_setup.h"
+#include "client/embedded/engine_link.h"
 #include "proto/codec/unpack.h"
 
 // Labelled input and small files make small requests, and many should share one sync.
@@ -67,7 +67,7 @@ void batches_init(struct batches *batches, struct cli *cli, struct feed *feed)
     nextsym_set_window(cli->client, (int)batches->window);
     batches->own_streams = feed->training || !option_find(&cli->options, "stream");
     if (cli->local)
-        local_on_timer(cli->local, take_timer_reply, batches);
+        engine_link_on_timer(cli->local, take_timer_reply, batches);
 }
 
 static void put_records(struct map *request, const struct batches *batches,
@@ -382,7 +382,7 @@ bool batches_finish(struct batches *batches, bool ok)
         output_note(cli->out, "%s was learned as far as line %" PRIu64, batches->answered_file,
                     batches->next_line - 1);
     if (cli->local)
-        local_on_timer(cli->local, NULL, NULL);
+        engine_link_on_timer(cli->local, NULL, NULL);
     add_file_lines(batches);
     if (ok && batches->feed->lines)
         report_unmatched_key(batches, "");
