@@ -7,6 +7,8 @@
 
 // A tick can be refused, as when the disk is full.
 enum { RETRY_MILLISECONDS = 1000 };
+// Clients could not reach a daemon that was away, so they get this long to come back to a stream.
+enum { RETURN_MILLISECONDS = 10 * 60 * 1000 };
 // Most timers fire early, and are only set again. This many take about a millisecond.
 enum { TIMERS_PER_CALL = 4096 };
 
@@ -43,7 +45,10 @@ static struct task *fire(struct engine *engine, struct entry *entry, struct time
     struct model *model = entry->model;
     if (timer->kind == TIMER_STREAM) {
         const struct stream *stream = (struct stream *)timer;
-        if (!is_due(&model->timers, timer, stream_deadline(stream), now) || stream->busy)
+        int64_t deadline = stream_deadline(stream);
+        if (deadline == stream_expiry(stream))
+            deadline = MAX(deadline, engine->started + RETURN_MILLISECONDS);
+        if (!is_due(&model->timers, timer, deadline, now) || stream->busy)
             return NULL;
         return tick_new(engine, entry, "stream", registry_name(&model->streams, stream->number),
                         now);

@@ -30,6 +30,19 @@ static void an_idle_stream_expires_and_its_text_is_learned(void **state)
     assert_int_equal(rig_bigram(rig, "last", "word"), 1);
 }
 
+static void a_stream_outlasts_a_long_stop(void **state)
+{
+    struct rig *rig = *state;
+    ASK(rig, "{'op':'create','model':'m'}");
+    ASK(rig, "{'op':'observe','model':'m','stream':'s','text':'half a wo'}");
+    rig->now += 3 * (STREAM_IDLE_SECONDS * SECONDS);
+    rig_crash(rig);
+    rig_wait(rig, 60 * SECONDS);
+    assert_int_equal(open_streams(rig), 1);
+    rig_wait(rig, 600 * SECONDS);
+    assert_int_equal(open_streams(rig), 0);
+}
+
 static void a_producer_is_remembered_for_its_time(void **state)
 {
     struct rig *rig = *state;
@@ -170,6 +183,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         rig_test(an_idle_stream_expires_and_its_text_is_learned),
+        rig_test(a_stream_outlasts_a_long_stop),
         rig_test(a_producer_is_remembered_for_its_time),
         rig_test(a_producer_with_a_checkpoint_is_kept_until_it_is_released),
         rig_test(streams_expire_in_the_order_of_their_last_use),
