@@ -3,12 +3,14 @@ import json
 import os
 import pty
 import random
+import re
 import select
 import subprocess
 from subprocess import PIPE
 
 import pytest
 from harness import NEXTSYM, PATIENCE, Refusal, json_lines, run, table
+from probes import sanitized
 
 ORDER = ["cart opened", "item added", "card charged", "parcel sent"]
 BY_PID = r"shop\[(\d+)\]"
@@ -110,8 +112,28 @@ def test_evicted_sequences_are_no_anomaly():
 
 def test_a_budget_sets_the_threshold():
     rng = random.Random(3)
-    text = log(rng.choices(["hit", "miss"], [199, 1], k=20_000))
+    skipping = [ORDER[0], *ORDER[2:]]
+    text = log(step for job in rng.choices([ORDER, skipping], [199, 1], k=5000) for step in job)
     assert len(alerts_of(text, "--all")) == 0 < len(alerts_of(text, "--all", "--budget", 0.02))
+
+
+def test_a_rare_line_breaks_no_order_where_one_line_dominates():
+    text = log(random.Random(3).choices(["hit", "miss"], [199, 1], k=20_000))
+    assert alerts_of(text, "--all", "--budget", 0.02) == []
+
+
+@pytest.mark.skipif(sanitized(), reason="valgrind cannot run a sanitizer")
+def test_work_is_linear_in_distinct_symbols(tmp_path):
+    def instructions(lines):
+        done = subprocess.run(["valgrind", "--tool=cachegrind", "--cache-sim=no",
+                               f"--cachegrind-out-file={tmp_path / 'counts'}",
+                               NEXTSYM, "watch", "--tokens", "symbols"],
+                              input="".join(f"k{n} k{n + 1}\n" for n in range(lines)),
+                              capture_output=True, text=True, check=True)
+        return int(re.search(r"I\s+refs:\s+([\d,]+)", done.stderr)[1].replace(",", ""))
+
+    first, second, fourth = map(instructions, (5000, 10_000, 20_000))
+    assert fourth - second < 2.2 * (second - first)
 
 
 def test_any_tokenizer_can_watch(tmp_path):

@@ -17,6 +17,7 @@ enum { SLOTS = 128, STEPS_PER_BIT = 28, FEWEST_SEQUENCES = 20 };
 struct sketch {
     uint8_t slots[SLOTS];
     uint32_t sum;
+    uint64_t used; // a bit for each two slots. Sketches that share none lie 1 apart, the most.
 };
 
 struct normal {
@@ -87,9 +88,11 @@ static struct sketch sketch_of(const struct mix *mix)
         counts[mix->tallies[i].id % SLOTS] += mix->tallies[i].count;
     struct sketch sketch = {0};
     for (size_t slot = 0; slot < SLOTS; slot++)
-        if (counts[slot] > 0)
+        if (counts[slot] > 0) {
             sketch.sum += sketch.slots[slot] =
                 (uint8_t)fmin(STEPS_PER_BIT * log2(1 + counts[slot]) + 0.5, UINT8_MAX);
+            sketch.used |= UINT64_C(1) << slot / 2;
+        }
     return sketch;
 }
 
@@ -161,7 +164,7 @@ static void learn_times(struct mixes *mixes, const struct mix *mix, uint64_t cou
     ARRAY_EXTEND(mixes->normals, index + 1);
     struct normal fresh = {sketch_of(mix), .nearest = 1};
     ARRAY_EACH (other, mixes->normals) {
-        if (other == &mixes->normals.items[index])
+        if (!(other->sketch.used & fresh.sketch.used) || other == &mixes->normals.items[index])
             continue;
         double distance = distance_between(&fresh.sketch, &other->sketch);
         fresh.nearest = MIN(fresh.nearest, distance);
