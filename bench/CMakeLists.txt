@@ -14,6 +14,7 @@ endfunction()
 nextsym_driver(hmm_nextsym SOURCES hmm_main.c hmm_nextsym.c USES ns_math)
 nextsym_driver(completion SOURCES completion.c USES ns_math)
 nextsym_driver(requests SOURCES connection.c requests.c USES ns_codec PkgConfig::ZMQ)
+nextsym_driver(embedded SOURCES embedded.c USES libnextsym)
 nextsym_driver(echo SOURCES echo.c USES PkgConfig::ZMQ)
 
 # Debian's GHMM uses a function of ATLAS without linking it.

@@ -63,8 +63,9 @@ def bigrams(bench: Bench) -> Iterator[Row]:
 def predictions(bench: Bench) -> Iterator[Row]:
     sample, count = Sample(bench, "symbols"), bench.scaled(400_000)
     contexts = sample.symbols[:CONTEXTS]
+    asked = random.Random(0).choices(contexts, k=count)
     requests = [{"op": "predict", "model": "m", "context": [word], "k": 5, "using": "bigram"}
-                for word in random.Random(0).choices(contexts, k=count)]
+                for word in asked]
     with daemon(bench) as server, redis(bench) as peer:
         sample.teach(server, sample.text)
         if peer:
@@ -91,3 +92,7 @@ def predictions(bench: Bench) -> Iterator[Row]:
                 ("One client, one request at a time", 1, 1, True, 1.1)]:
             ours, theirs = rates(clients, window, direct)
             yield Row(work, ours, "requests/s", "Redis ZREVRANGE", theirs, target)
+
+    files = bench.write("text", sample.text), bench.write("contexts", b"\n".join(asked))
+    seconds = bench.best(lambda: float(bench.report(bench.drivers / "embedded", *files)["seconds"]))
+    yield Row("The same, embedded", count / seconds, "requests/s", "Redis ZREVRANGE", theirs, 20)

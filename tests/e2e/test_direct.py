@@ -45,7 +45,8 @@ def client(service):
 @pytest.mark.parametrize("piece", [1, 97, 1 << 20])
 def test_requests_may_be_cut_anywhere(service, client, piece):
     direct = Direct(service)
-    stream = b"".join(framed("observe", id=n, model="m", text="a b", sync=False) for n in range(200))
+    stream = b"".join(framed("observe", id=n, model="m", text="a b", sync=False)
+                      for n in range(200))
     for at in range(0, len(stream), piece):
         direct.socket.sendall(stream[at:at + piece])
     assert [direct.collect()["id"] for _ in range(200)] == list(range(200))
