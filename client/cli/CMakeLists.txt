@@ -1,10 +1,5 @@
 # commands/NAME.c defines `command_NAME`. Any other source of that command goes in commands/NAME/,
 # and what several commands use goes in commands/shared/.
-file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/commands commands/*.c)
-list(TRANSFORM commands REPLACE "(.*)\\.c" "X(\\1)")
-list(JOIN commands " " commands)
-file(CONFIGURE OUTPUT generated/command_list.h
-     CONTENT "#define COMMANDS(X) ${commands}\n")
 
 # The scripts that `init` prints. commands/init/NAME.EXTENSION becomes the string NAME_EXTENSION.
 file(GLOB scripts CONFIGURE_DEPENDS commands/init/*sh)

@@ -1,5 +1,5 @@
-// What a command is. commands/NAME.c defines `const struct command command_NAME`, and the build
-// finds it. The help, manual page and completions are made from these descriptions.
+// What a command is. commands/NAME.c defines `const struct command command_NAME`, and
+// command_table.c lists it. The help, manual page and completions are made from these descriptions.
 #pragma once
 
 #include "client/cli/options.h"

@@ -3,7 +3,14 @@
 
 #include "client/cli/command.h"
 
-// In order of name, and ending in NULL.
+struct command_group {
+    const char *heading;
+    const struct command *const *commands; // ends in NULL
+};
+
+// As the help shows them, the everyday ones first. It ends at one with no heading.
+extern const struct command_group command_groups[];
+// The same commands in one list, which ends in NULL.
 extern const struct command *const commands[];
 
 // NULL if there is none.

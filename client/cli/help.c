@@ -2,7 +2,7 @@
 
 #include "client/cli/command_table.h"
 
-enum { PAGE_WIDTH = 80, OPTION_WIDTH = 24 };
+enum { PAGE_WIDTH = 80, NAME_WIDTH = 14, OPTION_WIDTH = 24 };
 
 #define PHRASE_ADD(phrase, ...)                                                                    \
     snprintf(strchr((phrase).text, '\0'), sizeof(phrase).text - strlen((phrase).text), __VA_ARGS__)
@@ -44,8 +44,10 @@ struct phrase choice_help(const struct choice *choice)
         for (size_t i = 0; names[i]; i++)
             PHRASE_ADD(help, "%s%s%s", i ? " " : " One of: ", names[i], names[i + 1] ? "," : ".");
     }
-    if (param && param->need == NEED_DEFAULTED &&
-        (choice->spec.type != TYPE_BOOL || choice_negatable(choice)))
+    if (choice->spec.fallback)
+        PHRASE_ADD(help, " Default: %s.", choice->spec.fallback);
+    else if (param && param->need == NEED_DEFAULTED &&
+             (choice->spec.type != TYPE_BOOL || choice_negatable(choice)))
         PHRASE_ADD(help, " Default: %.32s.", param_default(param).text);
     return help;
 }
@@ -74,33 +76,82 @@ static void print_entry(FILE *file, const char *term, const char *text, int inde
     print_wrapped(file, text, column, indent);
 }
 
+const char *option_group_title(enum option_group group)
+{
+    static const char *const titles[GROUP_COUNT] = {[GROUP_COMMON] = "General",
+                                                    [GROUP_INPUT] = "Input",
+                                                    [GROUP_DAEMON] = "Daemon",
+                                                    [GROUP_SETTINGS] = "New model"};
+    return titles[group];
+}
+
 void help_overview(FILE *file)
 {
-    fputs("Usage: nextsym COMMAND [-m MODEL] [OPTIONS] [ARGUMENTS]\n\n"
-          "Learns streams of symbols, and predicts, scores and decodes them. With -m it\n"
-          "uses a lasting model in the daemon. Without, it needs no daemon: --train or\n"
-          "--hmm fills a throw-away model.\n\nCommands:\n",
+    fputs("Usage: nextsym COMMAND [OPTIONS] [ARGUMENTS]\n\n"
+          "Learns logs, events, text and numbers, and says what is unusual, what comes\n"
+          "next, and which hidden states lie behind them. Commands that read files need no\n"
+          "daemon. With -m MODEL, they use a model that the daemon, nextsymd, stores.\n",
           file);
-    for (const struct command *const *command = commands; *command; command++)
-        print_entry(file, (*command)->name, (*command)->summary, 14);
-    fputs("\nExample:\n  nextsym predict --train book.txt --tokens words one of\n\n"
-          "See `nextsym COMMAND --help`, and nextsym(1).\n",
+    for (const struct command_group *group = command_groups; group->heading; group++) {
+        fprintf(file, "\n%s:\n", group->heading);
+        for (const struct command *const *command = group->commands; *command; command++)
+            print_entry(file, (*command)->name, (*command)->summary, NAME_WIDTH);
+    }
+    fputs("\nTry:\n"
+          "  nextsym watch /var/log/dpkg.log\n"
+          "  nextsym predict --tokens words --train /usr/share/common-licenses/GPL-3 you\n\n"
+          "See `nextsym COMMAND --help`, `nextsym help options` and nextsym(1).\n",
           file);
 }
 
-static void print_options(FILE *file, const struct options *options, bool all)
+static void print_option(FILE *file, const struct choice *choice)
 {
-    struct phrase settings = {""};
+    print_entry(file, choice_usage(choice).text, choice_help(choice).text, OPTION_WIDTH);
+}
+
+void help_shared_options(FILE *file)
+{
+    struct options options;
+    command_options_init(&options, NULL);
+    fputs("Options that many commands share. Those of a new model are fixed once it exists.\n",
+          file);
+    for (enum option_group group = GROUP_COMMON; group < GROUP_COUNT; group++) {
+        fprintf(file, "\n%s:\n", option_group_title(group));
+        ARRAY_EACH (choice, options.choices)
+            if (choice->group == group)
+                print_option(file, choice);
+    }
+    options_free(&options);
+}
+
+// Of the shared options that the command does not list, only the commonest are explained.
+static void print_options(FILE *file, const struct options *options)
+{
+    struct phrase others[GROUP_COUNT] = {0};
     fputs("\nOptions:\n", file);
     ARRAY_EACH (choice, options->choices) {
-        if (all || choice->group != GROUP_SETTINGS)
-            print_entry(file, choice_usage(choice).text, choice_help(choice).text, OPTION_WIDTH);
+        if (choice->listed || choice->group == GROUP_COMMON)
+            print_option(file, choice);
         else
-            PHRASE_ADD(settings, "--%s ", choice->name);
+            PHRASE_ADD(others[choice->group], "--%s ", choice->name);
     }
-    if (settings.text[0]) {
-        fputs("\nSettings of a new model, which `nextsym create --help` explains:\n", file);
-        print_wrapped(file, settings.text, 0, 2);
+    const char *heading = "\nMore options, which `nextsym help options` explains:\n";
+    for (enum option_group group = GROUP_INPUT; group < GROUP_COUNT; group++) {
+        if (!others[group].text[0])
+            continue;
+        fputs(heading, file);
+        print_entry(file, option_group_title(group), others[group].text, NAME_WIDTH);
+        heading = "";
+    }
+}
+
+static void print_examples(FILE *file, const char *lines)
+{
+    fprintf(file, "\nExample%s:\n", strchr(lines, '\n') ? "s" : "");
+    while (*lines) {
+        int size = (int)strcspn(lines, "\n");
+        fprintf(file, "  %.*s\n", size, lines);
+        lines += size + (lines[size] != '\0');
     }
 }
 
@@ -113,14 +164,9 @@ void help_command(FILE *file, const struct command *command)
         fputc('\n', file);
         print_wrapped(file, command->details, 0, 0);
     }
+    print_examples(file, command->example);
     struct options options;
     command_options_init(&options, command);
-    print_options(file, &options, strcmp(command->name, "create") == 0);
+    print_options(file, &options);
     options_free(&options);
-    fputs("\nExample:\n", file);
-    for (const char *line = command->example; *line;) {
-        int size = (int)strcspn(line, "\n");
-        fprintf(file, "  %.*s\n", size, line);
-        line += size + (line[size] != '\0');
-    }
 }

@@ -22,7 +22,10 @@ static bool run_command(struct cli *cli, char **argv)
         return CLI_FAIL(cli, "`%s` takes no argument such as %s; see `nextsym %s --help`",
                         command->name, quote(span_of(cli->options.operands[0])).text,
                         command->name);
-    return record_options_check(&cli->options, &cli->status) && cli_open(cli) && command->run(cli);
+    if (!record_options_check(&cli->options, &cli->status))
+        return false;
+    options_apply_fallbacks(&cli->options);
+    return cli_open(cli) && command->run(cli);
 }
 
 static bool run(struct cli *cli, int argc, char **argv)
@@ -38,6 +41,8 @@ static bool run(struct cli *cli, int argc, char **argv)
         help_command(stdout, cli->command);
     } else if (help && argc == 2) {
         help_overview(stdout);
+    } else if (help && !strcmp(name, "options")) {
+        help_shared_options(stdout);
     } else if (!strcmp(name, "--version")) {
         puts("nextsym " NEXTSYM_VERSION);
     } else if (argc > 1) {

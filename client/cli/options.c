@@ -7,38 +7,68 @@
 #include "proto/codec/unpack.h"
 
 // clang-format off
+#define COMMON(reach, ...) {REACH_##reach, GROUP_COMMON, __VA_ARGS__}
+#define INPUT(...) {REACH_READS, GROUP_INPUT, __VA_ARGS__}
+#define DAEMON(...) {REACH_ENGINE, GROUP_DAEMON, __VA_ARGS__}
+// A field of `create`. Those that are not here keep the protocol's words.
+#define SETTING(field, ...) {REACH_READS, GROUP_SETTINGS, FIELD_OPTION(create, field, __VA_ARGS__)}
+
 static const struct shared_option {
     enum reach reach; // the least that brings it
+    enum option_group group;
     struct option_spec spec;
 } shared_options[] = {
-    {REACH_NAMED, OWN_OPTION("model", NAME, .letter = 'm', .value = "MODEL",
-        .help = "Use this lasting model, in the daemon or in --state.")},
-    {REACH_READS, TEXT_OPTION("train", "FILE",
-        "First learn this file, as into a throw-away model. May be repeated.")},
-    {REACH_READS, TEXT_OPTION("encoding", "NAME",
-        "Convert input from this encoding, such as UTF-16 or CP1252 (see `iconv -l`).")},
-    {REACH_READS, TEXT_OPTION("symbol-field", "NAME",
-        "The input is a table (CSV, TSV or JSON Lines), and this column is the symbol.")},
-    {REACH_READS, TEXT_OPTION("value-field", "NAME",
-        "The input is a table, and this column is a number. Repeat it for a vector.")},
-    {REACH_READS, TEXT_OPTION("time-field", "NAME",
-        "Read a table's file in the order of this column. A pipe is read as it comes.")},
-    {REACH_READS, TEXT_OPTION("label-field", "NAME",
-        "The column of a table that holds the states for --labelled.")},
-    {REACH_READS, FLAG_OPTION("fasta",
-        "The input is FASTA: each record is a sequence of letters, and N is missing.")},
-    {REACH_ENGINE, TEXT_OPTION("connect", "ENDPOINT",
-        "The daemon: otherwise $NEXTSYM_ENDPOINT, or else the user's socket.")},
-    {REACH_ENGINE, FLAG_OPTION("system", "Use the system's daemon, which is shared.")},
-    {REACH_ENGINE, TEXT_OPTION("state", "DIR", "Open this state folder, with no daemon.")},
-    {REACH_ENGINE, TEXT_OPTION("certificate", "FILE",
-        "For tcp, this client's certificate: otherwise $NEXTSYM_CERTIFICATE.")},
-    {REACH_ENGINE, TEXT_OPTION("server-key", "FILE",
-        "For tcp, the daemon's public certificate: otherwise $NEXTSYM_SERVER_KEY.")},
-    {REACH_ENGINE, OWN_OPTION("timeout", REAL, .value = "SECONDS", .least = 0.001, .most = 1e6,
-        .help = "How long to wait for a reply, or for a daemon to come back. Default: 60.")},
-    {REACH_ENGINE, FLAG_OPTION("json", "Print JSON Lines.")},
-    {REACH_NOTHING, OWN_OPTION("help", BOOL, .letter = 'h', .help = "Show the help.")},
+    COMMON(NAMED, OWN_OPTION("model", NAME, .letter = 'm', .value = "MODEL",
+        .help = "Use the stored model of this name.")),
+    COMMON(ENGINE, FLAG_OPTION("json", "Print JSON Lines.")),
+    COMMON(NOTHING, OWN_OPTION("help", BOOL, .letter = 'h', .help = "Show the help.")),
+
+    INPUT(TEXT_OPTION("train", "FILE",
+        "Learn from this file first; without -m, nothing is stored. May be repeated.")),
+    INPUT(TEXT_OPTION("symbol-field", "NAME",
+        "Read a table (CSV, TSV or JSON Lines), whose events are in this column.")),
+    INPUT(TEXT_OPTION("value-field", "NAME",
+        "Read a table, whose numbers are in this column. Repeat it for more columns.")),
+    INPUT(TEXT_OPTION("time-field", "NAME",
+        "Sort a table's rows by this column. A pipe is not sorted.")),
+    INPUT(TEXT_OPTION("label-field", "NAME",
+        "The column of a table that holds the states, for --labelled.")),
+    INPUT(FLAG_OPTION("fasta", "Read FASTA. Each record is a sequence, and N is a missing letter.")),
+    INPUT(TEXT_OPTION("encoding", "NAME",
+        "The input's encoding, such as UTF-16 or CP1252 (see `iconv -l`). Default: UTF-8.")),
+
+    DAEMON(FLAG_OPTION("system", "Use the system's daemon instead of your own.")),
+    DAEMON(TEXT_OPTION("connect", "ENDPOINT", CONNECT_HELP)),
+    DAEMON(TEXT_OPTION("state", "DIR", "Use the models in this folder, with no daemon.")),
+    DAEMON(CERTIFICATE_OPTION),
+    DAEMON(SERVER_KEY_OPTION),
+    DAEMON(OWN_OPTION("timeout", REAL, .value = "SECONDS", .least = 0.001, .most = 1e6,
+        .help = "How long to wait for a reply, or for a daemon to come back. Default: 60.")),
+
+    SETTING(tokens, .help = "What to split the input into; `symbols` splits it at spaces."),
+    SETTING(order, .help = "How many of the latest symbols a prediction depends on. "
+                           "Default: 2, or 6 for `chars` and `bytes`."),
+    SETTING(states, .help = "How many hidden states to learn; 0 for no HMM."),
+    SETTING(emission, .help = "The distribution of numbers in a hidden state. "
+                              "Default: gaussian, unless --hmm has `rates`."),
+    SETTING(hmm, .help = "Use the HMM in this JSON file, as `fit` and `parameters` write it."),
+    SETTING(labelled, .help = "Learn the HMM from `symbol<TAB>state` lines, or from --label-field."),
+    SETTING(key_field, .value = "NAME", .help = "Rows of a table, or JSON or logfmt lines, that "
+                                                "agree in this field are one sequence."),
+    SETTING(key, .value = "REGEX",
+            .help = "Log lines that agree in this pattern's first group are one sequence."),
+    SETTING(end_pattern, .value = "REGEX", .help = "A log line that matches ends its sequence."),
+    SETTING(idle, .value = "SECONDS",
+            .help = "A log's sequence ends after this long without a line. Default: 300."),
+    SETTING(watch, .help = "Raise alerts. Default: for `log` only."),
+    SETTING(budget, .help = "The share of normal sequences that may raise an alert for their order "
+                            "or their mix of events."),
+    SETTING(recency, .help = "How much of a prediction comes from the stream's own recent symbols. "
+                             "Default: 0.2 for `words` and `lines`, otherwise 0."),
+    SETTING(half_life, .help = "Halve all counts every N symbols, so that old input fades; 0 for never."),
+    SETTING(persist, .help = "Keep what is learned on disk; otherwise a restart keeps only the settings."),
+    SETTING(seed, .help = "The seed for random choices in learning."),
+    {0},
 };
 // clang-format on
 
@@ -87,27 +117,42 @@ static void offer(struct options *options, struct option_spec spec, enum option_
         ARRAY_PUSH(options->choices, choice);
 }
 
+static void offer_shared(struct options *options, enum reach reach, bool reads_text)
+{
+    for (const struct shared_option *shared = shared_options; shared->spec.name; shared++)
+        if (reach >= shared->reach || (reads_text && strcmp(shared->spec.name, "encoding") == 0))
+            offer(options, shared->spec, shared->group);
+    for (const struct param *param = op_specs[OP_create].params; param->help; param++) {
+        struct option_spec spec = {.name = field_specs[param->field].name, .op = OP_create};
+        if (reach >= REACH_READS)
+            offer(options, spec, GROUP_SETTINGS);
+    }
+}
+
+// Takes in what the command says of an option, and moves that to `place`.
+static void list(struct options *options, const struct option_spec *own, size_t place)
+{
+    struct choice *to = &options->choices.items[place];
+    struct choice *from = own->shared ? find_choice(options, own->name) : to;
+    struct choice choice = *from;
+    choice.listed = true;
+    choice.spec.fallback = own->fallback;
+    if (own->help)
+        choice.spec.help = own->help;
+    memmove(to + 1, to, (size_t)(from - to) * sizeof *to);
+    *to = choice;
+}
+
 void options_init(struct options *options, const struct option_spec *own, enum reach reach,
                   bool reads_text)
 {
     *options = (struct options){0};
-    for (; own && own->name; own++)
-        offer(options, *own, GROUP_OWN);
-    for (size_t i = 0; i < COUNT_OF(shared_options); i++) {
-        const struct shared_option *shared = &shared_options[i];
-        if (reach >= shared->reach || (reads_text && strcmp(shared->spec.name, "encoding") == 0))
-            offer(options, shared->spec, GROUP_COMMON);
-    }
-    for (const struct param *param = op_specs[OP_create].params; param->help; param++) {
-        struct option_spec spec = {.name = field_specs[param->field].name, .op = OP_create};
-        if (param->field == FIELD_hmm)
-            spec.help = "Use the HMM in this JSON file instead, as `parameters` writes it.";
-        if (param->field == FIELD_key_field)
-            spec.help = "The column of a table, or the field of a structured log line, that names "
-                        "its sequence.";
-        if (reach >= REACH_READS)
-            offer(options, spec, GROUP_SETTINGS);
-    }
+    for (size_t i = 0; own && own[i].name; i++)
+        if (!own[i].shared)
+            offer(options, own[i], GROUP_OWN);
+    offer_shared(options, reach, reads_text);
+    for (size_t i = 0; own && own[i].name; i++)
+        list(options, &own[i], i);
 }
 
 void options_free(struct options *options)
@@ -242,6 +287,13 @@ void option_default(struct options *options, const char *name, const char *text)
     struct choice *choice = find_choice(options, name);
     if (choice && !choice->texts.count)
         option_set(options, name, text);
+}
+
+void options_apply_fallbacks(struct options *options)
+{
+    ARRAY_EACH (choice, options->choices)
+        if (choice->spec.fallback)
+            option_default(options, choice->name, choice->spec.fallback);
 }
 
 void option_set(struct options *options, const char *name, const char *text)

@@ -21,15 +21,23 @@ struct option_spec {
     const char *value; // what the help calls it; FILE and DIR are completed as such
     double least, most;
     const char *help;
+    const char *fallback; // the command's default, as it would be typed
     char letter;
+    bool shared;    // see SHARED_OPTION
     bool negatable; // it is a flag of the command's own that may be on by default
 };
 
 // A field of an op, which `cli_begin` puts into that op's requests. Its type, range and help come
 // from the command table, and its `_` is spelled `-`.
-#define FIELD_OPTION(op_, field)                                                                   \
+#define FIELD_OPTION(op_, field, ...)                                                              \
     {                                                                                              \
-        .name = #field, .op = OP_##op_                                                             \
+        .name = #field, .op = OP_##op_, __VA_ARGS__                                                \
+    }
+// One that the command's reach brings anyway, but which its help should explain. It may be given a
+// `help` and a `fallback` for this command.
+#define SHARED_OPTION(name_, ...)                                                                  \
+    {                                                                                              \
+        .name = (name_), .shared = true, __VA_ARGS__                                               \
     }
 #define OWN_OPTION(name_, type_, ...)                                                              \
     {                                                                                              \
@@ -41,9 +49,26 @@ struct option_spec {
     OWN_OPTION(name, INT, .least = (least_), .most = (most_), .help = (help_))
 #define REAL_OPTION(name, least_, most_, help_)                                                    \
     OWN_OPTION(name, REAL, .least = (least_), .most = (most_), .help = (help_))
+#define TABLE_OPTIONS                                                                              \
+    SHARED_OPTION("symbol-field"), SHARED_OPTION("key-field"), SHARED_OPTION("time-field")
+// For the commands that reach a daemon in a way of their own.
+#define CONNECT_HELP "The daemon's socket. Default: $NEXTSYM_ENDPOINT, or else your own daemon's."
+#define CERTIFICATE_OPTION                                                                         \
+    TEXT_OPTION("certificate", "FILE",                                                             \
+                "For tcp, this client's certificate. Default: $NEXTSYM_CERTIFICATE.")
+#define SERVER_KEY_OPTION                                                                          \
+    TEXT_OPTION("server-key", "FILE",                                                              \
+                "For tcp, the daemon's public certificate. Default: $NEXTSYM_SERVER_KEY.")
 #define OPTIONS(...) ((const struct option_spec[]){__VA_ARGS__, {0}})
 
-enum option_group { GROUP_OWN, GROUP_COMMON, GROUP_SETTINGS };
+enum option_group {
+    GROUP_OWN,
+    GROUP_COMMON,
+    GROUP_INPUT,
+    GROUP_DAEMON,
+    GROUP_SETTINGS,
+    GROUP_COUNT
+};
 
 // An option as one command offers it, and what it was given.
 struct choice {
@@ -51,6 +76,7 @@ struct choice {
     char name[32];
     enum option_group group;
     const struct param *param; // NULL unless it is a field
+    bool listed;               // by the command itself, rather than only brought by its reach
     bool given;                // by the user, rather than by `option_default`
     bool may_be_auto;          // its value may be the word `auto`
     ARRAY(const char *) texts; // each time it was given; the last one counts
@@ -85,6 +111,8 @@ bool option_flag(const struct options *options, const char *name);
 bool options_name_table(const struct options *options);
 // Gives it a valid value, unless it has one. For a setting, this is heeded only in a new model.
 void option_default(struct options *options, const char *name, const char *text);
+// Does that for each option that has a `fallback`.
+void options_apply_fallbacks(struct options *options);
 // Gives it a valid value in any case. The text must last.
 void option_set(struct options *options, const char *name, const char *text);
 // Before parsing, lets a number be `auto`, which the command must then replace.

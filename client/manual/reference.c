@@ -12,13 +12,14 @@ static void write_last_cell(const char *text, FILE *out)
     fputs(" |\n", out);
 }
 
+// Those that the command lists; or with no command, the shared ones of the group.
 static void write_options(const struct command *command, enum option_group group, FILE *out)
 {
     struct options options;
     command_options_init(&options, command);
     const char *head = "\n| Option | Meaning |\n|---|---|\n";
     ARRAY_EACH (choice, options.choices) {
-        if (choice->group != group)
+        if (command ? !choice->listed : choice->group != group)
             continue;
         fprintf(out, "%s| `%s` | ", head, choice_usage(choice).text);
         write_last_cell(choice_help(choice).text, out);
@@ -33,19 +34,25 @@ static void write_command(const struct command *command, FILE *out)
             command->operands ? command->operands : "", command->summary);
     if (command->details)
         fprintf(out, "\n%s\n", command->details);
+    fprintf(out, "\n<!-- not run: it needs your own files and models -->\n```sh\n%s\n```\n",
+            command->example);
     write_options(command, GROUP_OWN, out);
-    fprintf(out, "\n```sh\n%s\n```\n", command->example);
 }
 
 static void write_commands(FILE *out)
 {
-    fputs("\n## Common options\n\nEach command takes those that make sense for it.\n", out);
-    write_options(NULL, GROUP_COMMON, out);
-    fputs("\n## Settings of a new model\n", out);
-    write_options(NULL, GROUP_SETTINGS, out);
-    fputs("\n## Commands\n", out);
-    for (const struct command *const *command = commands; *command; command++)
-        write_command(*command, out);
+    for (const struct command_group *group = command_groups; group->heading; group++) {
+        fprintf(out, "\n## %s\n", group->heading);
+        for (const struct command *const *command = group->commands; *command; command++)
+            write_command(*command, out);
+    }
+    fputs("\n## Shared options\n\nEach command takes those that make sense for it. "
+          "The options of a new model are fixed once it exists.\n",
+          out);
+    for (enum option_group group = GROUP_COMMON; group < GROUP_COUNT; group++) {
+        fprintf(out, "\n### %s\n", option_group_title(group));
+        write_options(NULL, group, out);
+    }
 }
 
 static void write_type(const struct param *param, FILE *out)

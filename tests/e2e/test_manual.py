@@ -25,9 +25,37 @@ def test_the_reference_is_current(page, tmp_path):
 def test_each_command_has_help_with_an_example_and_a_manual_entry():
     overview = run("--help").stdout.decode()
     page = (SHARE / "man/man1/nextsym.1").read_text()
+    listed = re.findall(r"^  (\w+)  ", overview, re.M)
+    assert sorted(listed) == COMMANDS and listed[0] == "watch"
     for name in COMMANDS:
-        assert f"\n  {name} " in overview and f"\n.SS {name}" in page
-        assert f"nextsym {name}" in run(name, "--help").stdout.decode().split("\nExample:\n")[1]
+        assert f"\n.SS {name}" in page
+        assert f"nextsym {name}" in re.split("\nExamples?:\n", help_of(name))[1]
+
+
+def help_of(*words):
+    return run("help", *words).stdout.decode()
+
+
+def explained(text):
+    """{option: its explanation}"""
+    entries = re.findall(r"^  (?:-\w, )?--(?:\[no-\])?([\w-]+)(.*(?:\n {24}.*)*)", text, re.M)
+    return {name: " ".join(words.split()) for name, words in entries}
+
+
+def test_each_option_is_explained_in_its_command_or_among_the_shared_ones():
+    shared = explained(help_of("options"))
+    completions = (SHARE / "bash-completion/completions/nextsym").read_text()
+    for name in COMMANDS:
+        line = re.search(rf"^    {name}\) .*", completions, re.M)[0]
+        offered = set(re.findall(r"\[--(?!no-)([\w-]+)\]", line))
+        own, _, rest = help_of(name).partition("\nMore options")
+        named = set(re.findall(r"--([\w-]+)", rest))
+        assert offered == set(explained(own)) | named and named <= set(shared), name
+
+
+@pytest.mark.parametrize("name, tokens", [("watch", "log"), ("type", "words"), ("learn", "symbols")])
+def test_the_help_gives_a_commands_own_default(name, tokens):
+    assert explained(help_of(name))["tokens"].endswith(f"Default: {tokens}.")
 
 
 def test_the_library_exports_and_documents_its_api_alone():

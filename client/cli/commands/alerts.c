@@ -120,11 +120,11 @@ static bool run(struct cli *cli)
 
 const struct command command_alerts = {
     .name = "alerts",
-    .summary = "List, follow, deliver, accept and mute a model's alerts.",
-    .details =
-        "A model keeps its latest 1,000 alerts. They are printed oldest first, as `watch` does.\n\n"
-        "With --follow and --exec, each alert is tried until the command succeeds, and the same "
-        "command later goes on from where it stopped. --name does that for any run.",
+    .summary = "List, follow, deliver or mute a stored model's alerts.",
+    .details = "A model keeps its latest 1,000 alerts. They are printed oldest first, in the same "
+               "form as by `watch`.\n\n"
+               "With --follow and --exec, each alert is tried again until the command succeeds, "
+               "and a later run with the same command resumes where this one stopped.",
     .example = "nextsym alerts --system -m journal --since -2h\n"
                "nextsym alerts -m app --follow --severity high --exec 'mail -s alert root'\n"
                "nextsym alerts -m app --mute 'probe from 10\\.0\\.'",
@@ -133,12 +133,13 @@ const struct command command_alerts = {
         TEXT_OPTION("since", "TIME", "Only alerts from this time on: " MOMENT_FORMS "."),
         OWN_OPTION("follow", BOOL, .letter = 'f', .help = "Go on with new alerts as they come."),
         DELIVERY_OPTIONS,
-        OWN_OPTION("name", NAME, .help = "Go on from where the last run of this name stopped."),
+        OWN_OPTION("name", NAME, .help = "Resume where the last run of this name stopped."),
         FLAG_OPTION("journal", "Print a line for each alert, after a priority that systemd reads."),
         OWN_OPTION("accept", INT, .value = "NUMBER", .least = 1, .most = 1e15,
                    .help = "Take what that alert showed as normal."),
         TEXT_OPTION("mute", "REGEX", "From now on, raise no alert for events that match."),
         TEXT_OPTION("unmute", "REGEX", "Remove that mute."),
-        FLAG_OPTION("mutes", "List the mutes."), FIELD_OPTION(configure, budget)),
+        FLAG_OPTION("mutes", "List the mutes."), FIELD_OPTION(configure, budget),
+        SHARED_OPTION("system")),
     .run = run,
 };

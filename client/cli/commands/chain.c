@@ -76,20 +76,28 @@ static bool run(struct cli *cli)
 
 const struct command command_chain = {
     .name = "chain",
-    .summary = "Analyse the bigram chain or the hidden one, or draw it.",
-    .details = "Prints `name<TAB>value` for each figure, an empty line, and the stationary "
-               "distribution as `symbol<TAB>p`. A third cell marks each `estimate`, where the "
-               "chain is too large to settle a figure in time. Of a model that is only --hmm, it "
-               "takes the hidden chain.\n\n"
+    .summary = "Draw a process map, or analyse a Markov chain.",
+    .details = "Prints the chain's figures, an empty line, and its stationary distribution: each "
+               "symbol's share in the long run. A figure is marked `estimate` if the chain is too "
+               "large to work it out in time. With --hmm alone, the chain is that of the hidden "
+               "states.\n\n"
                "`lambda2` is the second-largest modulus of an eigenvalue. `mixing_time` is the "
                "fewest steps after which every start is within total variation 1/4 of the "
                "stationary distribution. `entropy_rate` is in bits a step.",
-    .example = "nextsym chain --train book.txt --tokens chars\n"
-               "nextsym chain -m weather --using hmm --dot | dot -Tsvg > weather.svg",
+    .example = "nextsym chain --tokens chars --train /usr/share/common-licenses/GPL-3\n"
+               "nextsym chain -m shop --dot | dot -Tsvg > map.svg",
     .reach = REACH_READS,
-    .options = OPTIONS(FIELD_OPTION(chain, k), FIELD_OPTION(chain, using),
-                       FIELD_OPTION(chain, restart), FIELD_OPTION(chain, edges),
-                       FLAG_OPTION("dot", "Print a graph for Graphviz, with the start, the end and "
-                                          "counts. It has 40 --edges by default.")),
+    .options = OPTIONS(
+        SHARED_OPTION("train"), SHARED_OPTION("hmm"), SHARED_OPTION("tokens"), TABLE_OPTIONS,
+        FLAG_OPTION("dot", "Print a graph for Graphviz, with the start, the end and counts. It has "
+                           "40 --edges by default."),
+        FIELD_OPTION(chain, k, .help = "How many of the commonest symbols to show."),
+        FIELD_OPTION(chain, edges, .help = "How many of the commonest steps between them to show."),
+        FIELD_OPTION(chain, using,
+                     .help =
+                         "`bigram` for the chain of symbols, or `hmm` for that of hidden states."),
+        FIELD_OPTION(chain, restart,
+                     .help = "Go back to the start after each end. Default: if several sequences "
+                             "have ended, or the HMM has `end`.")),
     .run = run,
 };

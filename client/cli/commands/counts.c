@@ -25,10 +25,11 @@ static bool run(struct cli *cli)
 const struct command command_counts = {
     .name = "counts",
     .operands = "SYMBOL",
-    .summary = "Show how often each symbol has followed one.",
-    .details = "Prints `symbol<TAB>count`, commonest first.",
-    .example = "nextsym counts --train book.txt the | head",
+    .summary = "Count what has followed a symbol.",
+    .details = "Prints each symbol that followed it, with the count, commonest first.",
+    .example = "nextsym counts --tokens words --train /usr/share/common-licenses/GPL-3 the",
     .reach = REACH_READS,
-    .options = OPTIONS(FLAG_OPTION("total", "Print only how often the symbol itself was seen.")),
+    .options = OPTIONS(SHARED_OPTION("train"), SHARED_OPTION("tokens"),
+                       FLAG_OPTION("total", "Print only how often the symbol itself was seen.")),
     .run = run,
 };

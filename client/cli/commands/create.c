@@ -15,11 +15,18 @@ static bool run(struct cli *cli)
 
 const struct command command_create = {
     .name = "create",
-    .summary = "Create a model, with settings that then stay fixed.",
-    .details = "The same settings again succeed. Any command that learns takes them too, and "
-               "creates a missing model by itself.",
+    .summary = "Create a stored model, with settings that then stay fixed.",
+    .details = "Creating it again with the same settings succeeds. `learn` and `watch` take the "
+               "same options, and create a missing model by themselves.",
     .example = "nextsym create -m keys --tokens chars --order 5 --no-persist\n"
                "nextsym create -m casino --hmm casino.json",
     .reach = REACH_LEARNS,
+    .options = OPTIONS(SHARED_OPTION("tokens"), SHARED_OPTION("order"), SHARED_OPTION("states"),
+                       SHARED_OPTION("emission"), SHARED_OPTION("hmm"), SHARED_OPTION("labelled"),
+                       SHARED_OPTION("smooth"), SHARED_OPTION("skip-unknown"),
+                       SHARED_OPTION("max-lag"), SHARED_OPTION("key-field"), SHARED_OPTION("key"),
+                       SHARED_OPTION("end-pattern"), SHARED_OPTION("idle"), SHARED_OPTION("watch"),
+                       SHARED_OPTION("budget"), SHARED_OPTION("recency"),
+                       SHARED_OPTION("half-life"), SHARED_OPTION("persist"), SHARED_OPTION("seed")),
     .run = run,
 };

@@ -36,29 +36,32 @@ static bool run(struct cli *cli)
 const struct command command_decode = {
     .name = "decode",
     .operands = "[FILE...]",
-    .summary = "Find the hidden state behind each symbol.",
-    .details =
-        "Prints `symbol<TAB>state` as soon as each state of the Viterbi path is certain, and an "
-        "empty line after each sequence. A symbol that no path allows gets the state `impossible`; "
-        "decoding goes on, and the exit status is 2. With no -m, --train or --hmm, it learns an "
-        "HMM "
-        "from the input as it goes.\n\n"
-        "These options wait for the end of each sequence: --posterior, which adds the probability "
-        "of each state; --best, which prints a row for each path, with its `log_prob` and its "
-        "states; --missing; and --no-end.",
+    .summary = "Find the hidden state behind each symbol or number.",
+    .details = "Prints each symbol with its state on the likeliest (Viterbi) path, as soon as "
+               "that is certain, and an empty line after each sequence. --posterior, --best, "
+               "--missing and --no-end wait for the sequence's end. With no -m, --train or --hmm, "
+               "it learns an HMM from the input as it goes.\n\n"
+               "A symbol that no path allows gets the state `impossible`; decoding goes on, and "
+               "the exit status is 2.",
     .example = "tail -f rolls.txt | nextsym decode --hmm casino.json\n"
                "nextsym decode --fasta --segments --hmm gc.json genome.fa\n"
                "echo Time flies | nextsym decode --labelled --train tagged.tsv",
     .reach = REACH_READS,
     .uses_hmm = true,
-    .options =
-        OPTIONS(FLAG_OPTION("segments", "Print `key<TAB>start<TAB>end<TAB>state` for each run of "
-                                        "one state, counted from 0 with `end` excluded."),
-                {.name = "best", .op = OP_decode, .help = "Give this many best paths."},
-                {.name = "posterior",
-                 .op = OP_decode,
-                 .help = "Add a column for each state, in the HMM's order."},
-                MISSING_OPTION, FIELD_OPTION(observe, skip_unknown), FIELD_OPTION(decode, end),
-                FLAG_OPTION("learn", "Learn the input too, as it is decoded.")),
+    .options = OPTIONS(
+        SHARED_OPTION("hmm"),
+        FLAG_OPTION("segments", "Print the key, start, end and state of each run of one state, "
+                                "counted from 0 with the end excluded."),
+        FIELD_OPTION(decode, posterior,
+                     .help = "Add each state's probability, in the HMM's order."),
+        FIELD_OPTION(decode, best,
+                     .help = "Print the N likeliest paths, each as a row of its log probability "
+                             "and its states."),
+        SHARED_OPTION("train"), SHARED_OPTION("labelled"), SHARED_OPTION("tokens"),
+        SHARED_OPTION("value-field"), TABLE_OPTIONS, SHARED_OPTION("fasta"), MISSING_OPTION,
+        FIELD_OPTION(observe, skip_unknown),
+        FIELD_OPTION(decode, end,
+                     .help = "Each sequence ends where its input does; otherwise it may go on."),
+        FLAG_OPTION("learn", "Learn the input too, as it is decoded.")),
     .run = run,
 };

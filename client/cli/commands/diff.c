@@ -34,7 +34,6 @@ static bool read_by_time(struct cli *cli, struct log_paths *log, struct comparis
 {
     size_t count;
     const char *const *paths = operand_paths(cli, &count);
-    option_default(&cli->options, "window", "30m");
     return duration_parse("window", option_text(&cli->options, "window"), &comparison->window,
                           &cli->status) &&
            log_paths_add(log, cli, paths, count) &&
@@ -79,23 +78,21 @@ static bool run(struct cli *cli)
 const struct command command_diff = {
     .name = "diff",
     .operands = "[FILE...]",
-    .summary = "Show how a bad log differs from good ones, or what changed at a time.",
-    .details =
-        "`diff GOOD... BAD` compares the last log with the others. `diff --at TIME [FILE...]` "
-        "compares the window from TIME with what came before. A TIME is such as " MOMENT_FORMS
-        ".\n\n"
-        "A change is `new`, `missing`, `more`, `fewer` or `value`, and the most telling come "
-        "first. "
-        "A pipe gets `change<TAB>file<TAB>line<TAB>text<TAB>template<TAB>before<TAB>after`. The "
-        "exit "
-        "status is 0 with no changes, 1 with some, and 2 on an error.",
+    .summary = "Show how a bad log differs from good ones.",
+    .details = "`diff GOOD... BAD` compares the last log with the others. `diff --at TIME "
+               "[FILE...]` compares the window from TIME with what came before. A TIME is such as "
+               "" MOMENT_FORMS ".\n\n"
+               "A change is `new`, `missing`, `more`, `fewer` or `value`, and the most telling "
+               "come first. In a pipe, it is a row of change, file, line, text, template, before "
+               "and after. The exit status is 0 with no changes, 1 with some, and 2 on an error.",
     .example = "nextsym diff passed.log failed.log\n"
                "nextsym diff --at 14:05 /var/log/nginx",
     .reach = REACH_NOTHING,
     .reads_text = true,
     .options = OPTIONS(
         TEXT_OPTION("at", "TIME", "Compare the window that starts at this time."),
-        TEXT_OPTION("window", "DURATION", "Its length, such as 90s, 10m or 2h. Default: 30m."),
+        OWN_OPTION("window", TEXT, .value = "DURATION", .fallback = "30m",
+                   .help = "Its length, such as 90s, 10m or 2h."),
         OWN_OPTION("k", INT, .letter = 'k', .least = 1, .most = 1e9,
                    .help = "Print this many changes. Default: 5 on a terminal, and otherwise all."),
         FLAG_OPTION("json", "Print JSON Lines.")),

@@ -20,8 +20,12 @@ const struct command command_export = {
     .name = "export",
     .summary = "Write a whole model to standard output.",
     .example = "nextsym export -m prose > prose.nextsym\n"
-               "nextsym export --train book.txt --format arpa > book.arpa",
+               "nextsym export -m prose --format arpa > prose.arpa",
     .reach = REACH_READS,
-    .options = OPTIONS(FIELD_OPTION(export, format)),
+    .options = OPTIONS(
+        FIELD_OPTION(
+            export, format,
+            .help = "`model` for `import` and `merge`; `arpa` for n-gram tools such as KenLM."),
+        SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")),
     .run = run,
 };

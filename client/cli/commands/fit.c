@@ -187,21 +187,29 @@ static bool run(struct cli *cli)
 const struct command command_fit = {
     .name = "fit",
     .operands = "[FILE...]",
-    .summary = "Fit an HMM by batch Baum-Welch.",
-    .details = "With -m, the model keeps the result, and the output is the log likelihood before "
-               "each step. Otherwise the output is the fitted HMM, as from `parameters`. It starts "
-               "from --hmm, or with --states from the best of several starts, and runs until it "
-               "has converged. `--states auto` tries 1, 2, 3 and so on, shows the BIC of each, and "
-               "takes the least.",
+    .summary = "Fit a hidden Markov model (HMM) to the input.",
+    .details = "Runs Baum-Welch until it has converged, from the best of several starts or from "
+               "--hmm. Prints the HMM as `parameters` does: as JSON for --hmm, or on a terminal "
+               "as a table. With -m, the model keeps the HMM, and the output is the log "
+               "likelihood before each step.",
     .example = "nextsym fit --states 2 rolls.txt > casino.json\n"
-               "nextsym fit --tokens numbers --states auto readings.txt > regimes.json",
+               "nextsym fit --states auto --value-field current pumps.csv > pumps.json",
     .reach = REACH_LEARNS,
     .uses_hmm = true,
     .chooses_states = true,
-    .options = OPTIONS(
-        FIELD_OPTION(fit, tolerance),
-        INT_OPTION("iterations", 1, MAX_ITERATIONS,
-                   "The most steps: 1000. Without --tolerance, take just so many, from one start."),
-        MISSING_OPTION, FIELD_OPTION(fit, skip_unknown)),
+    .options =
+        OPTIONS(SHARED_OPTION("states", .help = "How many hidden states; or `auto`, which tries 1, "
+                                                "2, 3 and so on and takes the least BIC."),
+                SHARED_OPTION("tokens"), SHARED_OPTION("value-field"), TABLE_OPTIONS,
+                SHARED_OPTION("fasta"), SHARED_OPTION("emission"),
+                SHARED_OPTION("hmm", .help = "Start from the HMM in this JSON file."),
+                SHARED_OPTION("seed", .help = "Another seed tries other starts."),
+                FIELD_OPTION(fit, tolerance,
+                             .help = "Stop when a step gains less log likelihood than this. "
+                                     "Default: 1e-7 for each symbol, and at least 0.001."),
+                INT_OPTION("iterations", 1, MAX_ITERATIONS,
+                           "The most steps. Without --tolerance, take exactly so many, from one "
+                           "start. Default: 1000."),
+                MISSING_OPTION, FIELD_OPTION(fit, skip_unknown)),
     .run = run,
 };

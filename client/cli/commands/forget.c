@@ -30,14 +30,18 @@ static bool run(struct cli *cli)
 
 const struct command command_forget = {
     .name = "forget",
-    .summary = "Remove text from a model, and from the disk.",
-    .details = "Each line of standard input is a text to forget. It is never an argument, which "
-               "other users and the shell's history can see. Under `lines` and `log`, the symbols "
-               "that hold it go too, unless they are more than 20. Success means that no file in "
-               "the state folder holds it.",
+    .summary = "Remove a secret or other text from a model and the disk.",
+    .details = "Each line of standard input is a text to forget. It is never an argument, since "
+               "other users and the shell's history could see that. In a model of commands or "
+               "logs, each line or template that holds the text goes too, up to 20 of them. "
+               "Success means that no file in the state folder holds the text.",
     .example = "nextsym forget -m shell < secret.txt",
     .reach = REACH_NAMED,
     .reads_text = true,
-    .options = OPTIONS(FIELD_OPTION(forget, all), FIELD_OPTION(forget, exact)),
+    .options = OPTIONS(
+        FIELD_OPTION(forget, all),
+        FIELD_OPTION(forget, exact,
+                     .help = "Remove only symbols that equal the text, and leave longer ones."),
+        SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")),
     .run = run,
 };

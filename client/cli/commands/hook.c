@@ -84,21 +84,22 @@ static bool run(struct cli *cli)
 const struct command command_hook = {
     .name = "hook",
     .operands = "import|learn|suggest|serve [FILE...]",
-    .summary = "Import a shell's history; learn or suggest a command for `init`.",
-    .details =
-        "`import` learns history files of bash, zsh or fish, as far as the model does not know "
-        "them already. `learn` reads a command from standard input. `suggest` reads the start of "
-        "one, and prints the likeliest commands that begin so, one on each line; some may never "
-        "have been typed whole. `serve` answers zsh on a socket, until the process of --after "
-        "ends.\n\n"
-        "A command is neither learned nor suggested if it looks as if it holds a secret, or is not "
-        "one printable line.",
+    .summary = "Import your shell's history, for command suggestions.",
+    .details = "`hook import FILE...` learns history files of bash, zsh or fish. Importing one "
+               "again adds only what is new.\n\n"
+               "The shell hook of `init` runs the rest. `learn` reads a command from standard "
+               "input. `suggest` reads the start of one, and prints the likeliest commands that "
+               "begin so; some may never have been typed whole. `serve` answers zsh on a socket, "
+               "until the process of --after ends.\n\n"
+               "A command is neither learned nor suggested if it looks as if it holds a secret, "
+               "or is not one printable line.",
     .example = "nextsym hook import ~/.bash_history\n"
-               "printf 'git c' | nextsym hook suggest --stream tty1",
+               "printf 'git c' | nextsym hook suggest",
     .reach = REACH_LEARNS,
     .default_model = "shell",
     .options =
-        OPTIONS({.name = "stream", .op = OP_observe, .help = "Names this shell's session."},
+        OPTIONS(SHARED_OPTION("model", .help = "The model of commands. Default: shell."),
+                FIELD_OPTION(observe, stream, .help = "Names this shell's session."),
                 FIELD_OPTION(suggest, k),
                 TEXT_OPTION("folder", "DIR", "Where the command is run, if not here."),
                 FLAG_OPTION("quiet", "Say nothing if no daemon answers."),

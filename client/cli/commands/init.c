@@ -56,7 +56,6 @@ static bool run(struct cli *cli)
     while (strcmp(shell->name, name) != 0)
         if (++shell == shells + COUNT_OF(shells))
             return CLI_FAIL(cli, "name the shell: `nextsym init bash`, or zsh or fish");
-    option_default(&cli->options, "model", "shell");
     output_printf(cli->out,
                   "# Learns each command, and offers the likely next one on Alt-N.\n# In %s\n\n%s",
                   shell->usage, shell->list_start);
@@ -68,21 +67,19 @@ static bool run(struct cli *cli)
 const struct command command_init = {
     .name = "init",
     .operands = "bash|zsh|fish",
-    .summary = "Print a shell hook that learns your commands and suggests the next.",
-    .details =
-        "Alt-N puts the likeliest command that starts with what you have typed on the line, and "
-        "pressing it again gives the next likeliest. With zsh-autosuggestions, it shows in grey "
-        "as you type. Nothing runs until you press Enter.\n\n"
-        "A command that starts with a space, or looks as if it holds a secret, is not learned. "
-        "Learning runs in the background, so the prompt never waits for the daemon.",
+    .summary = "Set up command suggestions in bash, zsh or fish.",
+    .details = "Prints a hook for the shell's start-up file, which learns your commands in the "
+               "daemon. Alt-N then puts the likeliest command that starts with what you have "
+               "typed on the line; press it again for the next. With zsh-autosuggestions, it "
+               "shows in grey as you type. Nothing runs until you press Enter.\n\n"
+               "A command that starts with a space, or looks as if it holds a secret, is not "
+               "learned. Learning runs in the background, so the prompt never waits.",
     .example = "eval \"$(nextsym init bash)\"\n"
                "eval \"$(nextsym init zsh -m work)\"\n"
                "nextsym init fish | source",
     .reach = REACH_NOTHING,
     .options = OPTIONS(OWN_OPTION("model", NAME, .letter = 'm', .value = "MODEL",
-                                  .help = "The model of commands. Default: shell."),
-                       TEXT_OPTION("connect", "ENDPOINT",
-                                   "The daemon: otherwise $NEXTSYM_ENDPOINT, or else the user's "
-                                   "socket.")),
+                                  .fallback = "shell", .help = "The model of commands."),
+                       TEXT_OPTION("connect", "ENDPOINT", CONNECT_HELP)),
     .run = run,
 };

@@ -26,20 +26,26 @@ static bool run(struct cli *cli)
 const struct command command_learn = {
     .name = "learn",
     .operands = "[FILE...]",
-    .summary = "Teach a model, which is created if it is missing.",
+    .summary = "Teach a stored model, creating it if need be.",
     .details = "Success means that all the input is on disk, exactly once, even if the daemon was "
                "restarted meanwhile. The end of each file ends its sequence.\n\n"
-               "A log is taken as normal, as by --train; to have it judged, use `watch`.\n\n"
-               "A labelled model reads `symbol<TAB>state` lines, with an empty line after each "
-               "sequence. With --stream, each key of a table stays open for `predict --sequence`.",
-    .example = "nextsym learn -m prose --tokens words book.txt\n"
-               "tail -f clicks.txt | nextsym learn -m clicks",
+               "A log is learned as history and raises no alerts; for those, use `watch -m`.",
+    .example = "nextsym learn -m prose --tokens words /usr/share/common-licenses/GPL-3\n"
+               "nextsym learn -m shop --key-field user --symbol-field page clicks.csv\n"
+               "tail -f events.txt | nextsym learn -m events",
     .reach = REACH_LEARNS,
-    .options = OPTIONS({.name = "stream",
-                        .op = OP_observe,
-                        .help = "Continue this stream's sequence, and leave it open."},
-                       FLAG_OPTION("end", "End the sequences of --stream, or of a log, after all."),
-                       FLAG_OPTION("learn", "With --no-learn, only move --stream on, in memory."),
-                       FIELD_OPTION(observe, sync), FIELD_OPTION(observe, accept)),
+    .options = OPTIONS(
+        SHARED_OPTION("tokens"), TABLE_OPTIONS, SHARED_OPTION("value-field"),
+        SHARED_OPTION("labelled"), SHARED_OPTION("state"),
+        FIELD_OPTION(observe, stream,
+                     .help = "Leave the sequences open under this name, for a later `learn` or "
+                             "`predict` to continue."),
+        FLAG_OPTION("end", "End the open sequences of --stream, or of a log, when the input ends."),
+        FLAG_OPTION("learn", "With --no-learn, advance --stream in memory and learn nothing."),
+        FIELD_OPTION(observe, sync,
+                     .help = "Wait for the disk. Without this, the input survives a crash of the "
+                             "daemon, but perhaps not a power cut."),
+        FIELD_OPTION(observe, accept,
+                     .help = "Learn all of a log as normal, even what stands out.")),
     .run = run,
 };

@@ -20,8 +20,9 @@ static bool run(struct cli *cli)
 
 const struct command command_list = {
     .name = "list",
-    .summary = "Name the models.",
+    .summary = "List the stored models.",
     .example = "nextsym list",
     .reach = REACH_ENGINE,
+    .options = OPTIONS(SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")),
     .run = run,
 };

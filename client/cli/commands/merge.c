@@ -44,10 +44,11 @@ static bool run(struct cli *cli)
 const struct command command_merge = {
     .name = "merge",
     .operands = "[FILE...]",
-    .summary = "Add exported models to a model, which is created if it is missing.",
-    .details = "Counts and labelled HMMs add exactly. Learned HMMs cannot, since their states "
-               "differ, so the one with more evidence stays.",
+    .summary = "Add exported models to a stored one.",
+    .details = "A missing model is created. Counts and labelled HMMs add exactly. Learned HMMs "
+               "cannot be added, so the one that has seen more input stays.",
     .example = "nextsym merge -m all east.nextsym west.nextsym",
     .reach = REACH_NAMED,
+    .options = OPTIONS(SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")),
     .run = run,
 };

@@ -8,13 +8,15 @@ static bool run(struct cli *cli)
 
 const struct command command_parameters = {
     .name = "parameters",
-    .summary = "Show a model's HMM.",
-    .details = "In a pipe, or with --json, it is JSON that --hmm reads back. On a terminal it is a "
-               "row for each state: its share of the time, its mean stay in symbols, and the "
-               "symbols that most set it apart, with the chance that it emits each.",
+    .summary = "Show or save a model's HMM.",
+    .details = "On a terminal, it prints a row for each state: its share of the time, its mean "
+               "stay, and its mean or the symbols that most set it apart. In a pipe, or with "
+               "--json, it prints JSON that --hmm reads back.",
     .example = "nextsym parameters --states 2 --train rolls.txt\n"
                "nextsym parameters -m dice > dice.json",
     .reach = REACH_READS,
     .uses_hmm = true,
+    .options = OPTIONS(SHARED_OPTION("hmm"), SHARED_OPTION("train"), SHARED_OPTION("states"),
+                       SHARED_OPTION("tokens")),
     .run = run,
 };

@@ -18,8 +18,9 @@ static bool run(struct cli *cli)
 const struct command command_ping = {
     .name = "ping",
     .summary = "Check that the daemon answers, and print its version.",
-    .details = "It waits for 5 seconds, unless --timeout says otherwise.",
     .example = "nextsym ping --timeout 2",
     .reach = REACH_ENGINE,
+    .options = OPTIONS(SHARED_OPTION("timeout", .help = "How long to wait for it. Default: 5."),
+                       SHARED_OPTION("system"), SHARED_OPTION("connect")),
     .run = run,
 };

@@ -104,25 +104,37 @@ static bool run(struct cli *cli)
 const struct command command_predict = {
     .name = "predict",
     .operands = "[SYMBOL...]",
-    .summary = "Rank the symbols that may come next.",
-    .details = "The arguments are the sequence so far, read by the model's tokenizer. Prints "
-               "`symbol<TAB>p`, likeliest first; or for numbers, `mean<TAB>variance`.",
-    .example = "nextsym predict --train book.txt --tokens words one of\n"
+    .summary = "Rank what may come next.",
+    .details = "The arguments are the sequence so far. Prints the likeliest next symbols with "
+               "their probabilities; or for numbers, the mean and variance of the next one. It "
+               "needs --train, --hmm or -m.",
+    .example = "nextsym predict --tokens words --train /usr/share/common-licenses/GPL-3 you\n"
+               "nextsym predict --train clicks.csv --key-field user --symbol-field page cart\n"
                "nextsym predict -m weather --steps 7 --start sun=0.7 --start rain=0.3",
     .reach = REACH_READS,
-    .options = OPTIONS(FIELD_OPTION(predict, k), FIELD_OPTION(predict, prefix),
-                       FIELD_OPTION(predict, loose), FIELD_OPTION(predict, using),
-                       {.name = "context",
-                        .op = OP_predict,
-                        .help = "The sequence so far as one text, instead of arguments."},
-                       FIELD_OPTION(predict, stream), FIELD_OPTION(predict, sequence),
-                       OWN_OPTION("with-end", BOOL, .negatable = true,
-                                  .help = "Rank <end>, the end of the sequence, among the symbols. "
-                                          "Default: for tables, and on a terminal."),
-                       FIELD_OPTION(predict, steps),
-                       TEXT_OPTION("start", "SYMBOL=P",
-                                   "Instead of a sequence, the probability of a symbol now, or "
-                                   "under `hmm` of a state. Give one for each."),
-                       FIELD_OPTION(predict, skip_unknown)),
+    .options = OPTIONS(
+        SHARED_OPTION("train"), SHARED_OPTION("tokens"), SHARED_OPTION("order"), TABLE_OPTIONS,
+        FIELD_OPTION(predict, k, .help = "How many symbols to print."),
+        FIELD_OPTION(predict, prefix),
+        FIELD_OPTION(predict, loose,
+                     .help = "Let --prefix match despite case, accents, apostrophes or one typing "
+                             "slip. Exact matches come first."),
+        OWN_OPTION("with-end", BOOL, .negatable = true,
+                   .help = "Rank <end>, the end of the sequence, among the symbols. Default: for "
+                           "tables, and on a terminal."),
+        FIELD_OPTION(predict, context,
+                     .help = "The sequence so far as one text, instead of arguments."),
+        FIELD_OPTION(predict, stream, .help = "Continue from where `learn --stream NAME` stopped."),
+        FIELD_OPTION(predict, sequence, .value = "KEY",
+                     .help = "With --stream, continue the sequence of this key."),
+        FIELD_OPTION(predict, using,
+                     .help = "The kind of model that answers. Default: ngram; or hmm for --hmm, "
+                             "--labelled and numbers."),
+        FIELD_OPTION(predict, steps,
+                     .help = "Predict this many steps ahead, by `bigram` or `hmm`."),
+        TEXT_OPTION("start", "SYMBOL=P",
+                    "Start from these probabilities instead of a sequence; give one for each "
+                    "symbol, or under `hmm` each state."),
+        FIELD_OPTION(predict, skip_unknown)),
     .run = run,
 };

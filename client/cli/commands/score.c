@@ -189,20 +189,26 @@ static bool run(struct cli *cli)
 const struct command command_score = {
     .name = "score",
     .operands = "[FILE...]",
-    .summary = "Give the probability of each sequence.",
-    .details = "Prints a row for each: `log_prob` (natural), `perplexity`, `symbols`, `unknown` "
-               "symbols, and the `line` where it starts. The perplexity of the whole goes to "
-               "standard error. Under `ngram`, it counts each end of a sequence as a symbol.\n\n"
+    .summary = "Measure how likely each sequence is.",
+    .details = "Prints a row for each sequence: its natural log probability, its perplexity, how "
+               "many symbols it has, how many of those are unknown, and the line where it starts. "
+               "The perplexity of the whole goes to standard error. Under `ngram`, the end of a "
+               "sequence counts as a symbol.\n\n"
                "With no -m, --train or --hmm, it scores each symbol and then learns it.",
     .example = "nextsym score --train train.txt --summary test.txt\n"
                "nextsym score --labelled --train train.tsv test.tsv",
     .reach = REACH_READS,
     .options = OPTIONS(
-        FIELD_OPTION(observe, using), FLAG_OPTION("summary", "Print only one row, for the whole."),
-        FLAG_OPTION("each", "Print `symbol<TAB>bits` for each symbol instead."),
-        FLAG_OPTION("labelled", "Decode `symbol<TAB>state` lines, and print the accuracy, then "
-                                "each state's precision, recall, F1 and count."),
-        MISSING_OPTION, FIELD_OPTION(observe, skip_unknown), FIELD_OPTION(score, end),
-        FLAG_OPTION("learn", "Learn each symbol, once it is scored.")),
+        SHARED_OPTION("train"), SHARED_OPTION("hmm"), SHARED_OPTION("tokens"), TABLE_OPTIONS,
+        FLAG_OPTION("summary", "Print one row for the whole input."),
+        FLAG_OPTION("each", "Print each symbol with its surprise in bits."),
+        FLAG_OPTION("labelled", "Test a tagger on `symbol<TAB>state` lines: print its accuracy, "
+                                "then each state's precision, recall, F1 and count."),
+        FIELD_OPTION(observe, using,
+                     .help = "The kind of model that answers. Default: ngram; or hmm for --hmm, "
+                             "--labelled and numbers."),
+        MISSING_OPTION, FIELD_OPTION(observe, skip_unknown),
+        FIELD_OPTION(score, end, .help = "Count the chance that each sequence ends where it does."),
+        FLAG_OPTION("learn", "Learn each symbol after scoring it.")),
     .run = run,
 };

@@ -93,6 +93,7 @@ const struct command command_stats = {
     .summary = "Show the daemon's counters, and each model's.",
     .example = "nextsym stats --prometheus > nextsym.prom",
     .reach = REACH_ENGINE,
-    .options = OPTIONS(FLAG_OPTION("prometheus", "Print them in Prometheus's text format.")),
+    .options = OPTIONS(FLAG_OPTION("prometheus", "Print them in Prometheus's text format."),
+                       SHARED_OPTION("system"), SHARED_OPTION("connect")),
     .run = run,
 };

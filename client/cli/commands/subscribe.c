@@ -228,7 +228,7 @@ static bool run(struct cli *cli)
 const struct command command_subscribe = {
     .name = "subscribe",
     .operands = "[ENDPOINT]",
-    .summary = "Print the alerts that a daemon publishes, as they come.",
+    .summary = "Print every model's alerts as the daemon publishes them.",
     .details =
         "ENDPOINT is the daemon's --events; by default, `events` beside its ipc socket. "
         "The rows are those of `watch`, after the model's name. It carries on when the "
@@ -236,16 +236,12 @@ const struct command command_subscribe = {
     .example = "nextsym subscribe --system -m journal\n"
                "nextsym subscribe --json ipc:///tmp/events | jq .text",
     .reach = REACH_NOTHING,
-    .options = OPTIONS(
-        OWN_OPTION("model", NAME, .letter = 'm', .value = "MODEL",
-                   .help = "Only this model's alerts."),
-        DELIVERY_OPTIONS,
-        REAL_OPTION("timeout", 0.001, 1e6, "Seconds that --exec may take. Default: 60."),
-        FLAG_OPTION("system", "Subscribe to the system's daemon."),
-        TEXT_OPTION("certificate", "FILE",
-                    "For tcp, this client's certificate: otherwise $NEXTSYM_CERTIFICATE."),
-        TEXT_OPTION("server-key", "FILE",
-                    "For tcp, the daemon's public certificate: otherwise $NEXTSYM_SERVER_KEY."),
-        FLAG_OPTION("json", "Print JSON Lines.")),
+    .options =
+        OPTIONS(OWN_OPTION("model", NAME, .letter = 'm', .value = "MODEL",
+                           .help = "Only this model's alerts."),
+                DELIVERY_OPTIONS,
+                REAL_OPTION("timeout", 0.001, 1e6, "Seconds that --exec may take. Default: 60."),
+                FLAG_OPTION("system", "Subscribe to the system's daemon."), CERTIFICATE_OPTION,
+                SERVER_KEY_OPTION, FLAG_OPTION("json", "Print JSON Lines.")),
     .run = run,
 };

@@ -5,7 +5,6 @@ static bool run(struct cli *cli)
     if (cli->options.operand_count && !cli->throw_away)
         return CLI_FAIL(cli, "give either -m or files; to teach \"%s\", use `nextsym learn`",
                         cli->model);
-    option_default(&cli->options, "tokens", "log");
     option_default(&cli->options, "watch", "false");
     if ((cli->options.operand_count || model_is_blank(cli)) &&
         !feed_operands(cli, &(struct feed){.learn = true}))
@@ -27,12 +26,14 @@ static bool run(struct cli *cli)
 const struct command command_templates = {
     .name = "templates",
     .operands = "[FILE...]",
-    .summary = "List the kinds of event in a log, commonest first.",
-    .details = "Prints `count<TAB>id<TAB>template`, with `<*>` for what varies. With -m it lists "
-               "what that model has found, and otherwise what is in the input.",
+    .summary = "List the kinds of line in a log, commonest first.",
+    .details = "Prints each kind's count, id and template, in which `<*>` stands for what varies. "
+               "With -m, it lists what that model has found instead.",
     .example = "journalctl -b | nextsym templates | head\n"
                "nextsym templates -m journal",
     .reach = REACH_READS,
     .reads_text = true,
+    .options =
+        OPTIONS(SHARED_OPTION("tokens", .fallback = "log", .help = "Only `log` has templates.")),
     .run = run,
 };

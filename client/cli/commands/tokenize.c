@@ -58,11 +58,12 @@ static bool run(struct cli *cli)
 const struct command command_tokenize = {
     .name = "tokenize",
     .operands = "[FILE...]",
-    .summary = "Show the symbols that text becomes.",
+    .summary = "Show how text is split into symbols.",
     .details = "Prints a symbol on each line, and an empty line after each sequence. --json adds "
-               "the `line` where it starts and its lasting `id`, which is null if the model that "
-               "-m names has not learned it.",
+               "the `line` where it starts, and its `id` in the model that -m names, or null if "
+               "that has not learned it.",
     .example = "echo \"It isn't far. Shall we?\" | nextsym tokenize --tokens words",
     .reach = REACH_READS,
+    .options = OPTIONS(SHARED_OPTION("tokens"), SHARED_OPTION("encoding")),
     .run = run,
 };

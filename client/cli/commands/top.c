@@ -99,19 +99,18 @@ static bool run(struct cli *cli)
 
 const struct command command_top = {
     .name = "top",
-    .summary = "Watch each model's rate, memory, alerts and surprise, live.",
-    .details =
-        "The busiest models come first, and one that has just raised an alert is red. `bits` is "
-        "the "
-        "mean surprise of a sample of the symbols just learned, so a rise in its graph means that "
-        "the input has changed. Press q to quit.\n\n"
-        "In a pipe, it prints `model`, `rate`, `observed`, `memory_bytes`, `alerts` and `bits` for "
-        "each model after each interval.",
+    .summary = "Show each model's rate, memory, alerts and surprise, live.",
+    .details = "The busiest models come first, and one that has just raised an alert is red. "
+               "`bits` is the mean surprise of a sample of the symbols just learned, so a rise in "
+               "its graph means that the input has changed. Press q to quit.\n\n"
+               "In a pipe, it prints `model`, `rate`, `observed`, `memory_bytes`, `alerts` and "
+               "`bits` for each model after each interval.",
     .example = "nextsym top\n"
                "nextsym top --interval 60 --count 1 --json",
     .reach = REACH_ENGINE,
     .options = OPTIONS(OWN_OPTION("interval", REAL, .value = "SECONDS", .least = 0.01,
                                   .most = 86400, .help = "Time between updates. Default: 1."),
-                       INT_OPTION("count", 1, 1e15, "Stop after this many updates.")),
+                       INT_OPTION("count", 1, 1e15, "Stop after this many updates."),
+                       SHARED_OPTION("system"), SHARED_OPTION("connect")),
     .run = run,
 };

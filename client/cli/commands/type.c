@@ -187,7 +187,6 @@ static bool prepare(struct cli *cli)
 {
     if (!isatty(STDIN_FILENO))
         return CLI_FAIL(cli, "`type` needs a terminal; for a file or a pipe, use `nextsym learn`");
-    option_default(&cli->options, "tokens", "words");
     if (!model_open(cli))
         return false;
     return cli->tokens != TOKENS_LOG ||
@@ -214,20 +213,22 @@ static bool run(struct cli *cli)
 
 const struct command command_type = {
     .name = "type",
-    .summary = "Type with suggestions, and have the text learned.",
-    .details =
-        "Tab accepts the marked suggestion, and Up and Down move the mark. Suggestions forgive "
-        "case, accents and one slip, and keep the capital that you typed. Left, Right, Home and "
-        "End move in the line. Backspace and Delete erase a character, Ctrl-W a word and Ctrl-U "
-        "the line. Enter writes the line to standard output, and Ctrl-D finishes.\n\n"
-        "A word is learned when you begin the next, so a slip that you mend at once is not. Nor is "
-        "the last word if you leave by Ctrl-C. A new model gets `--tokens words`.",
-    .example = "nextsym type --train book.txt\n"
+    .summary = "Type text with word suggestions.",
+    .details = "Tab accepts the marked suggestion, and Up and Down move the mark. Suggestions "
+               "forgive case, accents and one slip. Left, Right, Home and End move in the line. "
+               "Backspace and Delete erase a character, Ctrl-W a word and Ctrl-U the line. Enter "
+               "writes the line to standard output, and Ctrl-D finishes.\n\n"
+               "A word is learned when you begin the next, so a slip that you mend at once is "
+               "not. Nor is the last word if you leave by Ctrl-C.",
+    .example = "nextsym type --train /usr/share/common-licenses/GPL-3\n"
                "nextsym type -m prose >> notes.txt",
     .reach = REACH_LEARNS,
-    .options = OPTIONS(FIELD_OPTION(predict, k), FIELD_OPTION(predict, using),
-                       {.name = "learn",
-                        .op = OP_observe,
-                        .help = "Learn what is typed; otherwise only suggest."}),
+    .options = OPTIONS(
+        SHARED_OPTION("train"), SHARED_OPTION("tokens", .fallback = "words"),
+        FIELD_OPTION(predict, k, .help = "How many suggestions."),
+        FIELD_OPTION(predict, using,
+                     .help = "The kind of model that answers. Default: ngram; or hmm for --hmm, "
+                             "--labelled and numbers."),
+        FIELD_OPTION(observe, learn, .help = "Learn what is typed; otherwise only suggest.")),
     .run = run,
 };

@@ -124,7 +124,6 @@ static bool run(struct cli *cli)
 {
     struct watching watching = {.with_phases = option_flag(&cli->options, "phases")};
     cli->uses_hmm = watching.with_phases;
-    option_default(&cli->options, "tokens", "log");
     option_default(&cli->options, "watch", "true");
     if (!delivery_check(cli) || !check_model(cli, &watching))
         return false;
@@ -154,31 +153,36 @@ static bool run(struct cli *cli)
 const struct command command_watch = {
     .name = "watch",
     .operands = "[FILE...]",
-    .summary = "Print the lines of a log that are surprising, and why.",
-    .details =
-        "It learns what is normal as it reads, and raises alerts after 1,000 lines or --train. The "
-        "reasons are a new template, a rate, a silence, a value, a surprising transition, an "
-        "unusual "
-        "mix of events and an early end. A pipe gets line, reason, bits, text, expected, p, "
-        "severity, time and summary, "
-        "between tabs.\n\n"
-        "Each program on each host is a sequence, unless --key or --key-field names others. What "
-        "is flagged is not learned until it keeps coming, or is given again with --accept.\n\n"
-        "Several files, or the files in a folder, are merged by time, and each row then starts "
-        "with its file. A TIME is such as " MOMENT_FORMS ".",
+    .summary = "Raise alerts on what is unusual in a log.",
+    .details = "It learns what is normal as it reads, and after 1,000 lines alerts on new kinds "
+               "of line, rising errors, silences, odd values and odd orders of events. A `high` "
+               "alert is worth waking someone, and a `low` one is worth a look.\n\n"
+               "Several files, or a folder's, are merged by time. In a pipe, an alert is a row of "
+               "line, reason, bits, text, expected, p, severity, time and summary; with several "
+               "files, the file comes first.\n\n"
+               "A TIME is such as " MOMENT_FORMS ".",
     .example = "journalctl -f -n 50000 | nextsym watch\n"
+               "nextsym watch --follow --since -1m --severity high /var/log/nginx\n"
                "nextsym watch --key 'request=(\\w+)' --train monday.log --frozen tuesday.log",
     .reach = REACH_LEARNS,
     .reads_text = true,
     .options = OPTIONS(
-        DELIVERY_OPTIONS,
-        TEXT_OPTION("ignore", "REGEX", "Raise no alert for events that match. May be repeated."),
-        FIELD_OPTION(observe, all), FIELD_OPTION(observe, accept),
+        FLAG_OPTION("follow", "Keep reading as the files grow, and through their rotation."),
         TEXT_OPTION("since", "TIME",
-                    "Judge only from this time on. Earlier lines teach, as --train does."),
-        TEXT_OPTION("until", "TIME", "Stop at this time."),
-        FLAG_OPTION("follow", "Wait for the files to grow, and go on through their rotation."),
-        FLAG_OPTION("frozen", "Learn nothing from the input."),
-        FLAG_OPTION("phases", "Print every event, with the HMM's state beside it.")),
+                    "Alert only from this time on, and learn from the lines before it."),
+        TEXT_OPTION("until", "TIME", "Stop at this time."), DELIVERY_OPTIONS,
+        TEXT_OPTION("ignore", "REGEX", "Raise no alert for events that match. May be repeated."),
+        FIELD_OPTION(observe, all, .help = "Show repeated alerts too."),
+        SHARED_OPTION("train", .help = "Learn what is normal from this log first, and alert from "
+                                       "the input's first line. May be repeated."),
+        FLAG_OPTION("frozen", "Learn nothing from the input. This needs --train, --since or -m."),
+        FIELD_OPTION(observe, accept),
+        SHARED_OPTION("model",
+                      .help = "Keep what is learned, and the alerts, in this stored model."),
+        SHARED_OPTION("key", .help = "Log lines that agree in this pattern's first group are one "
+                                     "sequence. Default: each program on each host."),
+        SHARED_OPTION("key-field"), SHARED_OPTION("end-pattern"),
+        SHARED_OPTION("tokens", .fallback = "log"),
+        FLAG_OPTION("phases", "Print every event, with its hidden state beside it.")),
     .run = run,
 };

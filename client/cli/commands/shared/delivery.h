@@ -6,8 +6,8 @@
 #define DELIVERY_OPTIONS                                                                           \
     FIELD_OPTION(alerts, severity),                                                                \
         TEXT_OPTION("exec", "COMMAND",                                                             \
-                    "Run this in the shell for each alert, which comes as JSON on its standard "   \
-                    "input. It has --timeout to finish.")
+                    "Run this shell command for each alert, with the alert as JSON on its "        \
+                    "standard input. It is killed after --timeout.")
 
 // Fails on options that could deliver nothing.
 bool delivery_check(struct cli *cli);
