@@ -28,8 +28,8 @@ static bool connect_daemon(struct cli *cli)
     nextsym_set_timeout(cli->client, (int)(option_number(options, "timeout", 60) * 1000));
     const char *own = option_text(options, "certificate");
     const char *server = option_text(options, "server-key");
-    // Only tcp uses keys.
-    return !endpoint || endpoint_path(endpoint) || nextsym_set_keys(cli->client, own, server) ||
+    bool uses_keys = endpoint && span_starts_with(span_of(endpoint), span_of("tcp://"));
+    return !uses_keys || nextsym_set_keys(cli->client, own, server) ||
            CLI_FAIL(cli, "%s", nextsym_error(cli->client));
 }
 
