@@ -140,8 +140,11 @@ def test_a_fault_is_named_and_nothing_is_learned(file, tmp_path, text, cause):
 def test_rows_without_a_key_or_a_symbol_are_counted(file):
     done = run("tokenize", *COLUMNS, file("user,page,when\na,x,1\n,y,2\na,,3\n"))
     assert table(done) == [["a", "x"]] and b"skipped 2 of 3 rows" in done.stderr
-    piped = run("tokenize", *COLUMNS, stdin="user,page,when\na,x,1\n,y,2\n")
-    assert b'line 3 has no "user"' in piped.stderr
+    with subprocess.Popen([NEXTSYM, "tokenize", *COLUMNS], bufsize=0, stdin=subprocess.PIPE,
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as live:
+        live.stdin.write(b"user,page,when\na,x,1\n,y,2\n")
+        assert b'line 3 has no "user"' in live.stderr.readline()
+        assert b"skipped 1 of 2 rows" in live.communicate()[1]
 
 
 @pytest.mark.parametrize("count, users", [(400, 25), (12000, 2), (12000, 5000)])
@@ -195,6 +198,25 @@ def test_a_pipe_is_decoded_as_it_comes(file):
             process.stdin.flush()
             assert process.stdout.readline() == row
     assert process.returncode == 0
+
+
+@pytest.mark.parametrize("ends", [False, True])
+def test_a_burst_of_rows_is_answered_whether_or_not_the_pipe_ends(file, ends):
+    sure = dict(STICKY, emission=[[.5, .5, 0, 0], [0, 0, .5, .5]])
+    rng = random.Random(5)
+    rows = [(f"u{rng.randrange(900)}", rng.choice(["home", "päy"]), at) for at in range(70_000)]
+    with subprocess.Popen(["cat", file(saved(rows), "rows"), "-"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as source, \
+        subprocess.Popen([NEXTSYM, "decode", "--hmm", file(json.dumps(sure)), *COLUMNS], text=True,
+                         stdin=source.stdout, stdout=subprocess.PIPE) as process:
+        if ends:
+            source.stdin.close()
+        found = [process.stdout.readline().rstrip("\n").split("\t") for _ in rows]
+        source.stdin.close()
+        assert process.stdout.read() == ""
+    assert process.returncode == 0
+    assert journeys((user, page, 0) for user, page, _ in found) == journeys(rows)
+    assert {(page, state) for _, page, state in found} == {("home", "X"), ("päy", "Y")}
 
 
 def test_a_pipe_that_is_out_of_order_says_so():

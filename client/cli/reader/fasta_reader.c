@@ -177,7 +177,7 @@ static void free_state(void *state)
 struct input_format *fasta_format_new(bool takes_missing)
 {
     struct fasta_reader *self = NEW(struct fasta_reader);
-    self->format = (struct input_format){cut, parse, self, .free_state = free_state};
+    self->format = (struct input_format){cut, parse, .state = self, .free_state = free_state};
     self->takes_missing = takes_missing;
     return &self->format;
 }

@@ -46,7 +46,12 @@ void reader_stop(struct input_reader *reader)
 
 bool reader_cut(const struct input_reader *reader, bool blocked, size_t *size)
 {
-    *size = reader->format->cut(reader, reader_pending(reader), blocked);
+    const struct input_format *format = reader->format;
+    *size = format->cut(reader, reader_pending(reader), blocked);
+    if (format->has_backlog && format->has_backlog(reader)) {
+        *size = 0;
+        return true;
+    }
     return *size || (reader->file.ended && !reader->finished);
 }
 

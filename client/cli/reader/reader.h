@@ -49,6 +49,8 @@ struct input_format {
     size_t (*cut)(const struct input_reader *reader, struct span text, bool blocked);
     // Adds the chunk's records. NULL if the model's own tokenizer finds the symbols in the text.
     bool (*parse)(struct input_reader *reader, struct chunk *chunk, struct status *status);
+    // Optional. Whether records of earlier text are due, in a chunk without text.
+    bool (*has_backlog)(const struct input_reader *reader);
     // For a format that is made for one input, which may be several files.
     void *state;
     void (*free_state)(void *state);
@@ -92,7 +94,7 @@ struct span reader_pending(const struct input_reader *reader);
 // Drops that, and ends the file here.
 void reader_stop(struct input_reader *reader);
 
-// Whether a chunk is ready, and its size in bytes. Only a file's last may be empty.
+// Whether a chunk is ready, and its size in bytes. Only a file's last, or a backlog's, is empty.
 bool reader_cut(const struct input_reader *reader, bool blocked, size_t *size);
 // Replaces `chunk` with that many bytes, and parses them. A size of 0 is always allowed.
 bool reader_take(struct input_reader *reader, size_t size, struct chunk *chunk,

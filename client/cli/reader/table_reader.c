@@ -1,8 +1,19 @@
 #include "client/cli/reader/table_reader.h"
 
 #include <inttypes.h>
+#include <poll.h>
 
 #include "client/cli/reader/table/table.h"
+#include "client/lib/clock.h"
+
+// Grouped by key, rows take a fraction of the time and memory that open sequences do. So a pipe's
+// first rows are gathered while they come in a burst, in case it is only `cat`.
+enum {
+    BURST_ROWS_PER_MS = 50,
+    LONGEST_PAUSE_MS = 1000,
+    LEAST_GROUPED_ROWS = 50000, // fewer go out as they came, so their order depends on no timing
+    MOST_GATHERED_ROWS = 16 << 20,
+};
 
 struct table_reader {
     struct input_format format;
@@ -11,6 +22,8 @@ struct table_reader {
     bool has_pipe, all_read;
 
     // For live rows.
+    bool gathering, checked;       // `checked` once `check_live_rows` has seen all that are held
+    int64_t waited_ms;             // for the pipe, while gathering
     ARRAY(struct row_time) latest; // of each sequence
     bool noted_disorder, noted_skipping;
     size_t ended; // sequences whose ends have gone out
@@ -62,20 +75,58 @@ static bool put_in_order(struct table_reader *self, struct status *status)
            time_column_refuse(&table->times, status);
 }
 
+static bool burst_goes_on(struct table_reader *self, int fd)
+{
+    size_t rows = self->table.rows.rows.count;
+    int64_t began = clock_ms(), earned = (int64_t)rows / BURST_ROWS_PER_MS - self->waited_ms;
+    if (!rows || rows >= MOST_GATHERED_ROWS)
+        return !rows;
+    int ready =
+        poll(&(struct pollfd){fd, POLLIN, 0}, 1, (int)MIN(MAX(earned, 0), LONGEST_PAUSE_MS));
+    self->waited_ms += clock_ms() - began;
+    return ready > 0;
+}
+
+static size_t cut(const struct input_reader *reader, struct span text, bool blocked)
+{
+    struct table_reader *self = reader->format->state;
+    size_t size = whole_lines_format.cut(reader, text, blocked);
+    if (self->gathering && !size && !reader->file.ended)
+        self->gathering = burst_goes_on(self, reader->file.fd);
+    return size;
+}
+
+static bool has_backlog(const struct input_reader *reader)
+{
+    const struct table_reader *self = reader->format->state;
+    const struct event_rows *rows = &self->table.rows;
+    return self->plan.live && !self->gathering && rows->taken < rows->rows.count;
+}
+
 static bool read_text(struct table_reader *self, const struct input_reader *reader,
                       const struct chunk *chunk, struct status *status)
 {
     struct table *table = &self->table;
-    if (self->plan.live)
+    if (table->rows.taken)
         event_rows_clear(&table->rows);
+    self->checked = false;
     self->has_pipe |= !reader->file.size && chunk->text.count;
     if (!table_read(table, reader->file.name, bytes_span(&chunk->text), chunk->first_line,
                     status) ||
         (chunk->last && !table_end_file(table, status)))
         return false;
     self->all_read = table->files == self->plan.files;
-    if (!self->plan.live)
-        return !self->all_read || put_in_order(self, status);
+    if (self->all_read && self->gathering) {
+        self->plan.live = table->rows.rows.count < LEAST_GROUPED_ROWS;
+        self->gathering = false;
+    }
+    return self->plan.live || !self->all_read || put_in_order(self, status);
+}
+
+static bool check_live_rows(struct table_reader *self, struct status *status)
+{
+    struct table *table = &self->table;
+    self->checked = true;
     if (table->skipped && !self->noted_skipping) { // its end, which counts them, may never come
         output_note(table->out, "%s: line %" PRIu64 " has no %s; such rows are skipped",
                     table->name, table->first_skipped,
@@ -91,7 +142,9 @@ static void give_live(struct table_reader *self, struct chunk *chunk)
 {
     struct event_rows *rows = &self->table.rows;
     if (rows->taken < rows->rows.count) {
-        event_rows_take(rows, rows->rows.count, chunk);
+        event_rows_take(rows, event_rows_cut(rows, &(bool){0}), chunk);
+        chunk->first_line = chunk->records.items[0].line;
+        chunk->last_line = chunk->records.items[chunk->records.count - 1].line;
     } else if (self->all_read && !self->plan.leave_open) {
         self->ended = event_rows_take_ends(rows, self->ended, chunk);
         chunk->ends_sequence = chunk->runs.count;
@@ -115,15 +168,18 @@ static bool parse(struct input_reader *reader, struct chunk *chunk, struct statu
 {
     struct table_reader *self = reader->format->state;
     bool had_text = chunk->text.count;
-    if (!self->all_read && !read_text(self, reader, chunk, status))
+    if (!self->all_read && !has_backlog(reader) && !read_text(self, reader, chunk, status))
         return false;
-    if (self->plan.live)
+    bool live = self->plan.live && !self->gathering;
+    if (live && !self->checked && !check_live_rows(self, status))
+        return false;
+    if (live)
         give_live(self, chunk);
     else if (self->all_read)
         give_grouped(self, chunk);
     if (self->all_read)
         chunk->last = reader->finished = !chunk->runs.count;
-    chunk->withheld = !self->all_read && !chunk->runs.count && (had_text || !self->plan.live);
+    chunk->withheld = !self->all_read && !chunk->runs.count && (had_text || !live);
     return true;
 }
 
@@ -138,9 +194,9 @@ static void free_state(void *state)
 struct input_format *table_format_new(const struct table_plan *plan, struct output *out)
 {
     struct table_reader *self = NEW(struct table_reader);
-    self->format =
-        (struct input_format){whole_lines_format.cut, parse, self, .free_state = free_state};
+    self->format = (struct input_format){cut, parse, has_backlog, self, .free_state = free_state};
     self->plan = *plan;
+    self->gathering = plan->live && plan->gathers;
     table_init(&self->table, &plan->columns, out);
     return &self->format;
 }
