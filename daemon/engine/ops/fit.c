@@ -65,7 +65,7 @@ static enum task_state finish(struct task *task)
     if (task->model->hidden->kind->open_alphabet && job->forgets != task->entry->forgets)
         return REFUSE(task, BAD_REQUEST,
                       "a `forget` came during the fit, whose outcome would undo it: fit again");
-    if (!fitting_suits(job->fitting.climb.table, task->model->hidden, &task->status))
+    if (!fitting_suits(job->fitting.attempt.table, task->model->hidden, &task->status))
         return TASK_DONE;
     return task_lock(task, adoption_work(task)) ? task_then(task, op_adopt) : TASK_BLOCKED;
 }
@@ -89,10 +89,10 @@ static void iterate(struct task *task)
     const struct fitting *fitting = &job->fitting;
     if (!fitting_run(&job->fitting, &task->status))
         return;
-    const double_array *log_probs = &fitting->climb.log_probs;
+    const double_array *log_probs = &fitting->attempt.log_probs;
     pack_reals(REPLY(task, "log_probs"), log_probs->items, log_probs->count);
     if (fitting->options.stopping.tolerance > -INFINITY)
-        pack_bool(REPLY(task, "converged"), fitting->climb.converged);
+        pack_bool(REPLY(task, "converged"), fitting->attempt.converged);
     pack_uint(REPLY(task, "starts"), fitting->starts);
     pack_real(REPLY(task, "bic"), fitting_bic(fitting));
     if (fitting->family)

@@ -33,6 +33,13 @@ static inline double hmm_log_normalise(const struct hmm *hmm, double *logs)
     return hmm->derived->kernel->log_normalise(&hmm->derived->chain, logs);
 }
 
+// Adds to each state's score the log probability of its move into `next`.
+static inline void scores_add_moves(const struct hmm *hmm, size_t next, double *scores)
+{
+    for (size_t i = 0; i < hmm->states; i++)
+        scores[i] += hmm->derived->chain.log_inbound[next * hmm->stride + i];
+}
+
 static inline double row_sum(const double *row, size_t count)
 {
     double sum = 0;

@@ -5,47 +5,48 @@
 #include "daemon/math/hmm/derived.h"
 #include "daemon/math/hmm/moments.h"
 
-// Some number of steps of the chain, as one.
-struct leap {
+// A power of the transition matrix: some number of steps, as one.
+struct power {
     const double *moves;
     const double *ending; // the probability of ending on the way, from each state; may be NULL
 };
 
 // Moves `row` on, and returns the mass that ended.
-static double leap_apply(const struct hmm *hmm, struct leap leap, double *row)
+static double power_apply(const struct hmm *hmm, struct power power, double *row)
 {
     HMM_ROW(before);
     memcpy(before, row, hmm->stride * sizeof *row);
-    hmm->derived->kernel->multiply(&hmm->derived->chain, before, leap.moves, row);
-    return leap.ending ? row_dot(before, leap.ending, hmm->states) : 0;
+    hmm->derived->kernel->multiply(&hmm->derived->chain, before, power.moves, row);
+    return power.ending ? row_dot(before, power.ending, hmm->states) : 0;
 }
 
-// Twice the leap, in the `stride` + 1 rows of `memory`.
-static struct leap leap_double(const struct hmm *hmm, struct leap leap, double *memory)
+// Its square, in the `stride` + 1 rows of `memory`.
+static struct power power_square(const struct hmm *hmm, struct power power, double *memory)
 {
     size_t stride = hmm->stride;
     double *ending = memory + stride * stride;
-    memcpy(memory, leap.moves, stride * stride * sizeof *memory);
+    memcpy(memory, power.moves, stride * stride * sizeof *memory);
     for (size_t i = 0; i < hmm->states; i++)
-        ending[i] = leap_apply(hmm, leap, memory + i * stride) + (leap.ending ? leap.ending[i] : 0);
-    return (struct leap){memory, ending};
+        ending[i] =
+            power_apply(hmm, power, memory + i * stride) + (power.ending ? power.ending[i] : 0);
+    return (struct power){memory, ending};
 }
 
-// Moves `row` on, and returns the mass that ended. A doubling costs as much as `states` steps.
+// Moves `row` on, and returns the mass that ended. A squaring costs as much as `states` steps.
 static double chain_advance(const struct hmm *hmm, double *row, uint64_t steps)
 {
-    struct leap leap = {hmm->transition, hmm->end};
+    struct power power = {hmm->transition, hmm->end};
     double ended = 0, *memory = NULL;
     for (; steps > 2 * (uint64_t)hmm->states; steps /= 2) {
         if (steps % 2)
-            ended += leap_apply(hmm, leap, row);
-        double *doubled = hmm_rows_new(hmm->states, hmm->stride + 1);
-        leap = leap_double(hmm, leap, doubled);
+            ended += power_apply(hmm, power, row);
+        double *squared = hmm_rows_new(hmm->states, hmm->stride + 1);
+        power = power_square(hmm, power, squared);
         free(memory);
-        memory = doubled;
+        memory = squared;
     }
     while (steps-- > 0)
-        ended += leap_apply(hmm, leap, row);
+        ended += power_apply(hmm, power, row);
     free(memory);
     return ended;
 }

@@ -75,8 +75,8 @@ static void extend_back(struct enumeration *enumeration, hmm_state *path, size_t
     const struct hmm *hmm = enumeration->hmm;
     HMM_ROW(ways);
     memcpy(ways, enumeration->scores + t * hmm->stride, hmm->stride * sizeof *ways);
-    for (size_t i = 0; t + 1 < enumeration->length && i < hmm->states; i++)
-        ways[i] += hmm->derived->chain.log_inbound[(size_t)path[t + 1] * hmm->stride + i];
+    if (t + 1 < enumeration->length)
+        scores_add_moves(hmm, path[t + 1], ways);
     size_t best = row_best(ways, hmm->states);
     path[t] = (hmm_state)best;
     for (size_t i = 0; i < hmm->states; i++) {

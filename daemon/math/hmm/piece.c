@@ -9,8 +9,7 @@ static hmm_state best_predecessor(const struct hmm *hmm, const double *scores, h
 {
     HMM_ROW(ways);
     memcpy(ways, scores, hmm->stride * sizeof *ways);
-    for (size_t i = 0; i < hmm->states; i++)
-        ways[i] += hmm->derived->chain.log_inbound[(size_t)state * hmm->stride + i];
+    scores_add_moves(hmm, state, ways);
     return (hmm_state)row_best(ways, hmm->states);
 }
 

@@ -38,7 +38,7 @@ struct fitting fitting_new(struct hidden *hidden, struct corpus *corpus, struct 
 void fitting_free(struct fitting *fitting)
 {
     named_hmm_free(&fitting->hmm);
-    climb_free(&fitting->climb);
+    attempt_free(&fitting->attempt);
 }
 
 static struct sequences sequences_of(const struct fitting *fitting)
@@ -108,12 +108,12 @@ static bool number_by_table(struct fitting *fitting, struct status *status)
     return known;
 }
 
-static struct climb best_start(struct fitting *fitting)
+static struct attempt best_start(struct fitting *fitting)
 {
     struct hmm_table *table = fitting->hmm.table;
     fitting->hmm.table = NULL;
     if (!fitting->searches)
-        return (struct climb){.table = table};
+        return (struct attempt){.table = table};
     fitting->starts += RANDOM_STARTS;
     return start_search(table, sequences_of(fitting), fitting->options.stopping,
                         fitting->options.seed);
@@ -135,18 +135,18 @@ bool fitting_run(struct fitting *fitting, struct status *status)
         learn_start(fitting);
     if (!check_running(fitting, status) || (!fitting->family && !number_by_table(fitting, status)))
         return false;
-    fitting->climb = best_start(fitting);
-    climb_on(&fitting->climb, sequences_of(fitting), fitting->options.stopping);
+    fitting->attempt = best_start(fitting);
+    attempt_continue(&fitting->attempt, sequences_of(fitting), fitting->options.stopping);
     return check_running(fitting, status) &&
-           (!fitting->climb.failed ||
+           (!fitting->attempt.failed ||
             FAIL(status, IMPOSSIBLE, "no path of the HMM gives sequence %zu",
-                 fitting->climb.impossible + 1));
+                 fitting->attempt.impossible + 1));
 }
 
 double fitting_bic(const struct fitting *fitting)
 {
-    const struct hmm_table *table = fitting->climb.table;
-    const double_array *log_probs = &fitting->climb.log_probs;
+    const struct hmm_table *table = fitting->attempt.table;
+    const double_array *log_probs = &fitting->attempt.log_probs;
     double states = table->chain->states;
     double emitted = table->family ? table->width * (table->family->variances ? 2.0 : 1.0)
                                    : vocab_count(fitting->hmm.symbols) - 1.0;
@@ -158,11 +158,11 @@ double fitting_bic(const struct fitting *fitting)
 // Without the states' shares, a learner guesses them from the chain, as version 0.1.0 did.
 void fitting_save(const struct fitting *fitting, struct writer *writer)
 {
-    struct named_hmm fitted = {fitting->climb.table, fitting->hmm.states, fitting->hmm.symbols};
+    struct named_hmm fitted = {fitting->attempt.table, fitting->hmm.states, fitting->hmm.symbols};
     write_uint(writer, fitting->corpus->ids.count);
     named_hmm_save(&fitted, writer);
     if (fitting->searches || fitting->family)
-        write_doubles(writer, fitting->climb.shares, fitted.table->chain->states);
+        write_doubles(writer, fitting->attempt.shares, fitted.table->chain->states);
 }
 
 bool fitting_suits(const struct hmm_table *fitted, const struct hidden *hidden,

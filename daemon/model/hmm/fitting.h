@@ -1,7 +1,7 @@
 // A batch fit of a model's HMM. It works on a copy, so the model goes on meanwhile.
 #pragma once
 
-#include "daemon/math/hmm/fit/climb.h"
+#include "daemon/math/hmm/fit/attempt.h"
 #include "daemon/model/hmm/hidden.h"
 
 struct fit_options {
@@ -20,7 +20,7 @@ struct fitting {
     double least_variances[MAX_WIDTH];
 
     // The outcome.
-    struct climb climb;
+    struct attempt attempt;
     size_t starts, outliers;
 };
 

@@ -26,16 +26,16 @@ struct line_usage *usage_of(struct usage_table *table, symbol_id id)
 
 // How far what came before a use is what has come now. Unlike an n-gram, this sees past a line that
 // broke into a routine, or was left out of it.
-static float likeness_at(const struct line_history *history, size_t at,
-                         const struct context *context)
+static float similarity_at(const struct line_history *history, size_t at,
+                           const struct context *context)
 {
     static const float boosts[2][2] = {{30, 8}, {8, 4}};
-    float likeness = 1;
+    float similarity = 1;
     for (size_t now = 0; now < MIN(context->length, 2); now++)
         for (size_t then = 0; then < MIN(at, 2); then++)
             if (history->uses.items[at - 1 - then].id == context->ids[context->length - 1 - now])
-                likeness += boosts[now][then];
-    return likeness;
+                similarity += boosts[now][then];
+    return similarity;
 }
 
 static void add_history(struct usage_table *table, const struct model *model,
@@ -53,7 +53,7 @@ static void add_history(struct usage_table *table, const struct model *model,
         float weight = weight_at(age), placed = use.place && place ? weight : 0;
         float here = use.place == place ? placed : 0;
         line->weight += weight;
-        line->due += weight * weight * likeness_at(history, at, context);
+        line->due += weight * weight * similarity_at(history, at, context);
         line->placed += placed;
         line->here += here;
         table->placed += placed;

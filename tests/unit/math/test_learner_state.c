@@ -1,5 +1,5 @@
 // The online learner as a data structure: repeatable, bounded, and safe to store and to change.
-#include "daemon/math/hmm/learner/likeness.h"
+#include "daemon/math/hmm/learner/similarity.h"
 #include "tests/unit/check.h"
 #include "tests/unit/math/learner_cases.h"
 
@@ -197,9 +197,10 @@ static void test_a_winner_takes_the_names_of_the_states_most_like_its_own(void *
         sums_add_symbol(&rival, id, counts[id]);
     }
     sums_permute(&rival, (const uint32_t[]){2, 0, 1});
-    struct batch sample = {.length = 3, .distinct = 3, .symbols = {0, 1, 2}, .index = {0, 1, 2}};
+    struct minibatch sample = {
+        .length = 3, .distinct = 3, .symbols = {0, 1, 2}, .index = {0, 1, 2}};
     uint32_t sources[3];
-    likeness_match(&(struct emitter){.ops = &symbol_emitter}, &leader, &rival, &sample, sources);
+    similarity_match(&(struct emitter){.ops = &symbol_emitter}, &leader, &rival, &sample, sources);
     sums_permute(&rival, sources);
     assert_memory_equal(rival.emitted.items, leader.emitted.items, 9 * sizeof(float));
     sums_release(&leader);

@@ -12,7 +12,8 @@ static void mixture_of_row(struct mixture *mixture, struct counts *counts, const
     struct column column = column_of(&counts->grams.usage, row, MEASURE_PLAIN);
     uint64_t total = column_total(&column);
     mixture->size = total > 0;
-    mixture->parts[0] = (struct part){column, .scale = 1 / (double)MAX(total, 1), .mass = 1};
+    mixture->components[0] =
+        (struct component){column, .scale = 1 / (double)MAX(total, 1), .mass = 1};
     mixture->base = 0;
 }
 

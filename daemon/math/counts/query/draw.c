@@ -6,7 +6,7 @@
 
 enum { HEAD = 8, SPARE_TRIES = 16 };
 
-// The outcomes are the symbols of the first part, and the end. A try that fails gives
+// The outcomes are the symbols of the first component, and the end. A try that fails gives
 // SYMBOL_UNKNOWN.
 struct draw {
     const struct mixture *mixture;
@@ -37,16 +37,16 @@ static double outcome_p(const struct draw *draw, symbol_id id)
 }
 
 // Draws by the values less the least discount, and then makes up for the greater discounts.
-static symbol_id draw_from_part(const struct part *part, struct rng *rng)
+static symbol_id draw_from_component(const struct component *component, struct rng *rng)
 {
-    const struct column *column = &part->column;
-    const double *of = part->discounts.of;
+    const struct column *column = &component->column;
+    const double *of = component->discounts.of;
     double offset = MIN(of[1], MIN(of[2], of[3]));
     double reach = (double)column_total(column) - offset * column->row->size;
     for (;;) {
         uint32_t at = column_locate(column, offset, rng_uniform(rng) * reach);
         uint64_t value = row_measure(column->row, column->measure, at);
-        if (rng_uniform(rng) * ((double)value - offset) < discounted(&part->discounts, value))
+        if (rng_uniform(rng) * ((double)value - offset) < discounted(&component->discounts, value))
             return row_symbol(column->row, at);
     }
 }
@@ -57,9 +57,9 @@ static symbol_id try_plain(const struct draw *draw)
     const struct mixture *mixture = draw->mixture;
     double target = rng_uniform(draw->rng);
     for (unsigned level = mixture->size; level-- > 0;) {
-        if (target < mixture->parts[level].mass)
-            return draw_from_part(&mixture->parts[level], draw->rng);
-        target -= mixture->parts[level].mass;
+        if (target < mixture->components[level].mass)
+            return draw_from_component(&mixture->components[level], draw->rng);
+        target -= mixture->components[level].mass;
     }
     // One of the shares of the base is the unknown's: the end's own place in the row, or the last.
     double at = mixture->base > 0 ? target / mixture->base : INFINITY;
@@ -135,7 +135,7 @@ symbol_id mixture_draw(const struct mixture *mixture, struct counts *counts, boo
                        double temperature, struct rng *rng)
 {
     double power = temperature > 0 ? 1 / temperature : INFINITY;
-    struct draw draw = {mixture, mixture->parts[0].column.row, may_end, power, rng, .top = 1};
+    struct draw draw = {mixture, mixture->components[0].column.row, may_end, power, rng, .top = 1};
     if (power <= 1)
         return draw_by(power == 1 ? try_plain : try_flattened, &draw);
     find_head(&draw, counts, isinf(power) ? 1 : HEAD);

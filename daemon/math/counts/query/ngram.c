@@ -9,13 +9,13 @@ void mixture_of_path(struct mixture *mixture, struct counts *counts, const struc
         mixture->size++;
     double left = 1;
     for (unsigned level = mixture->size; level-- > 0;) {
-        struct part *part = &mixture->parts[level];
+        struct component *component = &mixture->components[level];
         const struct row *row = row_view(*path->links[level], &mixture->spare);
-        part->column = column_of(&counts->grams.usage, row, MEASURE_COUNT);
-        part->discounts = discounts_estimate(&counts->tallies[level]);
-        part->scale = left / (double)row->total;
-        double passed = part->scale * discounts_total(&part->discounts, row);
-        part->mass = left - passed;
+        component->column = column_of(&counts->grams.usage, row, MEASURE_COUNT);
+        component->discounts = discounts_estimate(&counts->tallies[level]);
+        component->scale = left / (double)row->total;
+        double passed = component->scale * discounts_total(&component->discounts, row);
+        component->mass = left - passed;
         left = passed;
     }
     mixture->base = left * counts_base(counts);

@@ -16,14 +16,14 @@ struct search {
     struct ranking *ranking;
 
     bool filtered;
-    bool weighted; // the weights of `completions` are the counts of the first part
+    bool weighted; // the weights of `completions` are the counts of the first component
     struct completions completions;
 
     double share, recent_scale; // p = share * mixture + recent_scale * recent weight
     struct recent *recent;      // NULL if it has no share
     weight_queue unread_recent;
 
-    struct descent *descents; // by part
+    struct descent *descents; // by component
 };
 
 static void offer(struct search *search, symbol_id id, double p)
@@ -49,7 +49,7 @@ static void read_recent(struct search *search)
 }
 
 // Reads on to a symbol with the prefix, but only so far. False if it got to none.
-static bool read_part(struct search *search, unsigned level)
+static bool read_component(struct search *search, unsigned level)
 {
     struct descent *descent = &search->descents[level];
     for (int step = 0; step < STEPS_PER_ROUND && descent_bound(descent); step++) {
@@ -70,10 +70,10 @@ static void read_first(struct search *search)
     if (search->filtered)
         consider(search, completions_next(&search->completions));
     else if (descent_bound(&search->descents[0]))
-        read_part(search, 0);
+        read_component(search, 0);
 }
 
-// The greatest value that an unread symbol can have in a part.
+// The greatest value that an unread symbol can have in a component.
 static uint64_t unread_value(const struct search *search, unsigned level)
 {
     uint64_t value = descent_bound(&search->descents[level]);
@@ -83,13 +83,13 @@ static uint64_t unread_value(const struct search *search, unsigned level)
     return !weight || (search->weighted && weight < UINT32_MAX) ? MIN(value, weight) : value;
 }
 
-// The most that each part can give to an unread symbol. Returns how many can give anything.
-static unsigned part_bounds(const struct search *search, double *bounds)
+// The most that each component can give to an unread symbol. Returns how many can give anything.
+static unsigned component_bounds(const struct search *search, double *bounds)
 {
     unsigned level = 0;
     for (uint64_t value; level < search->mixture->size && (value = unread_value(search, level));
          level++)
-        bounds[level] = part_weight(&search->mixture->parts[level], value);
+        bounds[level] = component_weight(&search->mixture->components[level], value);
     return level;
 }
 
@@ -97,24 +97,24 @@ static unsigned part_bounds(const struct search *search, double *bounds)
 static bool read_round(struct search *search)
 {
     double bounds[MAX_ORDER + 1];
-    unsigned parts = part_bounds(search, bounds);
+    unsigned components = component_bounds(search, bounds);
     // Summed as a symbol's probability is, so that a tie with the k-th best ends the search.
-    double most = parts ? search->mixture->base : 0;
-    for (unsigned level = 0; level < parts; level++)
+    double most = components ? search->mixture->base : 0;
+    for (unsigned level = 0; level < components; level++)
         most += bounds[level];
     double recent = search->recent_scale * queue_top_weight(&search->unread_recent);
     double excess = search->share * most + recent - ranking_floor(search->ranking);
     if (!(excess > 0))
         return false;
-    double minor = excess / (2 * parts + 2);
+    double minor = excess / (2 * components + 2);
     bool found = recent > 0 && recent >= minor;
     if (found)
         read_recent(search);
-    for (unsigned level = search->weighted; level < parts; level++)
+    for (unsigned level = search->weighted; level < components; level++)
         if (search->share * bounds[level] >= minor)
-            found |= read_part(search, level);
-    // The first part has all the symbols, so that reading it to its end settles any search.
-    if (parts && (!found || (search->weighted && search->share * bounds[0] >= minor)))
+            found |= read_component(search, level);
+    // The first component has all the symbols, so that reading it to its end settles any search.
+    if (components && (!found || (search->weighted && search->share * bounds[0] >= minor)))
         read_first(search);
     return true;
 }
@@ -128,7 +128,7 @@ static void begin_prefix(struct search *search, const struct query *query)
     completions_begin(&search->completions, &counts->prefixes, query->prefix);
     search->filtered = true;
     search->weighted =
-        search->mixture->size && search->mixture->parts[0].column.measure == MEASURE_COUNT;
+        search->mixture->size && search->mixture->components[0].column.measure == MEASURE_COUNT;
     for (unsigned level = search->weighted; level < search->mixture->size; level++)
         descent_narrow(&search->descents[level], &counts->grams.usage, query->vocab, query->prefix);
 }
@@ -154,7 +154,7 @@ void mixture_predict(const struct mixture *mixture, struct counts *counts,
     struct descent descents[MAX_ORDER + 1];
     struct search search = {mixture, counts, ranking, .share = 1, .descents = descents};
     for (unsigned level = 0; level < mixture->size; level++)
-        descent_begin(&descents[level], &mixture->parts[level].column);
+        descent_begin(&descents[level], &mixture->components[level].column);
     struct recent recent;
     if (query->prefix.size)
         begin_prefix(&search, query);

@@ -7,8 +7,8 @@
 
 // A sample has about this many multiplications in a forward pass, in this many windows.
 enum { SAMPLE_WORK = 8 << 20, WORK_PER_SYMBOL = 64, LEAST_SAMPLE = 8192, WINDOWS = 16 };
-// Steps in the first round of a heat, and of the final.
-enum { HEAT_STEPS = 8, FINAL_STEPS = 64 };
+// Steps in the first round of halving: within a group of starts, and among the groups' best.
+enum { GROUP_STEPS = 8, FINAL_STEPS = 64 };
 // Of the positions from which the means of numbers are chosen.
 enum { SEED_POINTS = 1024 };
 
@@ -221,32 +221,33 @@ static struct hmm_table *draw_table(const struct hmm_table *like, struct sequenc
     return table;
 }
 
-// Sticky starts and restless ones have a heat each, since the first kind leads early whichever is
-// better in the end.
-static struct climb race_on_sample(const struct hmm_table *first, struct sequences sample,
-                                   struct stopping stopping, struct rng *rng)
+// Sticky starts and those with random moves are halved in separate groups, since sticky ones lead
+// early whichever kind is better in the end.
+static struct attempt choose_on_sample(const struct hmm_table *first, struct sequences sample,
+                                       struct stopping stopping, struct rng *rng)
 {
     struct distribution *columns = mem_new(first->width, sizeof *columns);
     for (size_t d = 0; d < first->width; d++)
         columns[d] = column_of(sample, first->width, d);
-    struct climb heat[RANDOM_STARTS / 2], final[3] = {{.table = hmm_table_copy(first)}};
-    start_fit_chain(final[0].table, sample);
+    struct attempt group[RANDOM_STARTS / 2], finalists[3] = {{.table = hmm_table_copy(first)}};
+    start_fit_chain(finalists[0].table, sample);
     for (size_t kind = 0; kind < 2; kind++) {
-        for (size_t i = 0; i < COUNT_OF(heat); i++)
-            heat[i] = (struct climb){.table = draw_table(first, sample, columns, kind, rng)};
-        final[1 + kind] = climb_race(heat, COUNT_OF(heat), HEAT_STEPS, sample, stopping);
+        for (size_t i = 0; i < COUNT_OF(group); i++)
+            group[i] = (struct attempt){.table = draw_table(first, sample, columns, kind, rng)};
+        finalists[1 + kind] =
+            attempts_choose(group, COUNT_OF(group), GROUP_STEPS, sample, stopping);
     }
     free(columns);
-    return climb_race(final, COUNT_OF(final), FINAL_STEPS, sample, stopping);
+    return attempts_choose(finalists, COUNT_OF(finalists), FINAL_STEPS, sample, stopping);
 }
 
 // With a large alphabet a sample says little, so its winner must also beat `first` on the whole.
-struct climb start_search(struct hmm_table *first, struct sequences sequences,
-                          struct stopping stopping, uint64_t seed)
+struct attempt start_search(struct hmm_table *first, struct sequences sequences,
+                            struct stopping stopping, uint64_t seed)
 {
     struct sample memory = {0};
     struct sequences sample = sample_take(&memory, first, sequences);
-    struct climb best = race_on_sample(first, sample, stopping, &(struct rng){seed});
+    struct attempt best = choose_on_sample(first, sample, stopping, &(struct rng){seed});
     if (!memory.ends.count) {
         hmm_table_free(first);
         return best;
@@ -254,11 +255,11 @@ struct climb start_search(struct hmm_table *first, struct sequences sequences,
     ARRAY_FREE(memory.symbols);
     ARRAY_FREE(memory.numbers);
     ARRAY_FREE(memory.ends);
-    struct climb pair[2] = {{.table = first}, {.table = hmm_table_copy(best.table)}};
-    climb_free(&best);
+    struct attempt pair[2] = {{.table = first}, {.table = hmm_table_copy(best.table)}};
+    attempt_free(&best);
     if (!first->family)
         smooth_symbols(pair[1].table, sequences, 0.001);
     for (size_t i = 0; i < COUNT_OF(pair); i++)
         start_fit_chain(pair[i].table, sequences);
-    return climb_race(pair, COUNT_OF(pair), HEAT_STEPS, sequences, stopping);
+    return attempts_choose(pair, COUNT_OF(pair), GROUP_STEPS, sequences, stopping);
 }

@@ -74,7 +74,7 @@ static struct estimate working_estimate(const struct candidate *candidate, struc
     return estimate;
 }
 
-double candidate_learn(struct candidate *candidate, const struct batch *batch, struct pace pace,
+double candidate_learn(struct candidate *candidate, const struct minibatch *batch, struct pace pace,
                        struct workspace *workspace)
 {
     struct estimate estimate = working_estimate(candidate, pace);

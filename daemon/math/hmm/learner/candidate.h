@@ -27,7 +27,7 @@ void candidate_free(struct candidate *candidate);
 double pace_full_memory(struct pace pace);
 
 // Learns a batch, and returns the log probability that the E-step gave it.
-double candidate_learn(struct candidate *candidate, const struct batch *batch, struct pace pace,
+double candidate_learn(struct candidate *candidate, const struct minibatch *batch, struct pace pace,
                        struct workspace *workspace);
 struct estimate candidate_answer(const struct candidate *candidate, struct pace pace);
 

@@ -103,7 +103,7 @@ static void clamp_outliers(struct mixture mixture, double_array numbers)
     }
 }
 
-static struct evidence lay_out(const struct estimate *estimate, const struct batch *batch,
+static struct evidence lay_out(const struct estimate *estimate, const struct minibatch *batch,
                                struct layout *layout)
 {
     const struct sums *sums = estimate->lasting;
@@ -140,7 +140,7 @@ static double deviance(struct moment moment, double least)
 }
 
 static void compare(const struct emitter *emitter, const struct sums *sums,
-                    const struct batch *sample, double *disagreements)
+                    const struct minibatch *sample, double *disagreements)
 {
     (void)sample;
     size_t states = sums->states, width = emitter_width(emitter);
@@ -164,7 +164,7 @@ static double log_overlap(struct distribution a, struct distribution b)
 }
 
 static void overlap(const struct emitter *emitter, const struct sums *leader,
-                    const struct sums *rival, const struct batch *sample, double *overlaps)
+                    const struct sums *rival, const struct minibatch *sample, double *overlaps)
 {
     (void)sample;
     struct mixture old = mixture_of_sums(emitter, leader), new = mixture_of_sums(emitter, rival);
@@ -212,7 +212,7 @@ static void restart(struct mixture old, struct rng *rng, struct sums *sums)
 }
 
 // The vector of the sample that is furthest from every state, if it is far.
-static const double *find_unexplained(struct mixture mixture, const struct batch *sample)
+static const double *find_unexplained(struct mixture mixture, const struct minibatch *sample)
 {
     const double *worst = NULL;
     double most = UNEXPLAINED * UNEXPLAINED;
@@ -248,7 +248,7 @@ static void split(const struct emitter *emitter, const struct proposal *proposal
 }
 
 static void propose(const struct emitter *emitter, const struct proposal *proposal,
-                    const struct sums *source, const struct batch *sample, struct rng rng,
+                    const struct sums *source, const struct minibatch *sample, struct rng rng,
                     struct sums *sums)
 {
     struct mixture old = mixture_of_sums(emitter, source);

@@ -5,7 +5,7 @@
 #include "common/base/bounds.h"
 #include "daemon/math/hmm/learner/emitter.h"
 
-static struct evidence lay_out(const struct estimate *estimate, const struct batch *batch,
+static struct evidence lay_out(const struct estimate *estimate, const struct minibatch *batch,
                                struct layout *layout)
 {
     const struct sums *sums = estimate->lasting;
@@ -22,7 +22,7 @@ static struct evidence lay_out(const struct estimate *estimate, const struct bat
 }
 
 // For each distinct symbol of a sample, how many of the sums' symbols it stands for.
-static void weigh_sample(const struct sums *sums, const struct batch *sample, double *weights)
+static void weigh_sample(const struct sums *sums, const struct minibatch *sample, double *weights)
 {
     memset(weights, 0, sample->distinct * sizeof *weights);
     double each = sums_mass(sums) * sums->unit / sample->length;
@@ -38,7 +38,7 @@ static void weigh_sample(const struct sums *sums, const struct batch *sample, do
 }
 
 static double pair_disagreement(const struct sums *sums, uint32_t a, uint32_t b,
-                                const struct batch *sample, const double *weights)
+                                const struct minibatch *sample, const double *weights)
 {
     const double *totals = sums_extra(sums, ROW_EMITTED);
     double sum = 0;
@@ -51,7 +51,7 @@ static double pair_disagreement(const struct sums *sums, uint32_t a, uint32_t b,
 }
 
 static void compare(const struct emitter *emitter, const struct sums *sums,
-                    const struct batch *sample, double *disagreements)
+                    const struct minibatch *sample, double *disagreements)
 {
     (void)emitter;
     double weights[MAX_BATCH];
@@ -62,7 +62,7 @@ static void compare(const struct emitter *emitter, const struct sums *sums,
 }
 
 static void overlap(const struct emitter *emitter, const struct sums *leader,
-                    const struct sums *rival, const struct batch *sample, double *overlaps)
+                    const struct sums *rival, const struct minibatch *sample, double *overlaps)
 {
     (void)emitter;
     uint32_t states = leader->states;

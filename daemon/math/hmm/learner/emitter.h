@@ -21,21 +21,21 @@ struct layout {
 
 struct emitter_ops {
     // The evidence of a whole batch, which is valid until the layout is used again.
-    struct evidence (*lay_out)(const struct estimate *estimate, const struct batch *batch,
+    struct evidence (*lay_out)(const struct estimate *estimate, const struct minibatch *batch,
                                struct layout *layout);
     // Sets cell i * states + j, for i < j, to the chi-squared statistic between what the two states
     // emit.
     void (*compare)(const struct emitter *emitter, const struct sums *sums,
-                    const struct batch *sample, double *disagreements);
+                    const struct minibatch *sample, double *disagreements);
     // Sets cell i * states + j, which is 0, to the Bhattacharyya coefficient of the emissions of
     // the leader's state i and the rival's state j.
     void (*overlap)(const struct emitter *emitter, const struct sums *leader,
-                    const struct sums *rival, const struct batch *sample, double *overlaps);
+                    const struct sums *rival, const struct minibatch *sample, double *overlaps);
 
     // The rest are NULL if the counts of symbols say all.
     // Fills in the moments of a rival's sums, whose counts were just made from `source`.
     void (*propose)(const struct emitter *emitter, const struct proposal *proposal,
-                    const struct sums *source, const struct batch *sample, struct rng rng,
+                    const struct sums *source, const struct minibatch *sample, struct rng rng,
                     struct sums *sums);
     // Completes a table that has the estimate's chain.
     void (*tabulate)(const struct estimate *estimate, struct hmm_table *table);

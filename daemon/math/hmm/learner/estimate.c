@@ -1,19 +1,12 @@
 #include "daemon/math/hmm/learner/estimate.h"
 
 #include "common/base/bounds.h"
+#include "daemon/math/hmm/derived.h"
 
 static double move_count(const struct estimate *estimate, uint32_t row, uint32_t state)
 {
     return estimate->recent_weight * sums_moves(estimate->recent, row)[state] +
            estimate->lasting_weight * sums_moves(estimate->lasting, row)[state];
-}
-
-static double total_of(const double *row, uint32_t states)
-{
-    double total = 0;
-    for (uint32_t i = 0; i < states; i++)
-        total += row[i];
-    return total;
 }
 
 static void scale_row(double *row, uint32_t states, double factor)
@@ -27,10 +20,10 @@ static void estimate_start(const struct estimate *estimate, uint32_t states, dou
 {
     for (uint32_t i = 0; i < states; i++)
         start[i] = move_count(estimate, states + ROW_EMITTED, i) + estimate->move_prior;
-    scale_row(start, states, estimate->move_prior * states / total_of(start, states));
+    scale_row(start, states, estimate->move_prior * states / row_sum(start, states));
     for (uint32_t i = 0; i < states; i++)
         start[i] += move_count(estimate, states + ROW_STARTS, i);
-    scale_row(start, states, 1 / total_of(start, states));
+    scale_row(start, states, 1 / row_sum(start, states));
 }
 
 void estimate_chain(const struct estimate *estimate, struct hmm *chain, double *midway)
@@ -40,7 +33,7 @@ void estimate_chain(const struct estimate *estimate, struct hmm *chain, double *
         double *row = chain->transition + (size_t)i * chain->stride;
         for (uint32_t j = 0; j < states; j++)
             row[j] = move_count(estimate, i, j) + estimate->move_prior;
-        double moved = total_of(row, states);
+        double moved = row_sum(row, states);
         double ended =
             chain->end ? move_count(estimate, states + ROW_ENDS, i) + estimate->move_prior : 0;
         scale_row(row, states, 1 / (moved + ended));
@@ -50,7 +43,7 @@ void estimate_chain(const struct estimate *estimate, struct hmm *chain, double *
             midway[i] = moved + ended;
     }
     if (midway)
-        scale_row(midway, states, 1 / total_of(midway, states));
+        scale_row(midway, states, 1 / row_sum(midway, states));
     estimate_start(estimate, states, chain->start);
     hmm_seal(chain);
 }

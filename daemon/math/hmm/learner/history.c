@@ -61,7 +61,7 @@ size_t history_unread(const struct history *history)
 // Numbers the distinct symbols of a batch: open addressing, and each slot an index plus one.
 enum { SLOT_BITS = 11, SLOTS = 1 << SLOT_BITS };
 
-static uint32_t index_of(struct batch *batch, uint16_t *slots, symbol_id id)
+static uint32_t index_of(struct minibatch *batch, uint16_t *slots, symbol_id id)
 {
     for (uint32_t at = id * 0x9e3779b1 >> (32 - SLOT_BITS);; at = (at + 1) % SLOTS) {
         if (!slots[at]) {
@@ -74,7 +74,7 @@ static uint32_t index_of(struct batch *batch, uint16_t *slots, symbol_id id)
 }
 
 // Takes whole pieces, if it can, until it has a window's worth. Returns where it stopped.
-static size_t read_batch(const struct history *history, size_t at, struct batch *batch)
+static size_t read_batch(const struct history *history, size_t at, struct minibatch *batch)
 {
     const symbol_id *entries = history->entries.items;
     size_t count = history->entries.count;
@@ -102,12 +102,12 @@ static size_t read_batch(const struct history *history, size_t at, struct batch 
     return at;
 }
 
-void history_read(struct history *history, struct batch *batch)
+void history_read(struct history *history, struct minibatch *batch)
 {
     history->fresh = read_batch(history, history->fresh, batch);
 }
 
-void history_replay(struct history *history, struct batch *batch)
+void history_replay(struct history *history, struct minibatch *batch)
 {
     size_t at = history->replay < history->entries.count ? history->replay : 0;
     history->replay = read_batch(history, at, batch);

@@ -18,7 +18,7 @@ struct piece {
     bool starts, ends; // whether its sequence does
 };
 
-struct batch {
+struct minibatch {
     uint32_t length, distinct, piece_count;
     symbol_id symbols[MAX_BATCH]; // the distinct ones
     uint32_t index[MAX_BATCH];    // into `symbols`, for each position
@@ -42,8 +42,8 @@ void history_add(struct history *history, const symbol_id *symbols, const double
 // How many entries have not been read yet.
 size_t history_unread(const struct history *history);
 // Either may give an empty batch. Replays go round and round the history.
-void history_read(struct history *history, struct batch *batch);
-void history_replay(struct history *history, struct batch *batch);
+void history_read(struct history *history, struct minibatch *batch);
+void history_replay(struct history *history, struct minibatch *batch);
 
 void history_renumber(struct history *history, struct symbol_map map);
 // Wipes and frees the entries.

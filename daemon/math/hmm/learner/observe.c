@@ -13,7 +13,7 @@ static double replays_earned(const struct learner *learner, size_t symbols)
     return learner->history.partial ? 0 : (double)symbols * rate;
 }
 
-static void learn_batch(struct learner *learner, const struct batch *batch,
+static void learn_batch(struct learner *learner, const struct minibatch *batch,
                         struct workspace **workspace)
 {
     if (!batch->length)
@@ -27,7 +27,7 @@ static void learn_batch(struct learner *learner, const struct batch *batch,
 static void catch_up(struct learner *learner, struct workspace **workspace)
 {
     enum { LEAST_COST = 16 }; // of a batch, in symbols
-    struct batch batch;
+    struct minibatch batch;
     batch.numbers = (double_array){0};
     while (history_unread(&learner->history) >= MIN(learner->evidence / 16 + 1, WINDOW)) {
         history_read(&learner->history, &batch);

@@ -84,7 +84,7 @@ static void make_sticky(const struct proposal *proposal, struct sums *sums)
 
 // Turns most of their stays into moves to the next new state. EM cannot pass from sticky states to
 // cycling ones, since midway the states tell nothing.
-static void make_restless(const struct proposal *proposal, struct sums *sums)
+static void make_cycling(const struct proposal *proposal, struct sums *sums)
 {
     for (uint32_t from = 0; from < sums->states; from++) {
         if (!is_new(proposal, from))
@@ -100,7 +100,7 @@ static void make_restless(const struct proposal *proposal, struct sums *sums)
 
 bool proposal_build(const struct proposal *proposal, struct candidate *rival,
                     const struct candidate *leader, const struct emitter *emitter,
-                    const struct batch *sample, struct rng *rng)
+                    const struct minibatch *sample, struct rng *rng)
 {
     bool has_recent = build_emitted(proposal, &rival->recent, &leader->recent, rng);
     bool has_lasting = build_emitted(proposal, &rival->lasting, &leader->lasting, NULL);
@@ -116,7 +116,7 @@ bool proposal_build(const struct proposal *proposal, struct candidate *rival,
     if (proposal->sticky)
         make_sticky(proposal, &rival->recent);
     else
-        make_restless(proposal, &rival->recent);
+        make_cycling(proposal, &rival->recent);
     sums_limit(&rival->recent, FIRST_MASS);
     return true;
 }

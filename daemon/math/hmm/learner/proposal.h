@@ -10,7 +10,7 @@
 // Makes a little more of a rival that began as a new candidate, and returns whether it is whole.
 bool proposal_build(const struct proposal *proposal, struct candidate *rival,
                     const struct candidate *leader, const struct emitter *emitter,
-                    const struct batch *sample, struct rng *rng);
+                    const struct minibatch *sample, struct rng *rng);
 
 void proposal_save(const struct proposal *proposal, struct writer *writer);
 struct proposal proposal_load(struct reader *reader, uint32_t states);

@@ -1,7 +1,7 @@
 #include "daemon/math/hmm/learner/selection.h"
 
 #include "common/base/bounds.h"
-#include "daemon/math/hmm/learner/likeness.h"
+#include "daemon/math/hmm/learner/similarity.h"
 
 // A trial lasts so many recent memories, or so many passes over all there is, and the rival is
 // judged on its last part.
@@ -50,9 +50,8 @@ static uint32_t next_to_split(const struct sums *sums, uint32_t last, uint32_t f
     return freed ? 0 : 1;
 }
 
-// Restarts suit a young leader. Otherwise each state is split in
-// turn.
-static struct proposal propose(struct selection *selection, const struct batch *sample,
+// Restarts suit a young leader. Otherwise each state is split in turn.
+static struct proposal propose(struct selection *selection, const struct minibatch *sample,
                                struct pace pace)
 {
     bool young =
@@ -68,7 +67,7 @@ static struct proposal propose(struct selection *selection, const struct batch *
     if (proposal.restarts)
         return proposal;
     struct pair pair =
-        likeness_choose_pair(pace.emitter, &selection->leader->lasting, sample, &selection->rng);
+        similarity_choose_pair(pace.emitter, &selection->leader->lasting, sample, &selection->rng);
     selection->turn = next_to_split(&selection->leader->lasting, selection->turn, pair.second);
     proposal.kept = pair.first;
     proposal.freed = pair.second;
@@ -98,7 +97,8 @@ void selection_promote(struct selection *selection, struct candidate *leader)
     begin_epoch(selection);
 }
 
-static void finish_trial(struct selection *selection, const struct batch *sample, struct pace pace)
+static void finish_trial(struct selection *selection, const struct minibatch *sample,
+                         struct pace pace)
 {
     struct trial *trial = &selection->trial;
     if (trial->lead < 1 + MARGIN * (double)trial->judged) {
@@ -108,7 +108,7 @@ static void finish_trial(struct selection *selection, const struct batch *sample
     }
     struct candidate *winner = trial->rival;
     uint32_t sources[MAX_LEARNED_STATES];
-    likeness_match(pace.emitter, &selection->leader->lasting, &winner->lasting, sample, sources);
+    similarity_match(pace.emitter, &selection->leader->lasting, &winner->lasting, sample, sources);
     sums_permute(&winner->recent, sources);
     sums_permute(&winner->lasting, sources);
     trial->rival = NULL;
@@ -116,7 +116,7 @@ static void finish_trial(struct selection *selection, const struct batch *sample
 }
 
 // `to_beat` is the log probability that the leader gave the batch.
-static void try_rival(struct selection *selection, const struct batch *batch, double to_beat,
+static void try_rival(struct selection *selection, const struct minibatch *batch, double to_beat,
                       struct pace pace, struct workspace *workspace)
 {
     struct trial *trial = &selection->trial;
@@ -133,7 +133,8 @@ static void try_rival(struct selection *selection, const struct batch *batch, do
         finish_trial(selection, batch, pace);
 }
 
-static void prepare_rival(struct selection *selection, const struct batch *batch, struct pace pace)
+static void prepare_rival(struct selection *selection, const struct minibatch *batch,
+                          struct pace pace)
 {
     struct trial *trial = &selection->trial;
     trial->clock += batch->length;
@@ -153,7 +154,7 @@ static void prepare_rival(struct selection *selection, const struct batch *batch
 
 // Page's cumulative sum test: the lasting sums should predict better
 // than the recent ones. If they keep doing worse, the source has changed, and they start again.
-static double learn_and_test_for_change(struct selection *selection, const struct batch *batch,
+static double learn_and_test_for_change(struct selection *selection, const struct minibatch *batch,
                                         struct pace pace, struct workspace *workspace)
 {
     if (rng_below(&selection->rng, CHANGE_ONE_IN))
@@ -170,7 +171,7 @@ static double learn_and_test_for_change(struct selection *selection, const struc
     return recent;
 }
 
-void selection_learn(struct selection *selection, const struct batch *batch, struct pace pace,
+void selection_learn(struct selection *selection, const struct minibatch *batch, struct pace pace,
                      struct workspace *workspace)
 {
     double log_prob = learn_and_test_for_change(selection, batch, pace, workspace);

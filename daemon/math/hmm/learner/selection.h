@@ -27,7 +27,7 @@ struct selection {
 void selection_init(struct selection *selection, uint32_t states, uint64_t seed);
 void selection_release(struct selection *selection);
 // Learns a batch that is not empty.
-void selection_learn(struct selection *selection, const struct batch *batch, struct pace pace,
+void selection_learn(struct selection *selection, const struct minibatch *batch, struct pace pace,
                      struct workspace *workspace);
 // Takes ownership of a new leader, and ends any trial.
 void selection_promote(struct selection *selection, struct candidate *leader);

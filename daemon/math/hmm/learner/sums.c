@@ -87,7 +87,7 @@ inline void sums_add_symbol(struct sums *sums, symbol_id id, const double *restr
 
 void sums_add(struct sums *sums, struct expected_counts expected_counts, double memory)
 {
-    const struct batch *batch = expected_counts.batch;
+    const struct minibatch *batch = expected_counts.batch;
     sums_limit(sums, MAX(memory - batch->length, memory / 8));
     for (size_t at = 0; at < (size_t)(sums->states + ROW_EMITTED) * sums->stride; at++)
         sums->moves[at] += sums->unit * expected_counts.moves[at];

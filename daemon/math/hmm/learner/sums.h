@@ -20,7 +20,7 @@ struct sums {
 
 // What the E-step found in a batch, in rows from `hmm_rows_new`.
 struct expected_counts {
-    const struct batch *batch;
+    const struct minibatch *batch;
     double *moves;   // as in `struct sums`
     double *emitted; // a row for each distinct symbol
     const struct moment *moments;

@@ -39,7 +39,7 @@ void workspace_free(struct workspace *workspace)
 }
 
 static double workspace_pass(struct workspace *workspace, const struct estimate *estimate,
-                             const struct batch *batch, struct expectation sums)
+                             const struct minibatch *batch, struct expectation sums)
 {
     estimate_chain(estimate, workspace->chain, workspace->midway);
     struct evidence all = estimate->emitter->ops->lay_out(estimate, batch, &workspace->layout);
@@ -68,7 +68,8 @@ static void workspace_clear(struct workspace *workspace, uint32_t distinct, uint
 }
 
 struct expected_counts workspace_expect(struct workspace *workspace,
-                                        const struct estimate *estimate, const struct batch *batch)
+                                        const struct estimate *estimate,
+                                        const struct minibatch *batch)
 {
     workspace_clear(workspace, batch->distinct, emitter_width(estimate->emitter));
     size_t states = workspace->chain->states, stride = workspace->chain->stride;
@@ -86,7 +87,7 @@ struct expected_counts workspace_expect(struct workspace *workspace,
 }
 
 double workspace_score(struct workspace *workspace, const struct estimate *estimate,
-                       const struct batch *batch)
+                       const struct minibatch *batch)
 {
     return workspace_pass(workspace, estimate, batch, (struct expectation){0});
 }

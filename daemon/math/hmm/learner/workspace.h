@@ -10,7 +10,8 @@ void workspace_free(struct workspace *workspace);
 
 // The counts are valid until the workspace is used again.
 struct expected_counts workspace_expect(struct workspace *workspace,
-                                        const struct estimate *estimate, const struct batch *batch);
+                                        const struct estimate *estimate,
+                                        const struct minibatch *batch);
 // Only the log probability.
 double workspace_score(struct workspace *workspace, const struct estimate *estimate,
-                       const struct batch *batch);
+                       const struct minibatch *batch);

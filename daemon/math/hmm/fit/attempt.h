@@ -4,7 +4,7 @@
 #include "daemon/math/hmm/fit.h"
 
 // One start, and how far it has come. Set `table`, which it owns, and zero the rest.
-struct climb {
+struct attempt {
     struct hmm_table *table;
     double_array log_probs; // before each step
     double *shares;         // of the states, at the last step
@@ -18,9 +18,10 @@ struct stopping {
     double tolerance; // the least gain in log likelihood that is worth another step
 };
 
-void climb_free(struct climb *climb);
-void climb_on(struct climb *climb, struct sequences sequences, struct stopping stopping);
+void attempt_free(struct attempt *attempt);
+void attempt_continue(struct attempt *attempt, struct sequences sequences,
+                      struct stopping stopping);
 // Successive halving: all take `steps` steps, the better half takes twice as many, and so on.
 // Returns the one that is left, which may have steps to go, and frees the others.
-struct climb climb_race(struct climb *climbs, size_t count, size_t steps,
-                        struct sequences sequences, struct stopping stopping);
+struct attempt attempts_choose(struct attempt *attempts, size_t count, size_t steps,
+                               struct sequences sequences, struct stopping stopping);

@@ -1,4 +1,4 @@
-#include "daemon/math/hmm/learner/likeness.h"
+#include "daemon/math/hmm/learner/similarity.h"
 
 #include <math.h>
 
@@ -18,8 +18,8 @@ static double merge_cost(const struct sums *sums, struct pair pair, double emiss
     return emissions * moves / (total_a + total_b + 1);
 }
 
-struct pair likeness_choose_pair(const struct emitter *emitter, const struct sums *sums,
-                                 const struct batch *sample, struct rng *rng)
+struct pair similarity_choose_pair(const struct emitter *emitter, const struct sums *sums,
+                                   const struct minibatch *sample, struct rng *rng)
 {
     double *emissions = mem_new((size_t)sums->states * sums->states, sizeof *emissions);
     double least = INFINITY;
@@ -39,8 +39,8 @@ struct pair likeness_choose_pair(const struct emitter *emitter, const struct sum
     return chosen;
 }
 
-void likeness_match(const struct emitter *emitter, const struct sums *leader,
-                    const struct sums *rival, const struct batch *sample, uint32_t *sources)
+void similarity_match(const struct emitter *emitter, const struct sums *leader,
+                      const struct sums *rival, const struct minibatch *sample, uint32_t *sources)
 {
     uint32_t states = leader->states;
     double *overlaps = mem_new((size_t)states * states, sizeof *overlaps);
