@@ -218,7 +218,7 @@ static bool prepare_resending(nextsym *client, struct exchange *exchange)
     enum op op = client->op;
     msgpack_zone zone;
     msgpack_object request;
-    if (op != OP_observe && op != OP_merge && op != OP_import && op != OP_drop)
+    if (op != OP_observe && op != OP_merge && op != OP_import && op != OP_fit && op != OP_drop)
         return true;
     if (!msgpack_zone_init(&zone, 1000))
         return FAIL(&client->status, NO_MEMORY, "the client has no memory for a request");

@@ -60,9 +60,9 @@ enum durability {
 struct task *task_new(struct engine *engine, struct span frame, int64_t now);
 enum task_state task_step(struct task *task);
 void task_work(struct task *task);
-// Asks `task_work` to give up soon if it changes nothing, as in a fit. For shutting down.
+// For shutting down: a fit is given up, and its client is told to ask again.
 void task_cancel(struct task *task);
-// The same for a client that has gone: a query or a fit then ends at its next step.
+// For a client that has gone: a query or a fit is given up, and a change goes on.
 void task_abandon(struct task *task);
 // Whether `task_work` may take seconds. No other task waits for such work.
 bool task_work_is_long(const struct task *task);
@@ -102,8 +102,8 @@ struct journal {
     void *context;
 };
 
-// The engine is at rest when no work off the loop has a model. While it is held, such work begins
-// only if it is much shorter than some that is under way, so it soon comes to rest.
+// The engine is at rest when no work off the loop may change a model. While it is held, such work
+// begins only if it is much shorter than some that is under way, so it soon comes to rest.
 void engine_hold(struct engine *engine, bool held);
 bool engine_at_rest(const struct engine *engine);
 // When a snapshot must begin, because the files hold text that was erased or forgotten; INT64_MAX

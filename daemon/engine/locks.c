@@ -32,19 +32,32 @@ bool task_hold_off_snapshots(struct task *task, double work)
     return true;
 }
 
-bool task_lock(struct task *task, double work)
+static bool take_model(struct task *task)
 {
-    if (!task_hold_off_snapshots(task, work))
-        return false;
     task->locked = task->entry;
     task->entry->exclusive = task;
     return true;
 }
 
+static bool drain(struct entry *entry)
+{
+    entry->drain_wanted = entry->active_observes;
+    return !entry->active_observes;
+}
+
+bool task_lock(struct task *task, double work)
+{
+    return task_hold_off_snapshots(task, work) && take_model(task);
+}
+
 bool task_lock_drained(struct task *task, double work)
 {
-    task->entry->drain_wanted = task->entry->active_observes;
-    return !task->entry->active_observes && task_lock(task, work);
+    return drain(task->entry) && task_lock(task, work);
+}
+
+bool task_lock_to_read(struct task *task)
+{
+    return drain(task->entry) && take_model(task);
 }
 
 void task_unlock(struct task *task)

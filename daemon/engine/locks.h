@@ -12,6 +12,8 @@ bool task_may_lock(const struct task *task, double work);
 bool task_lock(struct task *task, double work);
 // The same once no observe of the model is half applied.
 bool task_lock_drained(struct task *task, double work);
+// The same for work that leaves all that is stored as it is, so that a snapshot need not wait.
+bool task_lock_to_read(struct task *task);
 // Keeps a snapshot from beginning, as a lock does, but locks no model.
 bool task_hold_off_snapshots(struct task *task, double work);
 // Gives up either, if the task has it. So does the task's end.

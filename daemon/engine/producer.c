@@ -77,10 +77,15 @@ static void answer_repeat(struct task *task)
     pack_uint(REPLY(task, "accepted"), 0);
 }
 
+bool producer_has_applied(const struct entry *entry, const struct request *request)
+{
+    const struct producer *producer = registry_find(&entry->producers, request->producer);
+    return producer && request->seq <= producer->seq;
+}
+
 bool producer_answer_repeat(struct task *task, const struct entry *entry)
 {
-    const struct producer *producer = registry_find(&entry->producers, task->request.producer);
-    bool repeat = producer && task->request.seq <= producer->seq;
+    bool repeat = producer_has_applied(entry, &task->request);
     if (repeat)
         answer_repeat(task);
     return repeat;

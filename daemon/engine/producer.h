@@ -16,6 +16,7 @@ struct producer {
 // Whether the request's `seq` is the next one, or it has none. If not, `verdict` is what the step
 // returns.
 bool producer_admit(struct task *task, enum task_state *verdict);
+bool producer_has_applied(const struct entry *entry, const struct request *request);
 // For a request that creates its model: whether it has been applied already, and so is answered.
 bool producer_answer_repeat(struct task *task, const struct entry *entry);
 bool producer_check_numbering(const struct request *request, struct status *status);

@@ -1,5 +1,6 @@
 #include "daemon/engine/stepping.h"
 
+#include "common/base/cancel.h"
 #include "daemon/engine/budget.h"
 #include "daemon/engine/catalog.h"
 #include "daemon/engine/journal.h"
@@ -126,11 +127,16 @@ static void release(struct task *task)
     task->job = task->own_frame = NULL;
 }
 
+static void give_up(struct task *task)
+{
+    status_set(&task->status, STATUS_UNAVAILABLE, "the client has gone");
+}
+
 enum task_state task_step(struct task *task)
 {
     // The request is parsed, and no other thread has it, once the task has a model.
     if (task->abandoned && task->entry && task->step && op_specs[task->request.op].query)
-        status_set(&task->status, STATUS_UNAVAILABLE, "the client has gone");
+        give_up(task);
     enum task_state state = task_then(task, task->step);
     if (state != TASK_DONE)
         return state;
@@ -146,9 +152,16 @@ enum task_state task_step(struct task *task)
     return TASK_DONE;
 }
 
+// Only work on copies is cut short: under the lock, even a query may be filling a cache.
 void task_work(struct task *task)
 {
+    bool dispensable = !task->locked && op_specs[task->request.op].query;
+    if (dispensable)
+        cancel_watch(task->request.op == OP_fit ? &task->cancelled : &task->abandoned);
     task->work(task);
+    cancel_watch(NULL);
+    if (dispensable && task->abandoned)
+        give_up(task);
 }
 
 void task_cancel(struct task *task)

@@ -27,8 +27,7 @@ struct task {
     bool format1; // that record is in storage format 1
 
     // Its steps.
-    atomic_bool cancelled;
-    bool abandoned;
+    atomic_bool cancelled, abandoned;
     task_step_fn *first_step, *step, *step_after_unlock;
     void (*work)(struct task *task);
     double offloaded; // the cost of `work`

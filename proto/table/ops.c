@@ -243,7 +243,7 @@ const struct op_spec op_specs[OP_COUNT] = {
     [OP_fit] = {"fit", "Fit a given or learned HMM by batch Baum-Welch.",
         "`log_probs`: the log likelihood before each step; `converged`, unless `iterations` came "
         "alone; `starts`, how many were tried; `bic`; and for numbers `outliers`, how many were "
-        "taken as missing.", PARAMS(
+        "taken as missing. A repeat has only `duplicate: true`.", PARAMS(
         MODEL,
         OPTIONAL(sequences, "The input, as arrays of symbols or of values. A string instead of an array "
                             "has an ASCII symbol in each byte, or 0 for a missing one."),
@@ -252,7 +252,8 @@ const struct op_spec op_specs[OP_COUNT] = {
                             "symbol, and at least 0.001."),
         OPTIONAL(iterations, "The most steps: 1000. Without `tolerance`, take just so many, from "
                              "one start."),
-        SKIP_UNKNOWN), .large = true,
+        SKIP_UNKNOWN,
+        PRODUCER), .large = true,
         .query = true},
 
     [OP_chain] = {"chain", "Analyse the bigram chain, or the hidden one.",
@@ -314,7 +315,8 @@ const struct op_spec op_specs[OP_COUNT] = {
 
     [OP_adopt] = {"adopt", "Take on the outcome of a fit.", "Nothing more.", PARAMS(
         MODEL,
-        REQUIRED(data, "The fitted HMM.")), .large = true, .internal = true},
+        REQUIRED(data, "The fitted HMM."),
+        PRODUCER), .large = true, .internal = true},
 };
 // clang-format on
 

@@ -1,4 +1,5 @@
 """No client or model can starve, stall or outgrow the others."""
+import os
 import random
 import re
 import subprocess
@@ -149,6 +150,36 @@ def test_fits_hold_up_no_other_model_and_end_with_their_clients(service, client)
     assert client.parameters(model="slow") == before
 
 
+def cpu_seconds(service):
+    fields = Path(f"/proc/{service.process.pid}/stat").read_text().rpartition(") ")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def slow_ring(states):
+    """An HMM whose chain goes round, and lingers."""
+    rows = [[{i: 0.999, (i + 1) % states: 0.001}.get(j, 0) for j in range(states)]
+            for i in range(states)]
+    return dict(states=[f"s{i}" for i in range(states)], symbols=["a"], transition=rows,
+                start=[1] + [0] * (states - 1), emission=[[1]] * states)
+
+
+@pytest.mark.parametrize("op, fields", [
+    ("decode", dict(symbols=["a"] * 100_000)), ("score", dict(symbols=["a"] * 500_000)),
+    ("predict", dict(using="bigram", context=["0"], steps=1_000_000))],
+    ids=["decode", "score", "steps"])
+def test_a_long_query_ends_with_its_client(service, client, op, fields):
+    client.create(model="m", hmm=slow_ring(1024))
+    client.observe(model="m", symbols=[n // 2 % 20_000 for n in range(40_001)])
+    asker, began = service.connect(), cpu_seconds(service)
+    asker.post(op, model="m", **fields)
+    wait_until(lambda: cpu_seconds(service) > began + 0.5)
+    assert not asker.socket.poll(0)
+    asker.socket.close()
+    closed = cpu_seconds(service)
+    wait_until(lambda: busy_threads(service) == 0)
+    assert cpu_seconds(service) < closed + (10 if SANITIZED else 1)
+
+
 def test_a_large_import_that_is_sent_again_after_a_kill_is_a_duplicate(service, client):
     client.create(model="m", states=0)
     client.observe(model="m", text=words(150_000))  # which is journalled in pieces too
@@ -177,3 +208,24 @@ def test_a_drop_whose_reply_was_lost_succeeds(service, client):
         subprocess.run([NEXTSYM, "drop", "-m", "m", "--state", service.state], check=True)
     service.start()
     assert command.wait(60) == 0
+
+
+def test_a_fit_whose_reply_was_lost_is_not_done_again(service, client):
+    fit = [NEXTSYM, "fit", "--iterations", "3", "--states", "2", service.folder / "rolls"]
+    fit[-1].write_text("a a b a b b b a a a b b\n")
+    subprocess.run([*fit, "-m", "once", "--connect", service.endpoint], check=True)
+    relayed = f"ipc://{service.folder}/relay"
+    command = subprocess.Popen([*fit, "-m", "m", "--connect", relayed], stderr=subprocess.PIPE)
+    for loses_reply in True, False:
+        with zmq.Context() as context, context.socket(zmq.ROUTER) as relay:
+            relay.bind(relayed)
+            while command.poll() is None:
+                if relay.poll(20):
+                    sender, request = relay.recv_multipart()
+                    client.socket.send(request)
+                    reply = client.socket.recv()
+                    if loses_reply and msgpack.unpackb(request)["op"] == "fit":
+                        break
+                    relay.send_multipart([sender, reply])
+    assert b"a reply was lost" in command.communicate()[1] and command.returncode == 0
+    assert client.parameters(model="m")["hmm"] == client.parameters(model="once")["hmm"]

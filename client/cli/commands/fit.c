@@ -48,6 +48,13 @@ static bool keep_sequence(struct cli *cli, const struct whole_sequence *sequence
     return true;
 }
 
+static void note_lost_steps(struct cli *cli, struct fitting *fitting, size_t steps)
+{
+    output_note(cli->out, "a reply was lost: its steps are stored, but their log_prob is unknown");
+    while (steps--)
+        ARRAY_PUSH(fitting->log_probs, NAN);
+}
+
 static bool iterate(struct cli *cli, struct fitting *fitting, size_t iterations)
 {
     struct packer *packer = map_key(cli_begin(cli, OP_fit), "sequences");
@@ -57,13 +64,15 @@ static bool iterate(struct cli *cli, struct fitting *fitting, size_t iterations)
     if (iterations)
         nextsym_put_int(cli->client, "iterations", (int64_t)iterations);
     const nextsym_value *reply = cli_call(cli), *converged = nextsym_get(reply, "converged");
+    if (nextsym_bool(nextsym_get(reply, "duplicate")))
+        note_lost_steps(cli, fitting, option_given(&cli->options, "tolerance") ? 0 : iterations);
     VALUE_EACH(log_prob, nextsym_get(reply, "log_probs"))
     ARRAY_PUSH(fitting->log_probs, nextsym_real(log_prob));
     fitting->bic = nextsym_real(nextsym_get(reply, "bic"));
     fitting->starts = nextsym_int(nextsym_get(reply, "starts"));
     fitting->outliers = nextsym_int(nextsym_get(reply, "outliers"));
     fitting->stopped_short = converged && !nextsym_bool(converged);
-    return reply && fitting->log_probs.count;
+    return reply;
 }
 
 static bool take_steps(struct cli *cli, struct fitting *fitting, size_t total)
@@ -161,6 +170,8 @@ static bool report(struct cli *cli, const struct fitting *fitting)
     if (cli->throw_away)
         return parameters_print(cli);
     for (size_t i = 0; i < fitting->log_probs.count; i++) {
+        if (isnan(fitting->log_probs.items[i]))
+            continue;
         row_int(cli->out, "step", (int64_t)i + 1);
         row_real(cli->out, "log_prob", fitting->log_probs.items[i]);
         row_end(cli->out);

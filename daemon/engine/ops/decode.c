@@ -77,7 +77,7 @@ static void find_paths(struct task *task)
         pack_path(job, path, log_prob, &task->reply);
         if (task->request.best)
             pack_best_paths(task);
-        if (task->request.posterior && !task->cancelled)
+        if (task->request.posterior)
             find_posterior(task);
     }
     free(path);

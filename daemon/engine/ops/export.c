@@ -92,7 +92,7 @@ enum task_state op_export(struct task *task)
     const struct engine *engine = task->engine;
     if (task->request.format == FORMAT_ARPA && !check_has_symbols(task))
         return TASK_DONE;
-    if (!task_lock_drained(task, whole_model_work(task)))
+    if (!task_lock_to_read(task))
         return TASK_BLOCKED;
     // Exports that wait to be fetched may fill about as much of the disk as a snapshot could.
     bool spills = engine->spill.open && engine->spilled_bytes < engine->counters.max_memory_bytes;

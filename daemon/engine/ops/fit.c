@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "daemon/engine/ops/reading.h"
+#include "daemon/engine/producer.h"
 #include "daemon/model/hmm/fitting.h"
 
 enum { WORK_PER_SYMBOL = 64, DEFAULT_ITERATIONS = 1000, TABLES = 24 };
@@ -56,12 +57,18 @@ enum task_state op_adopt(struct task *task)
     if (!journal_stage(task, change))
         return TASK_AGAIN;
     journal_record(task, change);
+    producer_advance(task);
     return task_compute(task, adoption_work(task), adopt, NULL);
 }
 
 static enum task_state finish(struct task *task)
 {
     const struct fit *job = task->job;
+    enum task_state verdict;
+    if (producer_has_applied(task->entry, &task->request)) // it was sent again meanwhile
+        task_restart_reply(task);
+    if (!producer_admit(task, &verdict))
+        return verdict;
     if (task->model->hidden->kind->open_alphabet && job->forgets != task->entry->forgets)
         return REFUSE(task, BAD_REQUEST,
                       "a `forget` came during the fit, whose outcome would undo it: fit again");
@@ -74,6 +81,10 @@ static void write_adoption(struct task *task, struct fit *job)
 {
     struct writer outcome = {0};
     struct map map = frame_begin(&job->adoption, OP_adopt, task->request.model);
+    if (GIVEN(&task->request, producer)) {
+        pack_symbol(map_key(&map, "producer"), task->request.producer);
+        pack_int(map_key(&map, "seq"), task->request.seq);
+    }
     fitting_save(&job->fitting, &outcome);
     pack_bytes(map_key(&map, "data"), bytes_span(&outcome.bytes));
     if (job->adoption.failed)
@@ -117,7 +128,7 @@ static struct fit_options options_of(const struct task *task, const struct corpu
     if (GIVEN(request, tolerance))
         stopping.tolerance = request->tolerance;
     return (struct fit_options){stopping, (uint64_t)task->model->settings.seed,
-                                task_skips_unknown(task), &task->cancelled};
+                                task_skips_unknown(task)};
 }
 
 static void copy_hmm(struct task *task)
@@ -197,6 +208,9 @@ static void read_sequences(struct task *task)
 enum task_state op_fit(struct task *task)
 {
     const struct request *request = &task->request;
+    enum task_state verdict;
+    if (!producer_admit(task, &verdict))
+        return verdict;
     struct fit *job = task_job(task, sizeof *job, end_fit);
     if (GIVEN(request, sequences) == GIVEN(request, text))
         return REFUSE(task, BAD_REQUEST, "give the input as either `sequences` or `text`");

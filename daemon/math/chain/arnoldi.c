@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "common/base/mem.h"
 #include "common/base/rng.h"
 #include "daemon/math/chain/dense.h"
@@ -42,7 +43,7 @@ static double arnoldi_extend(struct arnoldi *arnoldi, size_t last)
 {
     size_t size = arnoldi->block->size;
     double *next = arnoldi->basis + (last + 1) * size, *column = arnoldi->hessenberg[last];
-    for (uint64_t i = 0; i < arnoldi->power; i++) {
+    for (uint64_t i = 0; i < arnoldi->power && !cancel_requested(); i++) {
         memcpy(arnoldi->scratch, i ? next : next - size, size * sizeof *next);
         arnoldi->multiply(arnoldi->block, arnoldi->scratch, next);
     }
@@ -101,7 +102,7 @@ static struct eigenvalue arnoldi_run(struct arnoldi arnoldi, double steps, doubl
         left -= (double)arnoldi.power + UPKEEP;
         double helpful = -3 / log(MIN(value.modulus, 1 - 1e-9)); // shrinks it to about 0.05
         arnoldi.power = (uint64_t)MAX(1, MIN(MIN(helpful, left), 8 * (double)arnoldi.power));
-    } while (value.error > tolerance && left >= 1);
+    } while (value.error > tolerance && left >= 1 && !cancel_requested());
     free(arnoldi.scratch);
     return value;
 }

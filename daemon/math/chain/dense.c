@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "common/base/mem.h"
 
 double *dense_from_matrix(const struct matrix *matrix)
@@ -35,7 +36,7 @@ void dense_step(const double *dense, size_t size, const double *from, double *re
 double *dense_multiply(const double *left, const double *right, size_t size)
 {
     double *product = mem_new(size * size, sizeof *product);
-    for (size_t i = 0; i < size; i++) {
+    for (size_t i = 0; i < size && !cancel_requested(); i++) {
         dense_step(right, size, left + i * size, product + i * size);
         vector_normalise(product + i * size, size);
     }

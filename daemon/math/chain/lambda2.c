@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "daemon/math/chain/arnoldi.h"
 #include "daemon/math/chain/dense.h"
 #include "daemon/math/chain/stationary.h"
@@ -37,7 +38,7 @@ static struct eigenvalue block_largest(const struct matrix *block, bool closed,
 {
     if (block->size > MIN(QUICK_DENSE_STATES, effort.dense_states)) {
         struct eigenvalue value = arnoldi_largest(block, closed, effort.steps, TOLERANCE);
-        if (value.error <= TOLERANCE || block->size > effort.dense_states)
+        if (value.error <= TOLERANCE || block->size > effort.dense_states || cancel_requested())
             return value;
     }
     return dense_largest(block, closed);

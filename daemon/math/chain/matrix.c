@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "common/base/mem.h"
 #include "daemon/math/chain/dense.h"
 
@@ -101,7 +102,8 @@ static uint64_t advance_by_steps(const struct matrix *matrix, double *distributi
     size_t size = matrix->size;
     double *previous = mem_new(size, sizeof *previous);
     double *mark = mem_copy(distribution, size, sizeof *mark);
-    for (uint64_t taken = 1, cycle = 1; steps && (double)taken <= budget; taken++, cycle++) {
+    for (uint64_t taken = 1, cycle = 1; steps && (double)taken <= budget && !cancel_requested();
+         taken++, cycle++) {
         memcpy(previous, distribution, size * sizeof *previous);
         matrix_step(matrix, previous, distribution);
         vector_normalise(distribution, size);
@@ -143,6 +145,6 @@ void matrix_advance(const struct matrix *matrix, double *distribution, uint64_t 
     double squaring = pow(matrix->size, 3) * log2((double)steps + 1) / 4;
     double budget = matrix->size > MAX_DENSE_STATES ? INFINITY : squaring / matrix_work(matrix);
     steps = advance_by_steps(matrix, distribution, steps, budget);
-    if (steps)
+    if (steps && !cancel_requested())
         advance_by_squaring(matrix, distribution, steps);
 }

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "common/base/mem.h"
 #include "daemon/math/chain/dense.h"
 
@@ -27,6 +28,11 @@ struct mixing {
     ARRAY(struct start) followed;
 };
 
+static bool has_steps(const struct mixing *mixing)
+{
+    return mixing->steps_left > 0 && !cancel_requested();
+}
+
 static void mixing_follow(struct mixing *mixing, uint32_t state)
 {
     size_t size = mixing->matrix->size;
@@ -37,7 +43,7 @@ static void mixing_follow(struct mixing *mixing, uint32_t state)
         double *now = mixing->vectors + t % 2 * size, *next = mixing->vectors + (t + 1) % 2 * size;
         double distance = vector_distance(now, mixing->stationary, size);
         ARRAY_PUSH(start.distance, distance);
-        if ((distance <= MIXED && t >= mixing->time) || mixing->steps_left <= 0) {
+        if ((distance <= MIXED && t >= mixing->time) || !has_steps(mixing)) {
             mixing->unmixed = t >= mixing->time ? distance : 0;
             mixing->time = MAX(mixing->time, t);
             break;
@@ -58,7 +64,7 @@ static uint32_t vector_largest(const double *vector, uint32_t size)
 // Follows up to `count` states, from the highest `bound` down to `floor`.
 static void mixing_follow_highest(struct mixing *mixing, int count, double floor)
 {
-    for (; count > 0 && mixing->steps_left > 0; count--) {
+    for (; count > 0 && has_steps(mixing); count--) {
         uint32_t state = vector_largest(mixing->bound, mixing->matrix->size);
         if (mixing->bound[state] <= floor)
             return;
@@ -73,7 +79,7 @@ static double mixing_bound(struct mixing *mixing)
     uint32_t size = mixing->matrix->size;
     for (uint32_t state = 0; state < size; state++)
         mixing->bound[state] = 1 - mixing->stationary[state];
-    for (size_t t = 1; t <= mixing->time; t++, mixing->steps_left--) {
+    for (size_t t = 1; t <= mixing->time && !cancel_requested(); t++, mixing->steps_left--) {
         memcpy(mixing->vectors, mixing->bound, size * sizeof(double));
         matrix_expect(mixing->matrix, mixing->vectors, mixing->bound);
         ARRAY_EACH (start, mixing->followed) {
@@ -88,7 +94,7 @@ static bool mixing_search(struct mixing *mixing)
 {
     memcpy(mixing->bound, mixing->stationary, mixing->matrix->size * sizeof(double));
     mixing_follow_highest(mixing, COMMON_STARTS, 0);
-    while (mixing->steps_left > 0) {
+    while (has_steps(mixing)) {
         if (mixing_bound(mixing) <= MIXED)
             return true;
         mixing_follow_highest(mixing, STARTS_AT_ONCE, MIXED);
@@ -176,6 +182,6 @@ bool mixing_find(const struct matrix *matrix, const double *stationary, double l
         return mixing_by_steps(matrix, stationary, lambda2, effort.steps, time);
     // Step for no longer than a few squarings would take.
     uint64_t steps = MIN(effort.steps, (uint64_t)(pow(matrix->size, 3) / matrix_work(matrix)) + 1);
-    return mixing_by_steps(matrix, stationary, lambda2, steps, time) ||
+    return mixing_by_steps(matrix, stationary, lambda2, steps, time) || cancel_requested() ||
            mixing_by_squaring(matrix, stationary, time);
 }

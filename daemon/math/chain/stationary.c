@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "common/base/cancel.h"
 #include "daemon/math/chain/dense.h"
 
 // Grassmann, Taksar and Heyman (1985): Gaussian elimination that never subtracts, and so stays
@@ -68,7 +69,7 @@ static bool stationary_iterate(const struct matrix *block, uint64_t sweeps, doub
         waiting[state] = block->backoff[state] + 1e-9 / (double)size;
     }
     bool settled = false;
-    for (uint64_t sweep = 0; sweep < sweeps && !settled; sweep++) {
+    for (uint64_t sweep = 0; sweep < sweeps && !settled && !cancel_requested(); sweep++) {
         memcpy(previous, stationary, size * sizeof *previous);
         stationary_sweep(block, leaving, waiting, stationary);
         settled = vector_distance(previous, stationary, size) < 1e-14;

@@ -53,4 +53,5 @@ void bigram_count_borders(const struct counts *counts, uint32_t symbol_limit, do
 bool bigram_has_ended(const struct counts *counts);
 
 // Writes the `ngram` estimator as the text of an ARPA file.
-void ngram_write_arpa(struct counts *counts, const struct vocab *vocab, struct writer *writer);
+void ngram_write_arpa(const struct counts *counts, const struct vocab *vocab,
+                      struct writer *writer);

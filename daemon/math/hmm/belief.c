@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "daemon/math/hmm/evidence.h"
 
 void belief_logs(struct belief belief, const struct hmm *hmm, double *logs)
@@ -151,7 +152,7 @@ size_t belief_advance(struct belief *belief, const struct hmm *hmm, struct evide
                       double *probs, double *log_prob)
 {
     enum { FIRST_RUN = 32, GROWTH = 4, RUN_IN_LOGS = 16 };
-    for (size_t t = 0, run = FIRST_RUN; t < evidence.length;) {
+    for (size_t t = 0, run = FIRST_RUN; t < evidence.length && !cancel_requested();) {
         size_t rest = evidence.length - t, count = MIN(run, rest);
         if (advance_scaled(belief, hmm, evidence_slice(evidence, hmm->stride, t, count),
                            probs ? probs + t : NULL, log_prob)) {

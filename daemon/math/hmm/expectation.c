@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "daemon/math/hmm/belief.h"
 #include "daemon/math/hmm/evidence.h"
 
@@ -25,8 +26,7 @@ struct smoother {
     struct block *blocks;      // block n is kept in place n % kept
     double *memory, *scratch;  // the blocks' rows follow the kernel's scratch
     bool numbers;              // the blocks have `room`, and the scratch is followed by posteriors
-    const atomic_bool *cancelled;
-    double_array checkpoints; // the row of the belief before each block that is not kept
+    double_array checkpoints;  // the row of the belief before each block that is not kept
     ARRAY(enum belief_form) forms;
 };
 
@@ -47,16 +47,6 @@ void smoother_free(struct smoother *smoother)
     ARRAY_FREE(smoother->checkpoints);
     ARRAY_FREE(smoother->forms);
     free(smoother);
-}
-
-void smoother_heed(struct smoother *smoother, const atomic_bool *cancelled)
-{
-    smoother->cancelled = cancelled;
-}
-
-static bool is_cancelled(const struct smoother *smoother)
-{
-    return smoother->cancelled && *smoother->cancelled;
 }
 
 // The doubles of a block: its alphas, the one before them, and its last prior.
@@ -203,7 +193,7 @@ static void block_weigh(const struct pass *pass, size_t number, double *posterio
 
 static void pass_backward(const struct pass *pass, double *posterior, struct expectation sums)
 {
-    for (size_t number = pass->blocks; number-- > 0 && !is_cancelled(pass->smoother);)
+    for (size_t number = pass->blocks; number-- > 0 && !cancel_requested();)
         if (pass->evidence.densities && !sums.by_position)
             block_weigh(pass, number, posterior, sums);
         else
@@ -216,7 +206,7 @@ static double pass_forward(const struct pass *pass, struct belief *belief)
     smoother->checkpoints.count = smoother->forms.count = 0;
     double log_prob = 0;
     for (size_t number = 0; number < pass->blocks && log_prob > -INFINITY; number++) {
-        if (number && is_cancelled(smoother))
+        if (number && cancel_requested())
             return -INFINITY;
         if (number + smoother->kept < pass->blocks) {
             ARRAY_APPEND(smoother->checkpoints, belief->row, smoother->stride);

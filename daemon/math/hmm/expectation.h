@@ -1,8 +1,6 @@
 // The E-step: what an HMM expects its hidden path to have been, given the evidence.
 #pragma once
 
-#include <stdatomic.h>
-
 #include "daemon/math/hmm/hmm.h"
 #include "daemon/math/hmm/moments.h"
 
@@ -28,8 +26,6 @@ struct smoother;
 
 struct smoother *smoother_new(uint32_t states);
 void smoother_free(struct smoother *smoother);
-// Once the flag is set, a pass stops at its next block, and its results mean nothing.
-void smoother_heed(struct smoother *smoother, const atomic_bool *cancelled);
 
 // Returns the stretch's log probability. If that is -INFINITY, nothing is added.
 double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct stretch stretch,

@@ -1,8 +1,6 @@
 // Baum-Welch over whole sequences, on any thread.
 #pragma once
 
-#include <stdatomic.h>
-
 #include "daemon/math/hmm/hmm.h"
 
 // Sequences laid end to end, none of them empty.
@@ -14,17 +12,11 @@ struct sequences {
     // For a table of numbers, instead of `symbols`: a vector for each position, and the least
     // variance of each column.
     const double *numbers, *least_variances;
-    const atomic_bool *cancelled; // NULL, or a flag that ends a step early, with no result
 };
 
 static inline size_t sequences_length(struct sequences sequences)
 {
     return sequences.count ? sequences.ends[sequences.count - 1] : 0;
-}
-
-static inline bool sequences_cancelled(struct sequences sequences)
-{
-    return sequences.cancelled && *sequences.cancelled;
 }
 
 // One step of plain maximum likelihood, in place. Returns the log likelihood before it. If that is

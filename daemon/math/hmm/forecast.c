@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "daemon/math/hmm/derived.h"
 #include "daemon/math/hmm/moments.h"
 
@@ -37,7 +38,7 @@ static double chain_advance(const struct hmm *hmm, double *row, uint64_t steps)
 {
     struct power power = {hmm->transition, hmm->end};
     double ended = 0, *memory = NULL;
-    for (; steps > 2 * (uint64_t)hmm->states; steps /= 2) {
+    for (; steps > 2 * (uint64_t)hmm->states && !cancel_requested(); steps /= 2) {
         if (steps % 2)
             ended += power_apply(hmm, power, row);
         double *squared = hmm_rows_new(hmm->states, hmm->stride + 1);
@@ -45,7 +46,7 @@ static double chain_advance(const struct hmm *hmm, double *row, uint64_t steps)
         free(memory);
         memory = squared;
     }
-    while (steps-- > 0)
+    while (steps-- > 0 && !cancel_requested())
         ended += power_apply(hmm, power, row);
     free(memory);
     return ended;

@@ -3,6 +3,7 @@
 // to there. So the next best is always one of the detours from the paths already found.
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "daemon/math/hmm/inference.h"
 #include "daemon/math/hmm/trellis.h"
 
@@ -97,7 +98,8 @@ static size_t find_paths(struct enumeration *enumeration, hmm_state *paths, doub
         while (open-- > 0)
             extend_back(enumeration, path, number, open, log_probs[number]);
         keep_best_detours(enumeration);
-        if (++number == enumeration->wanted || enumeration->detours.count == 0)
+        if (++number == enumeration->wanted || enumeration->detours.count == 0 ||
+            cancel_requested())
             return number;
         struct detour next = enumeration->detours.items[--enumeration->detours.count];
         memcpy(path + length, paths + next.parent * length, length * sizeof *path);

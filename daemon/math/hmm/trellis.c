@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "daemon/kernel/survivors.h"
 #include "daemon/math/hmm/evidence.h"
 
@@ -100,7 +101,7 @@ static size_t advance_rows(struct trellis *trellis, const struct hmm *hmm, struc
         if (!trellis_begin(trellis, hmm, evidence_row(logs, hmm->stride, t++)))
             return 0;
     }
-    while (t < logs.length && most > 0) {
+    while (t < logs.length && most > 0 && !cancel_requested()) {
         size_t count = MIN(logs.length - t, most);
         count = MIN(count, RECENTRE_INTERVAL - trellis->length % RECENTRE_INTERVAL);
         if (trellis_run(trellis, hmm, evidence_slice(logs, hmm->stride, t, count)))

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "common/base/quote.h"
 #include "daemon/math/hmm/fit/screen.h"
 #include "daemon/math/hmm/fit/starts.h"
@@ -44,9 +45,8 @@ void fitting_free(struct fitting *fitting)
 static struct sequences sequences_of(const struct fitting *fitting)
 {
     const struct corpus *corpus = fitting->corpus;
-    return (struct sequences){corpus->ids.items,        corpus->ends.items,
-                              corpus->ends.count,       corpus->values.items,
-                              fitting->least_variances, fitting->options.cancelled};
+    return (struct sequences){corpus->ids.items, corpus->ends.items, corpus->ends.count,
+                              corpus->values.items, fitting->least_variances};
 }
 
 // Feeds a learner positions `from` to `to`, but for the missing symbols.
@@ -75,7 +75,7 @@ static void learn_start(struct fitting *fitting)
     if (fitting->family)
         learner_use_numbers(learner, fitting->family);
     for (size_t i = 0, at = 0; i < sequences.count; at = sequences.ends[i++]) {
-        for (; at < sequences.ends[i] && !sequences_cancelled(sequences); at += BATCH_SYMBOLS)
+        for (; at < sequences.ends[i] && !cancel_requested(); at += BATCH_SYMBOLS)
             feed_learner(learner, track, corpus, at, MIN(at + BATCH_SYMBOLS, sequences.ends[i]));
         learner_observe(learner, track, &(symbol_id){SYMBOL_END}, 1);
     }
@@ -119,10 +119,9 @@ static struct attempt best_start(struct fitting *fitting)
                         fitting->options.seed);
 }
 
-static bool check_running(const struct fitting *fitting, struct status *status)
+static bool check_running(struct status *status)
 {
-    return !sequences_cancelled(sequences_of(fitting)) ||
-           FAIL(status, IO_ERROR, "the daemon is stopping: ask again");
+    return !cancel_requested() || FAIL(status, IO_ERROR, "the daemon is stopping: ask again");
 }
 
 bool fitting_run(struct fitting *fitting, struct status *status)
@@ -133,11 +132,11 @@ bool fitting_run(struct fitting *fitting, struct status *status)
                                                     corpus->width, &fitting->outliers);
     if (!fitting->hmm.table)
         learn_start(fitting);
-    if (!check_running(fitting, status) || (!fitting->family && !number_by_table(fitting, status)))
+    if (!check_running(status) || (!fitting->family && !number_by_table(fitting, status)))
         return false;
     fitting->attempt = best_start(fitting);
     attempt_continue(&fitting->attempt, sequences_of(fitting), fitting->options.stopping);
-    return check_running(fitting, status) &&
+    return check_running(status) &&
            (!fitting->attempt.failed ||
             FAIL(status, IMPOSSIBLE, "no path of the HMM gives sequence %zu",
                  fitting->attempt.impossible + 1));

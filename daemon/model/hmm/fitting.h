@@ -8,7 +8,6 @@ struct fit_options {
     struct stopping stopping; // a tolerance of -INFINITY takes just so many steps, from one start
     uint64_t seed;
     bool skip_unknown;
-    const atomic_bool *cancelled;
 };
 
 struct fitting {

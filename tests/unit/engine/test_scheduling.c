@@ -146,20 +146,60 @@ static void a_snapshot_waits_for_locks_and_holds_back_only_longer_work(void **st
     struct task *bulk = start_long_observe(rig, "s");
     assert_int_equal(task_step(bulk), TASK_AGAIN);
     assert_true(engine_at_rest(rig->engine));
-    struct task *export = rig_start(rig, "{'op':'export','model':'large','format':'arpa'}");
-    assert_int_equal(task_step(export), TASK_OFFLOAD);
+    struct task *forget = rig_start(rig, "{'op':'forget','model':'large','text':'7919'}");
+    assert_int_equal(task_step(forget), TASK_OFFLOAD);
     engine_hold(rig->engine, true);
     assert_false(engine_at_rest(rig->engine));
     rig_expect(rig_finish(rig, bulk), NULL);
-    ASK(rig, "{'op':'export','model':'twin'}");
-    task_work(export);
-    rig_expect(rig_finish(rig, export), NULL);
+    ASK(rig, "{'op':'forget','model':'twin','text':'1'}");
+    task_work(forget);
+    rig_expect(rig_finish(rig, forget), NULL);
     assert_true(engine_at_rest(rig->engine));
-    export = rig_start(rig, "{'op':'export','model':'twin'}");
-    assert_int_equal(task_step(export), TASK_BLOCKED);
+    forget = rig_start(rig, "{'op':'forget','model':'m','text':'a'}");
+    assert_int_equal(task_step(forget), TASK_BLOCKED);
     ASK(rig, "{'op':'observe','model':'m','stream':'keys','text':'x'}");
     engine_hold(rig->engine, false);
+    rig_expect(rig_finish(rig, forget), NULL);
+}
+
+static void a_snapshot_does_not_wait_for_an_export(void **state)
+{
+    struct rig *rig = *state;
+    ASK(rig, "{'op':'create','model':'m','tokens':'chars'}");
+    for (int i = 0; i < 3000; i++)
+        ASK(rig, "{'op':'observe','model':'m','text':'%d %d'}", i * 7919, i * 104729);
+    json_int_t pairs = rig_bigram(rig, "7", "9");
+    struct task *export = rig_start(rig, "{'op':'export','model':'m','format':'arpa'}");
+    assert_int_equal(task_step(export), TASK_OFFLOAD);
+    assert_true(engine_at_rest(rig->engine));
+    rig_snapshot(rig);
+    struct task *change = rig_start(rig, "{'op':'observe','model':'m','text':'79'}");
+    assert_int_equal(task_step(change), TASK_BLOCKED);
+    task_work(export);
     rig_expect(rig_finish(rig, export), NULL);
+    rig_expect(rig_finish(rig, change), NULL);
+    rig_crash(rig);
+    assert_int_equal(rig_bigram(rig, "7", "9"), pairs + 1);
+}
+
+static void a_fit_that_is_sent_again_is_done_once(void **state)
+{
+    struct rig *rig = *state;
+    const char *format = "{'op':'fit','model':'m','text':'a b b a a a b','iterations':1,"
+                         "'producer':'p','seq':%d}";
+    ASK(rig, "{'op':'create','model':'m','states':2}");
+    struct task *overtaken = rig_start(rig, format, 1);
+    assert_int_equal(task_step(overtaken), TASK_OFFLOAD);
+    assert_non_null(json_object_get(ASK(rig, format, 1), "log_probs"));
+    json_t *fitted = json_object_get(ASK(rig, "{'op':'parameters','model':'m'}"), "hmm");
+    task_work(overtaken);
+    assert_non_null(json_object_get(rig_finish(rig, overtaken), "duplicate"));
+    rig_crash(rig);
+    assert_non_null(json_object_get(ASK(rig, format, 1), "duplicate"));
+    json_t *after = json_object_get(ASK(rig, "{'op':'parameters','model':'m'}"), "hmm");
+    assert_true(json_equal(fitted, after));
+    REFUSED(rig, "out_of_order", format, 3);
+    assert_non_null(json_object_get(ASK(rig, format, 2), "log_probs"));
 }
 
 static void the_work_of_a_client_that_has_gone_is_given_up_unless_it_is_a_change(void **state)
@@ -191,6 +231,8 @@ int main(void)
         rig_test(a_long_request_holds_up_only_its_stream),
         rig_test(a_drop_waits_for_input_and_ends_other_work),
         rig_test(a_snapshot_waits_for_locks_and_holds_back_only_longer_work),
+        rig_test(a_snapshot_does_not_wait_for_an_export),
+        rig_test(a_fit_that_is_sent_again_is_done_once),
         rig_test(the_work_of_a_client_that_has_gone_is_given_up_unless_it_is_a_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

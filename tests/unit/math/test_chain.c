@@ -1,6 +1,7 @@
 // The chain analysis against closed forms for textbook chains.
 #include "tests/unit/check.h"
 
+#include "common/base/cancel.h"
 #include "common/base/mem.h"
 #include "daemon/math/chain/analysis.h"
 #include "daemon/math/chain/dense.h"
@@ -242,6 +243,18 @@ static void what_is_not_settled_is_flagged(void **state)
     assert_true(analysis.mixing_time > 1000);
 }
 
+static void a_cancelled_analysis_takes_no_steps(void **state)
+{
+    (void)state;
+    struct matrix *matrix = matrix_by_rule(2000, lazy_ring);
+    cancel_watch(&(atomic_bool){true});
+    struct analysis analysis = chain_analyse(matrix);
+    cancel_watch(NULL);
+    assert_true(analysis.stationary_estimated && analysis.mixing_time == 0);
+    free(analysis.stationary);
+    matrix_free(matrix);
+}
+
 static void advancing_equals_stepping(void **state)
 {
     (void)state;
@@ -286,6 +299,7 @@ int main(void)
         cmocka_unit_test(a_ring_has_complex_eigenvalues),
         cmocka_unit_test(many_starts_are_bounded_not_followed),
         cmocka_unit_test(what_is_not_settled_is_flagged),
+        cmocka_unit_test(a_cancelled_analysis_takes_no_steps),
         cmocka_unit_test(advancing_equals_stepping),
         cmocka_unit_test(advancing_skips_whole_cycles),
     };

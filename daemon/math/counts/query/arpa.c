@@ -10,7 +10,7 @@
 typedef ARRAY(struct context) context_array;
 
 struct arpa {
-    struct counts *counts;
+    const struct counts *counts;
     const struct vocab *vocab;
     struct writer *writer;
     context_array longer; // the contexts of the next level, in the order written
@@ -89,7 +89,7 @@ static void write_row(struct arpa *arpa, const struct context *context)
     struct mixture mixture;
     struct row spare;
     trie_path(&arpa->counts->grams, context->ids, context->length, &path);
-    mixture_of_path(&mixture, arpa->counts, &path);
+    mixture_of_path(&mixture, arpa->counts, &path, NULL);
     const struct row *row = row_view(*path.links[path.depth], &spare);
     arpa->successors.count = 0;
     ARRAY_RESERVE(arpa->successors, row->size);
@@ -103,7 +103,7 @@ static void write_row(struct arpa *arpa, const struct context *context)
         write_gram(arpa, context, *id, mixture_p(&mixture, *id));
 }
 
-void ngram_write_arpa(struct counts *counts, const struct vocab *vocab, struct writer *writer)
+void ngram_write_arpa(const struct counts *counts, const struct vocab *vocab, struct writer *writer)
 {
     struct arpa arpa = {.counts = counts, .vocab = vocab, .writer = writer};
     WRITE_FORMAT(writer, "\\data\\\nngram 1=%" PRIu64 "\n",

@@ -21,8 +21,10 @@ struct mixture {
     struct row spare;
 };
 
-// `ngram` after a context with these rows.
-void mixture_of_path(struct mixture *mixture, struct counts *counts, const struct path *path);
+// `ngram` after a context with these rows. Their digests are made if need be, and counted in
+// `usage`. With NULL it changes nothing, and the mixture serves only `mixture_p`.
+void mixture_of_path(struct mixture *mixture, const struct counts *counts, const struct path *path,
+                     struct row_usage *usage);
 
 static inline double component_weight(const struct component *component, uint64_t value)
 {

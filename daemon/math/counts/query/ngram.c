@@ -2,7 +2,8 @@
 #include "daemon/math/counts/grams/lookup.h"
 #include "daemon/math/counts/query/mixture.h"
 
-void mixture_of_path(struct mixture *mixture, struct counts *counts, const struct path *path)
+void mixture_of_path(struct mixture *mixture, const struct counts *counts, const struct path *path,
+                     struct row_usage *usage)
 {
     mixture->size = 0;
     while (mixture->size <= path->depth && path->links[mixture->size]->bits)
@@ -11,7 +12,8 @@ void mixture_of_path(struct mixture *mixture, struct counts *counts, const struc
     for (unsigned level = mixture->size; level-- > 0;) {
         struct component *component = &mixture->components[level];
         const struct row *row = row_view(*path->links[level], &mixture->spare);
-        component->column = column_of(&counts->grams.usage, row, MEASURE_COUNT);
+        component->column = usage ? column_of(usage, row, MEASURE_COUNT)
+                                  : (struct column){row, MEASURE_COUNT, NULL};
         component->discounts = discounts_estimate(&counts->tallies[level]);
         component->scale = left / (double)row->total;
         double passed = component->scale * discounts_total(&component->discounts, row);
@@ -26,7 +28,7 @@ static void mixture_of_context(struct mixture *mixture, struct counts *counts,
 {
     struct path path;
     trie_context_path(&counts->grams, context, &path);
-    mixture_of_path(mixture, counts, &path);
+    mixture_of_path(mixture, counts, &path, &counts->grams.usage);
 }
 
 double ngram_probability(const struct counts *counts, const struct path *path, symbol_id id)

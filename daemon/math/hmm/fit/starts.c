@@ -47,8 +47,8 @@ static struct sequences sample_take(struct sample *sample, const struct hmm_tabl
             sample_add(sample, all, like->width, at, length);
         }
     }
-    return (struct sequences){sample->symbols.items, sample->ends.items,  sample->ends.count,
-                              sample->numbers.items, all.least_variances, all.cancelled};
+    return (struct sequences){sample->symbols.items, sample->ends.items, sample->ends.count,
+                              sample->numbers.items, all.least_variances};
 }
 
 static size_t draw_position(size_t length, struct rng *rng)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/base/cancel.h"
 #include "daemon/math/hmm/derived.h"
 #include "daemon/math/hmm/expectation.h"
 
@@ -115,12 +116,11 @@ static double expect_all(struct step *step, const struct emission_ops *ops, size
 {
     const struct sequences sequences = step->sequences;
     struct smoother *smoother = smoother_new(step->table->chain->states);
-    smoother_heed(smoother, sequences.cancelled);
     double log_prob = 0;
     for (size_t i = 0, from = 0; i < sequences.count; from = sequences.ends[i++]) {
         struct stretch stretch = {ops->evidence(step, from, sequences.ends[i] - from), NULL, true};
         log_prob += smoother_expect(smoother, step->table->chain, stretch, step->sums);
-        if (log_prob == -INFINITY || sequences_cancelled(sequences)) {
+        if (log_prob == -INFINITY || cancel_requested()) {
             *impossible = i;
             log_prob = -INFINITY;
             break;
