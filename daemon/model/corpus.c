@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "daemon/math/hmm/fit.h"
+
 struct corpus corpus_last(const struct corpus *corpus)
 {
     struct corpus last = {corpus->symbols, corpus->ids, .values = corpus->values, corpus->width};
@@ -19,7 +21,7 @@ struct corpus corpus_last(const struct corpus *corpus)
 
 void corpus_end(struct corpus *corpus)
 {
-    if (corpus_last(corpus).ids.count)
+    if (!corpus->letters.count && corpus_last(corpus).ids.count)
         ARRAY_PUSH(corpus->ends, corpus->ids.count);
 }
 
@@ -35,6 +37,30 @@ void corpus_add_tokens(struct corpus *corpus, const struct token *tokens, size_t
         else
             corpus_end(corpus);
     }
+}
+
+void corpus_borrow_letters(struct corpus *corpus, struct span letters)
+{
+    bool seen[LETTER_CODES] = {0};
+    if (!letters.size)
+        return;
+    if (!corpus->symbols)
+        corpus->symbols = vocab_new();
+    size_t end = corpus_length(corpus) + letters.size;
+    ARRAY_PUSH(corpus->ends, end);
+    ARRAY_PUSH(corpus->letters, letters.data);
+    ARRAY_EXTEND(corpus->ids, LETTER_CODES);
+    for (const char *at = letters.data; at < letters.data + letters.size; at++) {
+        if (!seen[(size_t)*at])
+            corpus->ids.items[(size_t)*at] =
+                vocab_add(corpus->symbols, (struct span){at, *at != 0});
+        seen[(size_t)*at] = true;
+    }
+}
+
+size_t corpus_length(const struct corpus *corpus)
+{
+    return corpus->letters.count ? corpus->ends.items[corpus->ends.count - 1] : corpus->ids.count;
 }
 
 void corpus_add_values(struct corpus *corpus, const double *values, size_t count, uint32_t width)
@@ -96,5 +122,6 @@ void corpus_free(struct corpus *corpus)
     corpus->symbols = NULL;
     ARRAY_FREE(corpus->ids);
     ARRAY_FREE(corpus->ends);
+    ARRAY_FREE(corpus->letters);
     ARRAY_FREE(corpus->values);
 }

@@ -14,7 +14,14 @@ struct corpus {
     // all are missing.
     double_array values;
     uint32_t width;
+    // For a fit alone, where each sequence's letters are. `ids` then has the symbol of each code.
+    ARRAY(const char *) letters;
 };
+
+// Adds a whole sequence of ASCII letters, where NUL is missing, to a corpus that has only such.
+// They are borrowed, since a chromosome would take four times the memory as `ids`.
+void corpus_borrow_letters(struct corpus *corpus, struct span letters);
+size_t corpus_length(const struct corpus *corpus);
 
 void corpus_add_tokens(struct corpus *corpus, const struct token *tokens, size_t count);
 // Adds `count` vectors, of the corpus's width unless one of the two is 0.

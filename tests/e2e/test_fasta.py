@@ -1,10 +1,13 @@
 """FASTA in, and segments out."""
 import itertools
 import json
+import os
 import random
+import subprocess
 
 import pytest
-from harness import json_lines, run, table
+from harness import NEXTSYM, json_lines, run, table
+from probes import sanitized
 from pytest import approx
 from test_cli_terminal import shown
 
@@ -78,3 +81,31 @@ def test_a_terminal_gets_a_strip(hmm):
     screen = shown("decode", "--fasta", "--segments", "--hmm", str(hmm), NO_COLOR="1",
                    stdin=">r\x1b\n" + "AT" * 300 + "GC" * 100 + "\n")
     assert screen.endswith("r\\x1b, 0 to 800\n" + "█" * 60 + "░" * 20 + "\n\n█ AT   ░ GC\n")
+
+
+@pytest.mark.parametrize("start", [{"hmm": GC}, {"states": 2}])
+def test_letters_are_fitted_as_their_symbols_are(client, start):
+    records = [genome(3, 90), "A", "", "NN" + genome(4, 2)]
+    letters = [bases.replace("N", "\0") for bases in records]
+    symbols = [[None if base == "N" else base for base in bases] for bases in records]
+    found = []
+    for name, sequences in enumerate([letters, symbols, letters[:2] + symbols[2:]]):
+        client.create(model=str(name), **start)
+        found.append(client.fit(model=str(name), sequences=sequences)["log_probs"])
+    assert found[0] == found[1] == found[2]
+
+
+@pytest.mark.skipif(sanitized(), reason="a sanitizer holds on to freed memory")
+@pytest.mark.parametrize("command", [["fit", "--iterations", "1"],
+                                     ["decode", "--no-end", "--segments"]])
+def test_a_chromosome_takes_a_few_bytes_a_base(hmm, tmp_path, command):
+    def peak(bases):
+        with open(tmp_path / "a.fa", "w") as fasta:
+            fasta.writelines([">a\n", *["ATATTAN" * 100 + "GCGGC" * 60 + "\n"] * (bases // 1000)])
+        with subprocess.Popen([NEXTSYM, *command, "--fasta", "--hmm", hmm, tmp_path / "a.fa"],
+                              stdout=subprocess.DEVNULL) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        return usage.ru_maxrss * 1024
+
+    assert peak(18_000_000) - peak(9_000_000) < 3 * 9_000_000

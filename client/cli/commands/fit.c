@@ -16,6 +16,7 @@ enum { MOST_AUTO_STATES = 12, PATIENCE = 2 };
 struct fitting {
     struct packer sequences; // end to end
     size_t count, symbols;
+    bool chooses; // the number of states, so they are fitted many times
     // Of the latest fit.
     double_array log_probs;
     double bic;
@@ -24,25 +25,15 @@ struct fitting {
     char states[16]; // the value of --states
 };
 
-// Each item of FASTA is nil, or a string of one letter, whose last byte is that letter.
-static void pack_letters(const struct whole_sequence *sequence, struct packer *packer)
-{
-    enum { NIL = 0xc0 };
-    struct span items = packer_span(&sequence->items);
-    byte_array letters = {0};
-    ARRAY_RESERVE(letters, sequence->count);
-    for (size_t at = 0; at < items.size; at++)
-        ARRAY_PUSH(letters, (uint8_t)items.data[at] == NIL ? '\0' : items.data[++at]);
-    pack_bytes(packer, bytes_span(&letters));
-    packer->failed |= sequence->items.failed;
-    ARRAY_FREE(letters);
-}
-
 static bool keep_sequence(struct cli *cli, const struct whole_sequence *sequence, void *context)
 {
     struct fitting *fitting = context;
-    (option_flag(&cli->options, "fasta") ? pack_letters : whole_sequence_pack)(sequence,
-                                                                               &fitting->sequences);
+    (void)cli;
+    if (sequence->has_letters)
+        pack_bytes(&fitting->sequences, packer_span(&sequence->items));
+    else
+        whole_sequence_pack(sequence, &fitting->sequences);
+    fitting->sequences.failed |= sequence->items.failed;
     fitting->count++;
     fitting->symbols += sequence->count;
     return true;
@@ -55,12 +46,14 @@ static void note_lost_steps(struct cli *cli, struct fitting *fitting, size_t ste
         ARRAY_PUSH(fitting->log_probs, NAN);
 }
 
-static bool iterate(struct cli *cli, struct fitting *fitting, size_t iterations)
+static bool iterate(struct cli *cli, struct fitting *fitting, size_t iterations, bool last)
 {
     struct packer *packer = map_key(cli_begin(cli, OP_fit), "sequences");
     pack_array(packer, fitting->count);
     pack_raw(packer, packer_span(&fitting->sequences));
     packer->failed |= fitting->sequences.failed;
+    if (last && !fitting->chooses)
+        packer_free(&fitting->sequences);
     if (iterations)
         nextsym_put_int(cli->client, "iterations", (int64_t)iterations);
     const nextsym_value *reply = cli_call(cli), *converged = nextsym_get(reply, "converged");
@@ -88,7 +81,7 @@ static bool take_steps(struct cli *cli, struct fitting *fitting, size_t total)
                             fitting->log_probs.items[done - 1]);
         else
             output_progress(cli->out, "step 0 of %zu", total);
-        if (!iterate(cli, fitting, MIN(stride, total - done)))
+        if (!iterate(cli, fitting, MIN(stride, total - done), stride >= total - done))
             return false;
     }
     return info;
@@ -103,7 +96,7 @@ static bool fit(struct cli *cli, struct fitting *fitting)
     if (iterations && !option_given(&cli->options, "tolerance"))
         return take_steps(cli, fitting, iterations);
     output_progress(cli->out, "fitting %zu observations", fitting->symbols);
-    return iterate(cli, fitting, iterations);
+    return iterate(cli, fitting, iterations, true);
 }
 
 static double last_log_prob(const struct fitting *fitting)
@@ -181,8 +174,8 @@ static bool report(struct cli *cli, const struct fitting *fitting)
 
 static bool run(struct cli *cli)
 {
-    struct fitting fitting = {0};
     bool chooses = option_is_auto(&cli->options, "states");
+    struct fitting fitting = {.chooses = chooses};
     if (chooses && !cli->throw_away)
         return CLI_FAIL(cli, "a model's number of states is fixed: leave out -m, and give the HMM "
                              "that --states auto prints to `nextsym create --hmm`");

@@ -33,7 +33,7 @@ static double table_work(const struct task *task)
 static double step_work(const struct task *task, const struct corpus *corpus)
 {
     double states = hidden_state_count(task->model->hidden);
-    return 3 * (double)corpus->ids.count * (states * states + WORK_PER_SYMBOL);
+    return 3 * (double)corpus_length(corpus) * (states * states + WORK_PER_SYMBOL);
 }
 
 static double adoption_work(const struct task *task)
@@ -122,7 +122,8 @@ static struct fit_options options_of(const struct task *task, const struct corpu
 {
     const struct request *request = &task->request;
     struct stopping stopping = {
-        DEFAULT_ITERATIONS, MAX(TOLERANCE_PER_SYMBOL * (double)corpus->ids.count, LEAST_TOLERANCE)};
+        DEFAULT_ITERATIONS,
+        MAX(TOLERANCE_PER_SYMBOL * (double)corpus_length(corpus), LEAST_TOLERANCE)};
     if (GIVEN(request, iterations))
         stopping = (struct stopping){(size_t)request->iterations, -INFINITY};
     if (GIVEN(request, tolerance))
@@ -169,33 +170,39 @@ static enum task_state begin(struct task *task)
     return task_run_exclusively(task, work, copy_hmm, fit_copy);
 }
 
-// A chromosome would take 26 bytes a letter as an array, and takes one as a string.
-static void read_letters(struct reading *input, struct span letters, struct status *status)
+static bool has_only_strings(const msgpack_object_array *sequences)
 {
-    symbol_id ids[128] = {0}; // each plus one
-    struct corpus *corpus = &input->corpus;
-    ARRAY_RESERVE(corpus->ids, letters.size);
-    for (const char *at = letters.data; at < letters.data + letters.size; at++) {
-        if (*at & 0x80) {
-            status_set(status, STATUS_BAD_REQUEST, "a string in `sequences` must be ASCII");
-            return;
-        }
-        if (!ids[(size_t)*at]) {
+    for (uint32_t i = 0; i < sequences->size; i++)
+        if (!object_span(&sequences->ptr[i], &(struct span){0}))
+            return false;
+    return true;
+}
+
+// A chromosome would take 26 bytes a letter as an array, and takes one as a string.
+static void read_letters(struct corpus *corpus, struct span letters, bool borrows,
+                         struct status *status)
+{
+    char all = 0;
+    for (size_t i = 0; i < letters.size; i++)
+        all |= letters.data[i];
+    if (all & 0x80)
+        status_set(status, STATUS_BAD_REQUEST, "a string in `sequences` must be ASCII");
+    else if (borrows)
+        corpus_borrow_letters(corpus, letters);
+    else
+        for (const char *at = letters.data; at < letters.data + letters.size; at++)
             corpus_add_tokens(corpus, &(struct token){at, *at != 0, 0}, 1);
-            ids[(size_t)*at] = corpus->ids.items[--corpus->ids.count] + 1;
-        }
-        corpus->ids.items[corpus->ids.count++] = ids[(size_t)*at] - 1;
-    }
 }
 
 static void read_sequences(struct task *task)
 {
     struct reading *input = task->job;
     const msgpack_object_array *sequences = &task->request.sequences->via.array;
+    bool only_strings = has_only_strings(sequences);
     for (uint32_t i = 0; i < sequences->size && task->status.code == STATUS_OK; i++) {
         struct span letters;
         if (!input->rules.format.family && object_span(&sequences->ptr[i], &letters))
-            read_letters(input, letters, &task->status);
+            read_letters(&input->corpus, letters, only_strings, &task->status);
         else if (input->rules.format.family || sequences->ptr[i].type == MSGPACK_OBJECT_ARRAY)
             array_to_corpus(input->rules, &sequences->ptr[i], &input->cache, &input->corpus,
                             &task->status);

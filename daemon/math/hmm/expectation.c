@@ -28,6 +28,7 @@ struct smoother {
     bool numbers;              // the blocks have `room`, and the scratch is followed by posteriors
     double_array checkpoints;  // the row of the belief before each block that is not kept
     ARRAY(enum belief_form) forms;
+    id_array indexes; // of letters: the rows of those in the blocks that are kept
 };
 
 struct smoother *smoother_new(uint32_t states)
@@ -46,6 +47,7 @@ void smoother_free(struct smoother *smoother)
     free(smoother->blocks);
     ARRAY_FREE(smoother->checkpoints);
     ARRAY_FREE(smoother->forms);
+    ARRAY_FREE(smoother->indexes);
     free(smoother);
 }
 
@@ -86,6 +88,7 @@ struct pass {
     const struct hmm *hmm;
     struct evidence evidence;
     size_t blocks;
+    const char *letters; // or NULL
 };
 
 static double forward_in_logs(struct belief *belief, const struct hmm *hmm, struct sweep *sweep)
@@ -112,10 +115,27 @@ static struct evidence block_evidence(const struct pass *pass, size_t number)
                           MIN(pass->evidence.length - offset, KERNEL_BLOCK));
 }
 
+static uint32_t *block_index(const struct pass *pass, size_t number)
+{
+    return pass->smoother->indexes.items + number % pass->smoother->kept * KERNEL_BLOCK;
+}
+
+static struct evidence letter_evidence(const struct pass *pass, size_t number)
+{
+    struct evidence evidence = pass->evidence;
+    const char *letters = pass->letters + number * KERNEL_BLOCK;
+    uint32_t *index = block_index(pass, number);
+    evidence.length = MIN(evidence.length - number * KERNEL_BLOCK, KERNEL_BLOCK);
+    for (size_t t = 0; t < evidence.length; t++)
+        index[t] = evidence.index[(size_t)letters[t]];
+    evidence.index = index;
+    return evidence;
+}
+
 static double block_forward(const struct pass *pass, size_t number, struct belief *belief)
 {
     struct block *block = &pass->smoother->blocks[number % pass->smoother->kept];
-    block->sweep.evidence = block_evidence(pass, number);
+    block->sweep.evidence = (pass->letters ? letter_evidence : block_evidence)(pass, number);
     block->in_logs = !belief_sweep(belief, pass->hmm, &block->sweep, block->room);
     return block->in_logs ? forward_in_logs(belief, pass->hmm, &block->sweep)
                           : block->sweep.log_prob;
@@ -145,7 +165,7 @@ static struct sweep_sums block_sums(const struct pass *pass, size_t number, stru
     struct sweep_sums into = {sums.emission, NULL, sums.transition};
     size_t offset = number * KERNEL_BLOCK;
     if (pass->evidence.index && !sums.by_position)
-        into.index = pass->evidence.index + offset;
+        into.index = pass->letters ? block_index(pass, number) : pass->evidence.index + offset;
     else if (into.states)
         into.states += offset * pass->hmm->stride;
     return into;
@@ -218,11 +238,13 @@ static double pass_forward(const struct pass *pass, struct belief *belief)
 }
 
 static struct pass pass_begin(struct smoother *smoother, const struct hmm *hmm,
-                              struct evidence evidence)
+                              struct evidence evidence, const char *letters)
 {
     struct pass pass = {smoother, hmm, evidence,
-                        (evidence.length + KERNEL_BLOCK - 1) / KERNEL_BLOCK};
+                        (evidence.length + KERNEL_BLOCK - 1) / KERNEL_BLOCK, letters};
     smoother_reserve(smoother, evidence.length, pass.blocks, evidence.densities);
+    if (letters)
+        ARRAY_RESERVE(smoother->indexes, smoother->kept * KERNEL_BLOCK);
     return pass;
 }
 
@@ -239,9 +261,15 @@ static double pass_turn(const struct hmm *hmm, struct belief belief, bool ends, 
 double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct stretch stretch,
                        struct expectation sums)
 {
+    return smoother_expect_letters(smoother, hmm, stretch, NULL, sums);
+}
+
+double smoother_expect_letters(struct smoother *smoother, const struct hmm *hmm,
+                               struct stretch stretch, const char *letters, struct expectation sums)
+{
     HMM_ROW(row);
     HMM_ROW(posterior);
-    struct pass pass = pass_begin(smoother, hmm, stretch.evidence);
+    struct pass pass = pass_begin(smoother, hmm, stretch.evidence, letters);
     struct belief belief = {stretch.before ? BELIEF_SCALED : BELIEF_START, row};
     for (size_t i = 0; i < hmm->stride; i++)
         row[i] = stretch.before && i < hmm->states ? stretch.before[i] : 0;
@@ -263,7 +291,7 @@ double smoother_expect_piece(struct smoother *smoother, const struct hmm *hmm,
                              struct expectation sums)
 {
     HMM_ROW(row);
-    struct pass pass = pass_begin(smoother, hmm, stretch.evidence);
+    struct pass pass = pass_begin(smoother, hmm, stretch.evidence, NULL);
     struct belief belief = {edges.log_before ? BELIEF_LOGS : BELIEF_START, row};
     for (size_t i = 0; i < hmm->stride; i++)
         row[i] = edges.log_before ? edges.log_before[i] : 0;

@@ -31,6 +31,12 @@ void smoother_free(struct smoother *smoother);
 double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct stretch stretch,
                        struct expectation sums);
 
+// The same, but unless `letters` is NULL it has a byte for each position, and the evidence's
+// `index` has the row of each value of those.
+double smoother_expect_letters(struct smoother *smoother, const struct hmm *hmm,
+                               struct stretch stretch, const char *letters,
+                               struct expectation sums);
+
 // The states around a piece of a longer sequence, as rows from `hmm_rows_new`.
 struct piece_edges {
     const double *log_before; // the log belief at the symbol before it; NULL at the start

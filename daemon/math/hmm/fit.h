@@ -3,6 +3,8 @@
 
 #include "daemon/math/hmm/hmm.h"
 
+enum { LETTER_CODES = 128 };
+
 // Sequences laid end to end, none of them empty.
 struct sequences {
     const symbol_id *symbols; // rows of the table, or SYMBOL_MISSING
@@ -12,7 +14,14 @@ struct sequences {
     // For a table of numbers, instead of `symbols`: a vector for each position, and the least
     // variance of each column.
     const double *numbers, *least_variances;
+
+    // Or a byte for each position: where each sequence's are. `symbols` then has the row of each of
+    // the LETTER_CODES.
+    const char *const *letters;
 };
+
+// Copies the rows of the positions from `from` on, which may be of several sequences.
+void sequences_read(struct sequences sequences, size_t from, size_t length, symbol_id *symbols);
 
 static inline size_t sequences_length(struct sequences sequences)
 {

@@ -45,19 +45,22 @@ void fitting_free(struct fitting *fitting)
 static struct sequences sequences_of(const struct fitting *fitting)
 {
     const struct corpus *corpus = fitting->corpus;
-    return (struct sequences){corpus->ids.items, corpus->ends.items, corpus->ends.count,
-                              corpus->values.items, fitting->least_variances};
+    return (struct sequences){corpus->ids.items,        corpus->ends.items,
+                              corpus->ends.count,       corpus->values.items,
+                              fitting->least_variances, corpus->letters.items};
 }
 
 // Feeds a learner positions `from` to `to`, but for the missing symbols.
-static void feed_learner(struct learner *learner, struct track *track, const struct corpus *corpus,
-                         size_t from, size_t to)
+static void feed_learner(struct learner *learner, struct track *track,
+                         const struct fitting *fitting, size_t from, size_t to)
 {
+    const struct corpus *corpus = fitting->corpus;
     symbol_id ids[BATCH_SYMBOLS], missing = vocab_find(corpus->symbols, span_of(""));
     size_t count = 0;
-    for (size_t at = from; at < to; at++)
-        if (corpus->width || corpus->ids.items[at] != missing)
-            ids[count++] = corpus->ids.items[at];
+    sequences_read(sequences_of(fitting), from, to - from, ids);
+    for (size_t at = 0; at < to - from; at++)
+        if (corpus->width || ids[at] != missing)
+            ids[count++] = ids[at];
     if (corpus->width)
         learner_observe_numbers(learner, track, ids, count,
                                 corpus->values.items + from * corpus->width, corpus->width);
@@ -76,7 +79,7 @@ static void learn_start(struct fitting *fitting)
         learner_use_numbers(learner, fitting->family);
     for (size_t i = 0, at = 0; i < sequences.count; at = sequences.ends[i++]) {
         for (; at < sequences.ends[i] && !cancel_requested(); at += BATCH_SYMBOLS)
-            feed_learner(learner, track, corpus, at, MIN(at + BATCH_SYMBOLS, sequences.ends[i]));
+            feed_learner(learner, track, fitting, at, MIN(at + BATCH_SYMBOLS, sequences.ends[i]));
         learner_observe(learner, track, &(symbol_id){SYMBOL_END}, 1);
     }
     fitting->hmm.table = hmm_table_copy(learner_table(learner));
@@ -150,7 +153,7 @@ double fitting_bic(const struct fitting *fitting)
     double emitted = table->family ? table->width * (table->family->variances ? 2.0 : 1.0)
                                    : vocab_count(fitting->hmm.symbols) - 1.0;
     double parameters = states - 1 + states * (states - !table->chain->end + emitted);
-    return parameters * log((double)fitting->corpus->ids.count) -
+    return parameters * log((double)corpus_length(fitting->corpus)) -
            2 * log_probs->items[log_probs->count - 1];
 }
 
@@ -158,7 +161,7 @@ double fitting_bic(const struct fitting *fitting)
 void fitting_save(const struct fitting *fitting, struct writer *writer)
 {
     struct named_hmm fitted = {fitting->attempt.table, fitting->hmm.states, fitting->hmm.symbols};
-    write_uint(writer, fitting->corpus->ids.count);
+    write_uint(writer, corpus_length(fitting->corpus));
     named_hmm_save(&fitted, writer);
     if (fitting->searches || fitting->family)
         write_doubles(writer, fitting->attempt.shares, fitted.table->chain->states);

@@ -11,15 +11,14 @@ typedef ARRAY(struct piece) piece_array;
 static piece_array cut(const struct whole_sequence *sequence, size_t most, bool ends)
 {
     piece_array pieces = {0};
-    struct span items = packer_span(&sequence->items);
+    double room[MAX_WIDTH];
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     for (size_t first = 0, offset = 0; first < sequence->count; first += most) {
         struct whole_sequence view = *sequence;
         size_t start = offset;
         view.count = MIN(most, sequence->count - first);
         for (size_t i = 0; i < view.count; i++)
-            msgpack_unpack(items.data, items.size, &offset, zone, &(msgpack_object){0});
-        msgpack_zone_clear(zone);
+            whole_sequence_next(sequence, &offset, zone, room);
         view.items.buffer.data += start;
         view.items.buffer.size = offset - start;
         if (view.lines.count)

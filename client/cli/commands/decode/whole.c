@@ -4,10 +4,9 @@
 #include "client/cli/commands/decode/segments.h"
 #include "client/cli/commands/shared/record_print.h"
 #include "client/cli/commands/shared/whole_sequences.h"
-#include "client/cli/feed/record_codec.h"
 
-// A sequence goes in pieces once its posterior would have more values than this.
-enum { PIECE_CELLS = 1 << 19 };
+// A sequence goes in pieces once it is longer, or its posterior would have more values, than this.
+enum { PIECE_SYMBOLS = 1 << 16, PIECE_CELLS = 1 << 19 };
 
 struct printing {
     struct segments segments;
@@ -31,11 +30,12 @@ static void print_posterior(struct output *out, const nextsym_value *columns,
         row_entries(out, object_value(&map));
 }
 
-static struct record record_of(const struct cli *cli, const struct whole_sequence *sequence,
-                               const msgpack_object *item, double *room)
+// A missing symbol is shown as it was written.
+static struct record as_written(const struct cli *cli, const struct whole_sequence *sequence,
+                                struct record sent)
 {
-    if (item->type != MSGPACK_OBJECT_NIL || cli->tokens == TOKENS_NUMBERS)
-        return record_unpack(item, room);
+    if (!sent.missing || cli->tokens == TOKENS_NUMBERS)
+        return sent;
     struct record record = {0};
     record.symbol = sequence->missing_letter ? (struct span){&sequence->missing_letter, 1}
                                              : span_of(option_text(&cli->options, "missing"));
@@ -47,15 +47,14 @@ static void print_symbols(struct cli *cli, const struct whole_sequence *sequence
 {
     const nextsym_value *posterior = nextsym_get(reply, "posterior");
     const nextsym_value *columns = nextsym_get(reply, "columns");
-    struct span items = packer_span(&sequence->items), key = bytes_span(&sequence->key);
+    struct span key = bytes_span(&sequence->key);
     msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
     size_t offset = 0, at = 0;
     double room[MAX_WIDTH];
     VALUE_EACH(state, nextsym_get(reply, "states"))
     {
-        msgpack_object item = {0};
-        msgpack_unpack(items.data, items.size, &offset, zone, &item);
-        struct record record = record_of(cli, sequence, &item, room);
+        struct record record =
+            as_written(cli, sequence, whole_sequence_next(sequence, &offset, zone, room));
         print_key(cli, key);
         print_record(cli->out, &record);
         row_style(cli->out, style_for_name(value_span(state)));
@@ -65,7 +64,6 @@ static void print_symbols(struct cli *cli, const struct whole_sequence *sequence
         if (at < sequence->lines.count)
             row_int(cli->out, "line", sequence->lines.items[at]);
         row_end(cli->out);
-        msgpack_zone_clear(zone);
         at++;
     }
     msgpack_zone_free(zone);
@@ -168,7 +166,8 @@ bool decode_whole(struct cli *cli)
     size_t columns = option_flag(&cli->options, "posterior") ? states : 1;
     size_t best = (size_t)option_number(&cli->options, "best", 0);
     struct printing printing = {.segments = {.out = cli->out},
-                                .piece_length = best ? SIZE_MAX : PIECE_CELLS / columns};
+                                .piece_length =
+                                    best ? SIZE_MAX : MIN(PIECE_SYMBOLS, PIECE_CELLS / columns)};
     bool ok = whole_sequences_read_with(
         cli,
         (struct whole_options){best ? MAX_CELLS / MAX(best, columns) : SIZE_MAX, decode_sequence,

@@ -13,6 +13,7 @@ typedef ARRAY(struct whole_sequence) sequence_array;
 struct splitting {
     struct whole_options options;
     const char *missing;
+    bool has_letters;
     struct vocab *keys;  // of a log, whose sequences are interleaved
     sequence_array open; // by those; otherwise there is one
     uint64_t count;      // of the sequences so far
@@ -49,11 +50,18 @@ static void pack_unless_missing(struct record record, const char *missing, struc
     record_pack(&record, packer);
 }
 
+static void add_letter(const struct record *record, const char *missing, struct packer *letters)
+{
+    bool absent = record->missing || (missing && span_equal(record->symbol, span_of(missing)));
+    pack_raw(letters, absent ? (struct span){"", 1} : record->symbol);
+}
+
 static void add_record(struct splitting *splitting, struct whole_sequence *open,
                        const struct echo *echo)
 {
     const struct record *record = echo->record;
     if (!open->count++) {
+        open->has_letters = splitting->has_letters;
         open->file = echo->batch->file;
         open->line = echo->run ? echo->run->line : record->line;
         open->number = echo->run ? (uint64_t)echo->run->sequence + 1 : ++splitting->count;
@@ -63,7 +71,9 @@ static void add_record(struct splitting *splitting, struct whole_sequence *open,
         open->missing_letter = record->symbol.data[0];
     if (splitting->options.keeps_lines)
         ARRAY_PUSH(open->lines, (uint32_t)record->line);
-    if (splitting->missing)
+    if (open->has_letters)
+        add_letter(record, splitting->missing, &open->items);
+    else if (splitting->missing)
         pack_unless_missing(*record, splitting->missing, &open->items);
     else
         record_pack(record, &open->items);
@@ -117,7 +127,7 @@ static bool take_reply(struct cli *cli, const struct batch *batch, const nextsym
 bool whole_sequences_read_with(struct cli *cli, struct whole_options options)
 {
     struct splitting splitting = {options, option_text(&cli->options, "missing"),
-                                  .keys = vocab_new()};
+                                  option_flag(&cli->options, "fasta"), .keys = vocab_new()};
     struct feed feed = {.waits = true,
                         .keeps_records = true,
                         .takes_missing = !options.counts_only,
@@ -139,10 +149,30 @@ bool whole_sequences_read(struct cli *cli, size_t most, whole_take_fn *take, voi
     return whole_sequences_read_with(cli, (struct whole_options){most, take, .context = context});
 }
 
+struct record whole_sequence_next(const struct whole_sequence *sequence, size_t *offset,
+                                  msgpack_zone *zone, double room[MAX_WIDTH])
+{
+    struct span items = packer_span(&sequence->items);
+    if (sequence->has_letters) {
+        const char *letter = items.data + (*offset)++;
+        return (struct record){{letter, *letter != 0}, .missing = !*letter};
+    }
+    msgpack_object item = {0};
+    msgpack_zone_clear(zone);
+    msgpack_unpack(items.data, items.size, offset, zone, &item);
+    struct record record = record_unpack(&item, room);
+    record.missing = item.type == MSGPACK_OBJECT_NIL;
+    return record;
+}
+
 void whole_sequence_pack(const struct whole_sequence *sequence, struct packer *packer)
 {
+    struct span items = packer_span(&sequence->items);
     pack_array(packer, sequence->count);
-    pack_raw(packer, packer_span(&sequence->items));
+    if (!sequence->has_letters)
+        pack_raw(packer, items);
+    for (size_t i = 0; sequence->has_letters && i < items.size; i++)
+        record_pack(&(struct record){{items.data + i, 1}, .missing = !items.data[i]}, packer);
     packer->failed |= sequence->items.failed;
 }
 

@@ -13,7 +13,8 @@ struct whole_sequence {
     uint64_t line;         // where it starts
     size_t count;          // of its symbols
     struct packer items;   // the packed symbols, with nil for the one that --missing names
-    char missing_letter;   // what nil stands for in FASTA
+    bool has_letters;      // of FASTA: `items` has just their bytes, with NUL for a missing one
+    char missing_letter;   // what that stands for
     ARRAY(uint32_t) lines; // of each symbol, if they are kept
 };
 
@@ -31,6 +32,9 @@ struct whole_options {
 // These learn nothing.
 bool whole_sequences_read_with(struct cli *cli, struct whole_options options);
 bool whole_sequences_read(struct cli *cli, size_t most, whole_take_fn *take, void *context);
+// The observation at a byte of `items`, which moves past it. It lasts until `zone` is used again.
+struct record whole_sequence_next(const struct whole_sequence *sequence, size_t *offset,
+                                  msgpack_zone *zone, double room[MAX_WIDTH]);
 // Packs its symbols as an array.
 void whole_sequence_pack(const struct whole_sequence *sequence, struct packer *packer);
 // Sends it to `score` or `decode`, with the options of `observe` that those share.

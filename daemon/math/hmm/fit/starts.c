@@ -22,10 +22,13 @@ struct sample {
 static void sample_add(struct sample *sample, struct sequences all, size_t width, size_t from,
                        size_t length)
 {
-    if (width)
+    if (width) {
         ARRAY_APPEND(sample->numbers, all.numbers + from * width, length * width);
-    else
-        ARRAY_APPEND(sample->symbols, all.symbols + from, length);
+    } else {
+        ARRAY_RESERVE(sample->symbols, length);
+        sequences_read(all, from, length, sample->symbols.items + sample->symbols.count);
+        sample->symbols.count += length;
+    }
     size_t end = width ? sample->numbers.count / width : sample->symbols.count;
     ARRAY_PUSH(sample->ends, end);
 }
@@ -47,8 +50,8 @@ static struct sequences sample_take(struct sample *sample, const struct hmm_tabl
             sample_add(sample, all, like->width, at, length);
         }
     }
-    return (struct sequences){sample->symbols.items, sample->ends.items, sample->ends.count,
-                              sample->numbers.items, all.least_variances};
+    return (struct sequences){sample->symbols.items, sample->ends.items,  sample->ends.count,
+                              sample->numbers.items, all.least_variances, NULL};
 }
 
 static size_t draw_position(size_t length, struct rng *rng)
@@ -77,14 +80,18 @@ static void draw_chain(struct hmm *chain, double stay, struct rng *rng)
     }
 }
 
-// Adds `weight`, shared among the symbols of a stretch, to a column of the table.
-static void add_frequencies(struct hmm_table *table, size_t state, const symbol_id *symbols,
-                            size_t length, double weight)
+// Adds `weight` for each symbol of a stretch to its row of a column of the table.
+static void add_symbols(struct hmm_table *table, double *column, size_t stride,
+                        struct sequences sequences, size_t from, size_t to, double weight)
 {
-    for (size_t t = 0; t < length; t++)
-        if (symbols[t] < table->symbols)
-            table->emission[(size_t)symbols[t] * table->chain->stride + state] +=
-                weight / (double)length;
+    symbol_id symbols[KERNEL_BLOCK];
+    for (size_t length; from < to; from += length) {
+        length = MIN(to - from, COUNT_OF(symbols));
+        sequences_read(sequences, from, length, symbols);
+        for (size_t t = 0; t < length; t++)
+            if (symbols[t] < table->symbols)
+                column[symbols[t] * stride] += weight;
+    }
 }
 
 // Mixes `weight` of the symbols' overall frequencies into every state.
@@ -92,9 +99,7 @@ static void smooth_symbols(struct hmm_table *table, struct sequences sequences, 
 {
     size_t stride = table->chain->stride, length = sequences_length(sequences);
     double *counts = mem_new(table->symbols, sizeof *counts);
-    for (size_t t = 0; t < length; t++)
-        if (sequences.symbols[t] < table->symbols)
-            counts[sequences.symbols[t]]++;
+    add_symbols(table, counts, 1, sequences, 0, length, 1);
     for (size_t i = 0; i < table->chain->states; i++) {
         double sum = 0, *column = table->emission + i;
         for (size_t k = 0; k < table->symbols; k++)
@@ -110,9 +115,11 @@ static void draw_symbols(struct hmm_table *table, struct sequences sequences, do
                          struct rng *rng)
 {
     size_t total = sequences_length(sequences), length = MIN((size_t)MAX(stay, 3), total);
-    for (size_t i = 0; i < table->chain->states; i++)
-        add_frequencies(table, i, sequences.symbols + draw_position(total - length + 1, rng),
-                        length, 1);
+    for (size_t i = 0; i < table->chain->states; i++) {
+        size_t from = draw_position(total - length + 1, rng);
+        add_symbols(table, table->emission + i, table->chain->stride, sequences, from,
+                    from + length, 1 / (double)length);
+    }
     smooth_symbols(table, sequences, 0.5);
 }
 

@@ -56,11 +56,12 @@ static const uint32_t *row_numbers(const symbol_id *symbols, size_t count, uint3
 
 static struct evidence symbol_evidence(struct step *step, size_t from, size_t length)
 {
+    const struct sequences *all = &step->sequences;
     uint32_t symbols = step->table->symbols;
-    return (struct evidence){
-        step->rows, (size_t)symbols + 2,
-        row_numbers(step->sequences.symbols + from, length, symbols, &step->buffer),
-        .length = length};
+    const uint32_t *index = all->letters
+                                ? row_numbers(all->symbols, LETTER_CODES, symbols, &step->buffer)
+                                : row_numbers(all->symbols + from, length, symbols, &step->buffer);
+    return (struct evidence){step->rows, (size_t)symbols + 2, index, .length = length};
 }
 
 // Missing observations, in the last row of the counts, say nothing of what a state emits.
@@ -119,7 +120,9 @@ static double expect_all(struct step *step, const struct emission_ops *ops, size
     double log_prob = 0;
     for (size_t i = 0, from = 0; i < sequences.count; from = sequences.ends[i++]) {
         struct stretch stretch = {ops->evidence(step, from, sequences.ends[i] - from), NULL, true};
-        log_prob += smoother_expect(smoother, step->table->chain, stretch, step->sums);
+        log_prob +=
+            smoother_expect_letters(smoother, step->table->chain, stretch,
+                                    sequences.letters ? sequences.letters[i] : NULL, step->sums);
         if (log_prob == -INFINITY || cancel_requested()) {
             *impossible = i;
             log_prob = -INFINITY;
