@@ -7,6 +7,8 @@
 
 // After this many lines in a row with earlier stamps, the log is taken to have started again.
 enum { MOST_BEHIND = 1000 };
+// A stamp may follow a bracket or a priority, and still begin its line.
+enum { LEADING_BYTES = 8 };
 // Zones lie a multiple of ZONE_STEP apart, and hosts' clocks agree to within ZONE_SLACK.
 #define ZONE_STEP (15 * MINUTE)
 #define ZONE_SLACK (2 * MINUTE)
@@ -149,19 +151,36 @@ struct log_time log_clock_last(const struct log_clock *clock, int64_t wall)
                          : (struct log_time){wall, 0, true, false};
 }
 
+static struct log_time read_stamp(struct log_clock *clock, const struct stamp *stamp, int64_t wall)
+{
+    clock->midnight = midnight_for(clock, stamp, wall);
+    clock->kind = stamp->kind;
+    clock->date = stamp->date;
+    return clock->last =
+               (struct log_time){clock->midnight + stamp->milliseconds - stamp->offset * MINUTE,
+                                 stamp->offset, stamp->zoned, true};
+}
+
+// Among stamps that begin their lines, a single one that is further in and far off is a date that
+// some text mentions. To follow it would look like hours of silence.
+static bool is_mere_date(struct log_clock *clock, const struct stamp *stamp, int64_t wall)
+{
+    bool after_leading = clock->leading;
+    clock->leading = stamp->from <= LEADING_BYTES;
+    if (clock->leading || !after_leading)
+        return false;
+    struct log_clock trial = *clock;
+    return llabs(read_stamp(&trial, stamp, wall).milliseconds - clock->latest) > ZONE_STEP;
+}
+
 struct log_time log_clock_advance(struct log_clock *clock, const struct stamp *stamp,
                                   struct span host, int64_t wall)
 {
     if (!clock->wall)
         clock->time = clock->wall = wall;
-    if (!stamp->kind)
+    if (!stamp->kind || is_mere_date(clock, stamp, wall))
         return log_clock_last(clock, wall);
-    clock->midnight = midnight_for(clock, stamp, wall);
-    clock->kind = stamp->kind;
-    clock->date = stamp->date;
-    struct log_time time = {clock->midnight + stamp->milliseconds - stamp->offset * MINUTE,
-                            stamp->offset, stamp->zoned, true};
-    clock->last = time;
+    struct log_time time = read_stamp(clock, stamp, wall);
     int64_t gap = follow_stamp(clock, time, host);
     if (gap > 0) {
         clock->time = MIN(MAX(clock->time + gap, log_clock_read(clock, wall)), LATEST_TIME);
@@ -200,6 +219,7 @@ void log_clock_save(const struct log_clock *clock, struct writer *writer)
     write_uint(writer, clock->behind);
     write_uint(writer, clock->kind);
     write_uint(writer, clock->order);
+    write_uint(writer, clock->leading);
 }
 
 static int64_t read_within(struct reader *reader, int64_t bound)
@@ -231,5 +251,6 @@ struct log_clock log_clock_load(struct reader *reader)
     clock.behind = read_below(reader, MOST_BEHIND);
     clock.kind = read_below(reader, STAMP_KINDS);
     clock.order = read_below(reader, ORDERS);
+    clock.leading = read_bool(reader);
     return clock;
 }

@@ -21,6 +21,7 @@ struct log_clock {
     int64_t latest;       // the stamp that did that, as `log_time` gives it
     uint64_t origin;      // a hash of the host by whose zone `latest` is given; 0 before any stamp
     uint32_t behind;      // lines in a row with stamps before `latest`
+    bool leading;         // the last stamp began its line
     struct log_time last; // of the last event with a stamp
     // That event's date, as written and as a time, and the order in which numeric dates are read.
     enum stamp_kind kind;

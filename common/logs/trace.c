@@ -101,6 +101,17 @@ static struct span after_same_tag(struct span head, struct span line)
     return span_slice(line, size, line.size);
 }
 
+// Some logs align a level or a number to the right. After a tag or a name, a date is only a value.
+static bool has_own_stamp(struct span line)
+{
+    struct span margin = span_slice(line, indent_of(line), LONGEST_MARGIN);
+    struct stamp stamp = stamp_find(margin);
+    for (size_t at = 0; at < stamp.from; at++)
+        if (is_one_of(margin.data[at], ">=:\"'"))
+            return false;
+    return stamp.kind;
+}
+
 struct continuation trace_follow(struct span head, struct trace_state state, struct span line)
 {
     struct span message = after_same_tag(head, line);
@@ -111,8 +122,6 @@ struct continuation trace_follow(struct span head, struct trace_state state, str
     struct continuation next = follow_message(state, line);
     if (next.continues || indent_of(line) <= indent_of(head))
         return next;
-    // Some logs align a level or a number to the right.
-    next.continues = (*line.data == '\t' || indent_of(line) > 1) &&
-                     !stamp_find(span_slice(line, indent_of(line), LONGEST_MARGIN)).kind;
+    next.continues = (*line.data == '\t' || indent_of(line) > 1) && !has_own_stamp(line);
     return next;
 }

@@ -21,7 +21,7 @@ static bool names_identifier(struct span name)
     return word_in(word_tail(name),
                    " id ids pid ppid tid uid gid euid auid uuid guid port sport dport spt dpt seq "
                    "sequence serial nonce token hash checksum index offset line fd inode ses "
-                   "session process thread worker job cursor epoch ");
+                   "session process thread worker job cursor epoch iteration ");
 }
 
 bool text_is_identifier(struct span text)
@@ -42,7 +42,7 @@ enum field_kind field_kind_of(const struct log_value *value, struct quantity qua
     struct span name = value->name;
     bool has_unit = quantity.unit > UNIT_NUMBER;
     if (quantity.unit == UNIT_DATE || (!has_unit && names_identifier(name)) ||
- (quantity.unit == UNIT_SECONDS && name_has(name, " address addr mac ")))
+        (quantity.unit == UNIT_SECONDS && name_has(name, " address addr mac ")))
         return KIND_IGNORED;
     if (quantity.unit == UNIT_TEXT)
         return KIND_PLAIN;

@@ -21,8 +21,9 @@ enum { SPARSE_SECONDS = 60 };
 enum { STEP_READINGS = 64, STEP_SECONDS = 600 };
 // A bare integer from this on is taken for a name.
 enum { LEAST_NUMERAL = 1000 };
-// A counter rises at least this many times for each fall.
-enum { COUNTER_RUN = 128 };
+// A counter rises at least this many times for each fall; fewer if nothing says it is a
+// measurement.
+enum { COUNTER_RUN = 128, PLAIN_COUNTER_RUN = 8 };
 // No one is woken for a duration below this.
 #define HARMLESS_SECONDS 0.025
 
@@ -297,8 +298,8 @@ static void learn_level(const struct reading *reading)
 static bool is_watched(const struct field *field)
 {
     const struct view_range *range = &field->gauge.ranges[VIEW_READING];
-    if (field->unit != UNIT_PERCENT && field->rises >= 4 &&
-        field->rises >= COUNTER_RUN * field->falls)
+    double run = field->kind == KIND_PLAIN ? PLAIN_COUNTER_RUN : COUNTER_RUN;
+    if (field->unit != UNIT_PERCENT && field->rises >= 4 && field->rises >= run * field->falls)
         return false;
     return field->kind != KIND_PLAIN || range->centre < log(LEAST_NUMERAL);
 }
