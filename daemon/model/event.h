@@ -6,6 +6,8 @@
 #include "common/logs/log_clock.h"
 #include "common/logs/log_value.h"
 
+#define NO_TIME INT64_MIN
+
 // How a model that watches is to treat some input.
 struct watch_options {
     bool accept; // take it as normal

@@ -21,6 +21,25 @@ struct ingest {
     struct sink *sink;
     struct span key; // of the sequence being fed, if the client named it
     int64_t now;
+    // For alerts, if the client gave them: when each of the symbols still to come happened, in
+    // milliseconds since 1970, and what the columns of numbers are called.
+    struct {
+        const int64_t *items;
+        size_t count;
+    } times;
+    struct {
+        const struct span *items;
+        size_t count;
+    } names;
     // If false, the input was not journalled, so nothing that a snapshot saves may change.
     bool learn;
 };
+
+// That of the next symbol, or NO_TIME.
+static inline int64_t ingest_take_time(struct ingest *ingest)
+{
+    if (!ingest->times.count)
+        return NO_TIME;
+    ingest->times.count--;
+    return *ingest->times.items++;
+}

@@ -49,6 +49,8 @@ enum field_type {
     X(lengths, ARRAY, 0, 0)                                                                        \
     X(keys, ARRAY, 0, 0)                                                                           \
     X(lines, ARRAY, 0, 0)                                                                          \
+    X(times, ARRAY, 0, 0)                                                                          \
+    X(names, ARRAY, 0, 0)                                                                          \
     X(sequence, TEXT, 1, MAX_SYMBOL_BYTES)                                                         \
     X(labels, ARRAY, 0, 0)                                                                         \
     X(erase, INT, 0, MAX_SYMBOL_BYTES)                                                             \

@@ -100,6 +100,9 @@ const struct op_spec op_specs[OP_COUNT] = {
                        "`settled`, how many of the `states` each run brought, and `from` is the "
                        "position of the first symbol."),
         OPTIONAL(lines, "The line of each of the `symbols`, for replies and alerts."),
+        OPTIONAL(times, "When each of the `symbols` or `values` happened, in seconds since 1970, "
+                        "for alerts."),
+        OPTIONAL(names, "What alerts call each column of the `values`."),
         OPTIONAL(place, "For `suggest`: a number that stands for where the lines arose, such as a "
                         "hash of the folder."),
         DEFAULT(erase, 0, "First take back this many held characters."),

@@ -4,7 +4,7 @@ import math
 import random
 
 import pytest
-from harness import json_lines, run
+from harness import Refusal, json_lines, run
 from probes import wait_until
 
 START = datetime.datetime(2026, 5, 4, tzinfo=datetime.timezone(datetime.timedelta(hours=-5)))
@@ -83,6 +83,13 @@ def test_a_host_that_stops_is_one_incident():
     assert page["summary"].startswith("No line from db for 15 s") and "is alive" in page["text"]
 
 
+@pytest.mark.parametrize("more", ["    <created>2026-05-04 03:40:00</created>",
+                                  "',name='disk',created=2026-05-04T08:40:00Z"])
+def test_a_date_within_an_event_is_no_silence(more):
+    odd = [(2001, "web api", "INFO page served\n" + more)]
+    assert [alert["at"] for alert in watch(log(traffic(3000), odd))] == [2001]
+
+
 def test_a_gap_between_logs_is_no_silence():
     beats = [every(10, "INFO beat", since + 3000, since, "web agent") for since in (0, 3 * DAY)]
     later = every(2, "INFO page served", 3 * DAY + 3000, 3 * DAY)
@@ -133,3 +140,57 @@ def test_numbers_that_leave_their_cycle():
                            stdin="".join(f"{value}\n" for value in values)))
     late = [alert["line"] for alert in found if alert["line"] > 1000]
     assert late and 2650 < late[0] <= 2700
+
+
+def sensors(rows, odd=lambda pump, n: None):
+    rng = random.Random(2)
+    return "time,pump,heat\n" + "".join(
+        f"{(START + datetime.timedelta(minutes=n)).isoformat()},{pump},"
+        f"{odd(pump, n) or usual + rng.choice([0, .5, 1])}\n"
+        for n in range(rows) for pump, usual in (("cold", 10), ("hot", 80)))
+
+
+COLUMNS = "--time-field", "time", "--key-field", "pump", "--value-field", "heat"
+
+
+@pytest.mark.parametrize("piped", [True, False])
+def test_each_key_has_its_own_range(tmp_path, piped):
+    text = sensors(500, lambda pump, n: (pump, n) == ("cold", 400) and 45)
+    (tmp_path / "rows.csv").write_text(text)
+    (page,) = pages(watch(text, *COLUMNS) if piped else watch("", *COLUMNS, tmp_path / "rows.csv"))
+    assert page["summary"] == "heat of cold is 45; usually 10 to 11"
+    assert (page["at"], page["line"], page["sequence"]) == (400 * 60, 802, "cold")
+
+
+def test_training_teaches_each_key(tmp_path):
+    (tmp_path / "old.csv").write_text(sensors(500))
+    text = sensors(30, lambda pump, n: (pump, n) == ("hot", 2) and 45)
+    (page,) = pages(watch(text, *COLUMNS, "--train", tmp_path / "old.csv", "--frozen"))
+    assert page["summary"] == "heat of hot is 45; usually 80 to 81"
+
+
+def test_short_sequences_are_judged_by_all_the_others():
+    rows = [f"{n},{n // 3},{900 if n == 1000 else n % 7}\n" for n in range(1200)]
+    (page,) = pages(watch("time,pump,heat\n" + "".join(rows), *COLUMNS))
+    assert page["line"] == 1002
+
+
+@pytest.mark.parametrize("spell", [datetime.datetime.isoformat,
+                                   lambda time: round(1000 * time.timestamp())])
+def test_alerts_on_a_table_of_symbols_have_its_times(spell):
+    visits = [["open", "pay", "close"]] * 500 + [["open", "crash", "close"], ["open"]]
+    rows = [f"{spell(START + datetime.timedelta(minutes=n, seconds=step))},{n},{page}\n"
+            for n, visit in enumerate(visits) for step, page in enumerate(visit)]
+    found = watch("time,visit,page\n" + "".join(rows),
+                  "--time-field", "time", "--key-field", "visit", "--symbol-field", "page")
+    assert [(alert["reason"], alert["at"]) for alert in found] == [
+        ("new_symbol", 500 * 60 + 1), ("early_end", 501 * 60)]
+
+
+@pytest.mark.parametrize("fields", [{"times": [1]}, {"times": [1, "noon"]}, {"times": [1, 1e30]},
+                                    {"names": [[]]}])
+def test_bad_times_and_names_are_refused(service, fields):
+    client = service.start()
+    client.create(model="m", tokens="numbers", watch=True)
+    with pytest.raises(Refusal, match=next(iter(fields))):
+        client.observe(model="m", values=[1, 2], **fields)

@@ -76,8 +76,17 @@ static void put_records(struct map *request, const struct batches *batches,
     records_put(request, batch);
     if (batches->feed->learn && batches->feed->labelled)
         records_put_labels(request, batch);
-    if (feed_raises_alerts(batches->cli))
-        records_put_lines(request, batch);
+    if (!feed_raises_alerts(batches->cli))
+        return;
+    records_put_lines(request, batch);
+    records_put_times(request, batch);
+    const struct choice *columns = option_find(&batches->cli->options, "value-field");
+    if (!columns)
+        return;
+    struct packer *names = map_key(request, "names");
+    pack_array(names, columns->texts.count);
+    ARRAY_EACH (name, columns->texts)
+        pack_symbol(names, span_of(*name));
 }
 
 static void put_stream(struct cli *cli, unsigned number)

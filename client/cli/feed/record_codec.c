@@ -73,3 +73,14 @@ void records_put_lines(struct map *request, const struct batch *batch)
     for (size_t i = 0; i < batch->record_count; i++)
         pack_uint(packer, batch->records[i].line);
 }
+
+void records_put_times(struct map *request, const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->record_count; i++)
+        if (batch->records[i].time == 0)
+            return;
+    struct packer *packer = map_key(request, "times");
+    pack_array(packer, batch->record_count);
+    for (size_t i = 0; i < batch->record_count; i++)
+        pack_real(packer, batch->records[i].time);
+}

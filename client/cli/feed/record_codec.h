@@ -11,3 +11,5 @@ struct record record_unpack(const msgpack_object *item, double room[MAX_WIDTH]);
 void records_put(struct map *request, const struct batch *batch);
 void records_put_labels(struct map *request, const struct batch *batch);
 void records_put_lines(struct map *request, const struct batch *batch);
+// Unless some record has none.
+void records_put_times(struct map *request, const struct batch *batch);

@@ -79,7 +79,8 @@ bool record_format_new(struct cli *cli, const struct feed *feed, const char *con
         .files = count,
         .live = count == 1 && !input_can_reread(paths[0]) && !feed->training && !feed->waits,
         .gathers = !feed_raises_alerts(cli),
-        .by_key = !feed->training && (option_given(options, "stream") || feed_raises_alerts(cli)),
+        .by_key = feed_raises_alerts(cli) || (!feed->training && option_given(options, "stream")),
+        .timed = feed_raises_alerts(cli),
         .leave_open = feed->leave_open};
     *format = table_format_new(&plan, cli->out);
     return true;

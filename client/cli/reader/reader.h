@@ -11,6 +11,7 @@ struct record {
     size_t value_count;
     struct span label; // its hidden state
     uint64_t line;     // in its file, from 1
+    double time;       // in seconds since 1970; 0 if it is not known
     bool missing;      // the symbol only stands for an observation that was not made
 };
 

@@ -25,7 +25,7 @@ struct table_reader {
     bool gathering, checked;       // `checked` once `check_live_rows` has seen all that are held
     int64_t waited_ms;             // for the pipe, while gathering
     ARRAY(struct row_time) latest; // of each sequence
-    bool noted_disorder, noted_skipping;
+    bool noted_disorder, noted_skipping, noted_doubt;
     size_t ended; // sequences whose ends have gone out
 };
 
@@ -163,6 +163,19 @@ static void give_grouped(struct table_reader *self, struct chunk *chunk)
     chunk->reordered = true;
 }
 
+static void give_times(struct table_reader *self, struct chunk *chunk)
+{
+    const struct table *table = &self->table;
+    const struct event_row *row = table->rows.rows.items + table->rows.taken - chunk->records.count;
+    ARRAY_EACH (record, chunk->records)
+        record->time = time_column_instant(&table->times, row++->time);
+    if (!time_column_in_doubt(&table->times) || self->noted_doubt)
+        return;
+    output_note(table->out, "%s: line %" PRIu64 ": %s is taken to have the month first",
+                table->name, table->times.doubtful_line, table->times.doubtful_cell.text);
+    self->noted_doubt = true;
+}
+
 // The input's last chunk has no rows, and comes after all that have.
 static bool parse(struct input_reader *reader, struct chunk *chunk, struct status *status)
 {
@@ -177,6 +190,8 @@ static bool parse(struct input_reader *reader, struct chunk *chunk, struct statu
         give_live(self, chunk);
     else if (self->all_read)
         give_grouped(self, chunk);
+    if (self->plan.timed && chunk->records.count)
+        give_times(self, chunk);
     if (self->all_read)
         chunk->last = reader->finished = !chunk->runs.count;
     chunk->withheld = !self->all_read && !chunk->runs.count && (had_text || !live);

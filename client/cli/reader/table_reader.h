@@ -11,6 +11,7 @@ struct table_plan {
     bool live;       // rows go out as they come, rather than by key after the last file
     bool gathers;    // but many that come in one burst, up to the end, go out as a file's do
     bool by_key;     // even those that are grouped go to the stream's open sequences
+    bool timed;      // records get their times
     bool leave_open; // the end of the input ends no sequence
 };
 

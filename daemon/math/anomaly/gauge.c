@@ -53,6 +53,11 @@ void gauge_read(const struct gauge *gauge, struct gauge_views *views, double rea
             (reading - views->values[view]) / MIN(MAX(views->count, 1), lengths[view]);
 }
 
+bool gauge_has_view(const struct gauge_views *views, int view)
+{
+    return views->count >= MIN(lengths[view], 16);
+}
+
 bool gauge_ready(const struct gauge *gauge, int view)
 {
     return gauge->ranges[view].count >= ready_counts[view];
@@ -61,7 +66,7 @@ bool gauge_ready(const struct gauge *gauge, int view)
 void gauge_learn(struct gauge *gauge, const struct gauge_views *views, const struct margin *reaches)
 {
     for (int view = 0; view < GAUGE_VIEWS; view++)
-        if (views->count >= MIN(lengths[view], 16))
+        if (gauge_has_view(views, view))
             view_learn(&gauge->ranges[view], views->values[view], reaches[view]);
 }
 

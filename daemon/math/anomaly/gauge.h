@@ -45,6 +45,8 @@ struct gauge_views {
 };
 
 void gauge_read(const struct gauge *gauge, struct gauge_views *views, double reading);
+// Whether there have been enough readings for that mean.
+bool gauge_has_view(const struct gauge_views *views, int view);
 // Whether the view has seen enough for its range to mean something.
 bool gauge_ready(const struct gauge *gauge, int view);
 // `reaches` has one for each view.

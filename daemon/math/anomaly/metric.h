@@ -1,5 +1,5 @@
-// Watches a plain series of numbers, which come at a steady pace but have no times. It has a
-// gauge's views, and one more: how far recent readings are from those of a day or a week before.
+// Watches a plain series of numbers that come at a steady pace. It has a gauge's views, and one
+// more: how far recent readings are from those of a day or a week before.
 #pragma once
 
 #include <stddef.h>
@@ -13,15 +13,16 @@ enum { METRIC_WARM_UP = 100, VIEW_CYCLE = GAUGE_VIEWS };
 // What is normal. Zeroed, it has seen nothing.
 struct metric {
     struct gauge gauge;
-    struct view_range cycle;
+    struct view_range departures[CYCLES];
 };
 
 // Of one sequence. It starts zeroed.
 struct metric_state {
     struct gauge_views views;
-    double errors[CYCLES]; // how well each cycle has predicted of late
-    double departure;      // the view of the cycle that does best
-    double rest;           // readings until the next may be flagged
+    double errors[CYCLES];     // how well each cycle has predicted of late
+    double departures[CYCLES]; // the mean of recent readings, less what each cycle predicted
+    double rounds[CYCLES];     // how often each has come round
+    double rest;               // readings until the next may be flagged
 };
 
 // The number of the row of means that each cycle uses for the reading at this position. A row has
@@ -38,8 +39,12 @@ struct metric_verdict {
     double value, low, high;
 };
 
-// Follows `metric_follow_cycles`, if the caller has cycles.
-struct metric_verdict metric_judge(const struct metric *metric, struct metric_state *state,
-                                   double reading);
-// Learns the reading that was just judged.
+static inline bool metric_ready(const struct metric *metric)
+{
+    return metric->gauge.ranges[VIEW_READING].count >= METRIC_WARM_UP;
+}
+
+// Judges the reading that `gauge_read`, and `metric_follow_cycles` if there are cycles, last took.
+struct metric_verdict metric_judge(const struct metric *metric, struct metric_state *state);
+// Learns that reading.
 void metric_learn(struct metric *metric, const struct metric_state *state);

@@ -59,15 +59,6 @@ static void expect_usual_count(const struct model *model, const struct finding *
     expected->found = finding->found;
 }
 
-int64_t alert_time(const struct ingest *ingest, const struct event *event)
-{
-    if (!event)
-        return ingest->now;
-    if (event->when.stamped)
-        return event->when.milliseconds;
-    return event->time + llround(1000 * ingest->stream->keyed->monitor.stamp_shift);
-}
-
 static struct span shown_name(struct symbol_name name)
 {
     return name.template.size ? name.template : name.symbol;
@@ -80,7 +71,6 @@ void alert_draft_finding(struct alert_draft *draft, const struct ingest *ingest,
     const struct event *event = subject->event;
     struct alert *alert = &draft->alert;
     alert->signature = finding->signature;
-    alert->time = alert_time(ingest, event);
     alert->offset = (int16_t)(event ? event->when.offset : 0);
     alert->reason = finding->reason;
     alert->bits = finding->bits;

@@ -16,10 +16,8 @@ enum novelty { NOVELTY_FIRST, NOVELTY_AGAIN, NOVELTY_EARLY /* in the warm-up */ 
 
 // `text` gets the template.
 struct symbol_name alert_name(const struct model *model, struct span symbol, byte_array *text);
-// In milliseconds since 1970: by the event's stamp, if there is an event and it has one.
-int64_t alert_time(const struct ingest *ingest, const struct event *event);
 
-// Sets all but `line`, `text`, `repeats`, `severity` and `summary`.
+// Sets all but `line`, `text`, `time`, `repeats`, `severity` and `summary`.
 void alert_draft_finding(struct alert_draft *draft, const struct ingest *ingest,
                          const struct subject *subject, const struct finding *finding);
 void alert_summarise(struct alert_draft *draft, const struct subject *subject,

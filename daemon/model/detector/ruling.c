@@ -41,6 +41,7 @@ void review_keep_line(const struct review *review)
         !window->open)
         window->text.count = 0;
     window->line = token.line;
+    window->time = ingest_take_time(review->ingest);
     if (event)
         bytes_append(&window->text, span_slice(event->text, 0, MOST_KEPT_TEXT));
     else
@@ -69,12 +70,15 @@ static const struct monitor *monitor_of(const struct anomaly *anomaly)
 }
 
 // In the warm-up nothing says yet that an error is unusual. A mere word of trouble is urgent only
-// the first time, and so is a warning amid many new lines: much has changed, and not for the better.
+// the first time, and so is a warning amid many new lines: much has changed, and not for the
+// better.
 static bool is_urgent(const struct anomaly *anomaly)
 {
     if (anomaly->gravity == GRAVITY_WARNING)
-        return anomaly->novelty == NOVELTY_FIRST && anomaly->subject->event->level == LEVEL_WARNING &&
-               recurrences_flooded(anomaly->review->recurrences, GRAVITY_NONE, anomaly->oddity.time);
+        return anomaly->novelty == NOVELTY_FIRST &&
+               anomaly->subject->event->level == LEVEL_WARNING &&
+               recurrences_flooded(anomaly->review->recurrences, GRAVITY_NONE,
+                                   anomaly->oddity.time);
     enum gravity least = anomaly->novelty == NOVELTY_FIRST   ? GRAVITY_TROUBLE
                          : anomaly->novelty == NOVELTY_AGAIN ? GRAVITY_ERROR
                                                              : GRAVITY_FATAL;
@@ -103,6 +107,7 @@ static void show(const struct anomaly *anomaly, uint64_t repeats)
     append_line(review, &line);
     draft.alert.line = review->window->line;
     draft.alert.text = bytes_span(&line);
+    draft.alert.time = anomaly->oddity.time;
     draft.alert.repeats = repeats;
     if (review->options.train)
         outlet_set_aside(review->ingest, draft.alert.summary);
@@ -188,6 +193,15 @@ static enum ruling rule_trusted(struct anomaly *anomaly)
     return RULING_NORMAL;
 }
 
+static int64_t time_of(const struct review *review, const struct event *event)
+{
+    if (!event)
+        return review->window->time == NO_TIME ? review->ingest->now : review->window->time;
+    if (event->when.stamped)
+        return event->when.milliseconds;
+    return event->time + llround(1000 * review->ingest->stream->keyed->monitor.stamp_shift);
+}
+
 enum ruling review_rule(const struct review *review, const struct subject *subject,
                         const struct finding *finding)
 {
@@ -196,7 +210,7 @@ enum ruling review_rule(const struct review *review, const struct subject *subje
     struct anomaly anomaly = {
         review, subject, finding,
         event && finding->novel ? gravity_of(event, token_text(subject->token)) : GRAVITY_NONE,
-        .oddity = {finding->signature, alert_time(review->ingest, event), .sequence = window->job}};
+        .oddity = {finding->signature, time_of(review, event), .sequence = window->job}};
     if (subject->trusted)
         return rule_trusted(&anomaly);
     if (is_muted(review))

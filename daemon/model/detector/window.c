@@ -2,6 +2,7 @@
 
 #include "daemon/math/anomaly/mix.h"
 #include "daemon/model/detector/series/series_table.h"
+#include "daemon/model/event.h"
 
 enum { VERSION = 2 };
 
@@ -59,6 +60,7 @@ void window_save(const struct window *window, struct writer *writer)
     write_uint(writer, window->after_anomaly);
     write_span(writer, bytes_span(&window->text));
     write_uint(writer, window->line);
+    write_uint(writer, (uint64_t)window->time);
     state_save(&window->readings, writer);
 }
 
@@ -79,6 +81,7 @@ struct window *window_load(struct reader *reader, const struct vocab *vocab)
     window->after_anomaly = read_bool(reader);
     bytes_append(&window->text, span_slice(read_span(reader), 0, MOST_KEPT_TEXT));
     window->line = read_below(reader, UINT64_MAX);
+    window->time = version > 1 ? (int64_t)read_uint(reader) : NO_TIME;
     if (version > 1)
         state_load(&window->readings, reader);
     return window;

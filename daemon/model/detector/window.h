@@ -16,6 +16,7 @@ struct window {
     // Its last line, for an alert at its end.
     byte_array text;
     uint32_t line;
+    int64_t time;          // that the client gave for it, or NO_TIME
     double_array readings; // of a sequence of numbers: see readings.c
 };
 

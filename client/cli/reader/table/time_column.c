@@ -166,6 +166,18 @@ bool time_column_in_doubt(const struct time_column *column)
     return column->doubtful_line && !column->shown[MONTH_FIRST] && !column->shown[DAY_FIRST];
 }
 
+// A number may count seconds, or thousandths, millionths or billionths of them, from 2001 to 2096.
+double time_column_instant(const struct time_column *column, struct row_time time)
+{
+    int64_t shift = column->shown[DAY_FIRST] ? time.day_shift * DAY : 0;
+    if (column->kind == KIND_DATE)
+        return (double)(time.whole + shift) / SECOND;
+    double number = (double)time.whole + (double)time.fraction / BILLION;
+    while (number >= 1e12)
+        number /= 1000;
+    return column->kind == KIND_NUMBER && number >= 1e9 && number < 4e9 ? number : 0;
+}
+
 bool time_column_refuse(const struct time_column *column, struct status *status)
 {
     return FAIL(status, BAD_REQUEST,

@@ -6,7 +6,6 @@
 #include "common/base/quote.h"
 #include "common/base/status.h"
 
-// Only its order matters.
 struct row_time {
     int64_t whole;     // milliseconds, or the whole part of a plain number
     uint32_t fraction; // in billionths of that
@@ -29,6 +28,8 @@ bool time_column_read(struct time_column *column, struct span cell, uint64_t lin
                       struct row_time *time, struct status *status);
 // Whether some dates may have either order.
 bool time_column_in_doubt(const struct time_column *column);
+// In seconds since 1970; 0 for a time of day, or a number that does not count from then.
+double time_column_instant(const struct time_column *column, struct row_time time);
 // Always false.
 bool time_column_refuse(const struct time_column *column, struct status *status);
 

@@ -190,6 +190,7 @@ static void read_tokens(struct task *task)
     struct observation *job = task->job;
     const msgpack_object *labels = task->request.labels;
     if (read_symbols(task, job) &&
+        captions_read(&job->captions, &task->request, job->symbols.tokens.count, &task->status) &&
         runs_read(&task->request, &job->symbols, &job->runs, &task->status) && labels &&
         array_to_labels(labels, &job->symbols, &job->labels, &task->status))
         corpus_add_tokens(&job->states, job->labels.tokens.items, job->labels.tokens.count);
@@ -211,8 +212,10 @@ static bool check_runs(struct task *task)
     const struct request *request = &task->request;
     if (request->keys && GIVEN(request, predict))
         return FAIL(&task->status, BAD_REQUEST, "with `keys`, ask `predict` for one `sequence`");
-    return request->symbols || !(request->lengths || request->keys || request->lines) ||
-           FAIL(&task->status, BAD_REQUEST, "`lengths`, `keys` and `lines` go with `symbols`");
+    return request->symbols ||
+           !(request->lengths || request->keys || request->lines || request->times) ||
+           FAIL(&task->status, BAD_REQUEST,
+                "`lengths`, `keys`, `lines` and `times` go with `symbols`");
 }
 
 // A labelled HMM's first labels give it states in time for the prediction that follows them.

@@ -30,6 +30,7 @@ void observation_end(struct task *task)
     token_list_free(&job->labels);
     corpus_free(&job->states);
     ARRAY_FREE(job->runs);
+    captions_free(&job->captions);
 }
 
 // What the next slice may cost beyond the usual.
@@ -119,6 +120,7 @@ static void prepare_stream(struct task *task, struct observation *job)
                        &job->resolved);
     if (has_tokens(job))
         stream_flush(&job->ingest);
+    captions_give(&job->captions, &job->symbols, 0, &job->ingest);
     job->decoded = job->report.sink.decoded.states.count;
 }
 
@@ -224,6 +226,7 @@ enum task_state observation_begin(struct task *task, struct stream *stream)
         return run_slice(task); // which was admitted, and so is not blocked
     // The snapshot has the slices so far, and the journal has the marks of the rest.
     resolved_read_stream(&task->resolved, stream);
+    captions_give(&job->captions, &job->symbols, job->applied, &job->ingest);
     task_unlock(task);
     task->slices = 1;
     task->step = begin_slice;

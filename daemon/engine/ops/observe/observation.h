@@ -2,6 +2,7 @@
 // journalled, and applied in slices, between which other requests run (apply.c).
 #pragma once
 
+#include "daemon/engine/ops/observe/captions.h"
 #include "daemon/engine/ops/observe/runs.h"
 #include "daemon/engine/ops/reading.h"
 #include "daemon/engine/report.h"
@@ -19,6 +20,7 @@ struct observation {
     bool erased;                 // it took back text that may be on the disk
     run_array runs;              // if the request has `keys`
     size_t next_run, decoded;    // runs applied whole, and the states that they brought
+    struct captions captions;
     struct change change;
     struct writer resolved;
     struct report report;

@@ -193,8 +193,8 @@ void monitor_forget(struct monitor *monitor, struct span secret)
 
 size_t monitor_bytes(const struct monitor *monitor)
 {
-    return monitor->tracks.bytes + registry_bytes(&monitor->tracks.entries) +
-           ARRAY_BYTES(monitor->timers) + incidents_bytes(&monitor->incidents);
+    return series_table_bytes(&monitor->tracks) + ARRAY_BYTES(monitor->timers) +
+           incidents_bytes(&monitor->incidents);
 }
 
 // ---- Storage
@@ -278,8 +278,7 @@ static void load_track(struct monitor *monitor, const struct vocab *vocab, struc
         monitor_keep_text(monitor, add(monitor, track), text);
         return;
     }
-    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
-        ARRAY_FREE(track.series.states[i]);
+    series_free_states(&track.series);
 }
 
 void monitor_load(struct monitor *monitor, const struct vocab *vocab, struct reader *reader)

@@ -16,8 +16,8 @@ struct profile *profile_new(const struct series *like)
 
 void profile_free(struct profile *profile)
 {
-    for (size_t i = 0; profile && i < SERIES_DETECTOR_COUNT; i++)
-        ARRAY_FREE(profile->series.states[i]);
+    if (profile)
+        series_free_states(&profile->series);
     free(profile);
 }
 
@@ -95,11 +95,7 @@ static void merge_profile(struct series_table *profiles, const struct profile *o
     if (is_dropped(other, map) || series_find(profiles, copy.series.key) ||
         registry_count(&profiles->entries) == MOST_SERIES)
         return;
-    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++) {
-        const double_array *state = &other->series.states[i];
-        copy.series.states[i] = (double_array){0};
-        ARRAY_APPEND(copy.series.states[i], state->items, state->count);
-    }
+    copy.series = series_copy(&copy.series);
     add(profiles, mem_copy(&copy, 1, sizeof copy));
 }
 
@@ -114,8 +110,7 @@ static void merge(void *state, const void *other, struct symbol_map map)
 
 static size_t bytes(const void *state)
 {
-    const struct series_table *profiles = state;
-    return sizeof *profiles + registry_bytes(&profiles->entries) + profiles->bytes;
+    return sizeof(struct series_table) + series_table_bytes(state);
 }
 
 static void save(const void *state, struct writer *writer)

@@ -34,7 +34,28 @@ void *series_find(const struct series_table *table, uint64_t key)
     return registry_find(&table->entries, key_span(&key));
 }
 
-size_t series_state_bytes(const struct series *series)
+struct series series_copy(const struct series *series)
+{
+    struct series copy = *series;
+    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++) {
+        copy.states[i] = (double_array){0};
+        ARRAY_APPEND(copy.states[i], series->states[i].items, series->states[i].count);
+    }
+    return copy;
+}
+
+void series_free_states(struct series *series)
+{
+    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
+        ARRAY_FREE(series->states[i]);
+}
+
+size_t series_table_bytes(const struct series_table *table)
+{
+    return registry_bytes(&table->entries) + table->bytes;
+}
+
+static size_t series_state_bytes(const struct series *series)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
@@ -53,8 +74,7 @@ void series_remove(struct series_table *table, struct series *series, size_t siz
     table->bytes -= size + series_state_bytes(series);
     table->changes++;
     registry_remove(&table->entries, series->number);
-    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
-        ARRAY_FREE(series->states[i]);
+    series_free_states(series);
 }
 
 static int compare_weights(const void *a, const void *b)

@@ -36,7 +36,10 @@ void series_remove(struct series_table *table, struct series *series, size_t siz
 // To make room, the lighter half goes: those with no more than the weight that this returns. It
 // halves all weights first.
 uint64_t series_lighten(struct series_table *table);
-size_t series_state_bytes(const struct series *series);
+size_t series_table_bytes(const struct series_table *table);
+// With states of its own.
+struct series series_copy(const struct series *series);
+void series_free_states(struct series *series);
 // Lengthens a state with zeros to at least that size.
 void state_extend(double_array *state, size_t bytes);
 
