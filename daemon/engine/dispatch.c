@@ -77,7 +77,8 @@ static enum task_state parse(struct task *task)
 
 struct task *task_new(struct engine *engine, struct span frame, int64_t now)
 {
-    struct task *task = mem_resize(NULL, 1, sizeof *task);
+    struct task *task = engine->spare_task ? engine->spare_task : mem_resize(NULL, 1, sizeof *task);
+    engine->spare_task = NULL;
     *task = (struct task){.engine = engine,
                           .now = MAX(now, 0),
                           .frame = frame,

@@ -50,6 +50,7 @@ struct engine {
     uint64_t snapshots_begun, snapshots_ended;
     int64_t snapshot_deadline;
     LIST_HEAD(, task) lock_holders, active_observes;
+    struct task *spare_task; // freed, but kept: a task is larger than what malloc caches
     size_t outside_bytes;
     size_t free_scratch_bytes; // in use beside the limit
 

@@ -32,6 +32,7 @@ void engine_free(struct engine *engine)
     registry_free(&engine->unloaded);
     registry_free(&engine->transfers);
     ARRAY_FREE(engine->timers);
+    free(engine->spare_task);
     free(engine);
 }
 

@@ -225,5 +225,6 @@ void task_free(struct task *task)
     release(task);
     secret_free(task->secret);
     packer_free(&task->packer);
-    free(task);
+    free(task->engine->spare_task);
+    task->engine->spare_task = task;
 }

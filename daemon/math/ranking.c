@@ -4,6 +4,8 @@
 
 #include "common/base/heap.h"
 
+enum { SHORT_RANKING = 32 };
+
 double ranking_floor(const struct ranking *ranking)
 {
     if (ranking->k == 0)
@@ -27,7 +29,8 @@ void ranking_offer(struct ranking *ranking, symbol_id id, double p)
         heap_sift_down(least_first, ranking->best.items, ranking->k, 0, &item);
         return;
     }
-    ARRAY_RESERVE(ranking->best, 1);
+    // A short ranking gets all its room at once.
+    ARRAY_RESERVE(ranking->best, ranking->best.count ? 1 : MIN(ranking->k, SHORT_RANKING));
     heap_sift_up(least_first, ranking->best.items, ranking->best.count++, &item);
 }
 

@@ -38,6 +38,21 @@ static void consider(struct search *search, symbol_id id)
         offer(search, id, mixture_p(search->mixture, id));
 }
 
+// The same for an entry of a component. With no other component, that spares looking it up again.
+static void consider_entry(struct search *search, unsigned level, uint32_t at)
+{
+    const struct mixture *mixture = search->mixture;
+    const struct component *component = &mixture->components[level];
+    const struct column *column = &component->column;
+    symbol_id id = row_symbol(column->row, at);
+    if (mixture->size > 1)
+        consider(search, id);
+    else if (id != SYMBOL_END && symbol_set_add(&search->counts->seen, id))
+        offer(search, id,
+              mixture->base +
+                  component_weight(component, row_measure(column->row, column->measure, at)));
+}
+
 // A recent symbol need not have been learned. It then gets nothing from the mixture.
 static void read_recent(struct search *search)
 {
@@ -58,7 +73,7 @@ static bool read_component(struct search *search, unsigned level)
             continue;
         symbol_id id = row_symbol(descent->column->row, at);
         if (!search->filtered || completions_include(&search->completions, id)) {
-            consider(search, id);
+            consider_entry(search, level, at);
             return true;
         }
     }
