@@ -76,6 +76,7 @@ bool input_would_block(const struct input_file *input)
 
 static bool convert(struct input_file *input, struct status *status)
 {
+    ARRAY_RESERVE(input->raw, 0); // iconv would take NULL for a reset
     char *from = input->raw.items;
     size_t left = input->raw.count, room = 12 * left + 16; // TSCII makes four characters of a byte
     ARRAY_RESERVE(input->text, room);
