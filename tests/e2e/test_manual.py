@@ -53,7 +53,7 @@ def test_each_option_is_explained_in_its_command_or_among_the_shared_ones():
         assert offered == set(explained(own)) | named and named <= set(shared), name
 
 
-@pytest.mark.parametrize("name, tokens", [("watch", "log"), ("type", "words"), ("learn", "symbols")])
+@pytest.mark.parametrize("name, tokens", [("watch", "log"), ("type", "words"), ("fit", "symbols")])
 def test_the_help_gives_a_commands_own_default(name, tokens):
     assert explained(help_of(name))["tokens"].endswith(f"Default: {tokens}.")
 
