@@ -230,6 +230,20 @@ def test_the_command_line_finds_the_regimes(tmp_path):
     assert b"before it had converged" in short.stderr
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_new_fit_numbers_its_states_by_mean_or_by_share(seed):
+    path, values = regimes(6, 1000)
+    hmm = json.loads(run("fit", "--tokens", "numbers", "--states", 3, "--seed", seed,
+                         stdin=lines(values)).stdout)
+    steps = np.histogram2d(path[:-1], path[1:], 3)[0]
+    assert np.ravel(hmm["means"]) == approx([values[path == i].mean() for i in range(3)], abs=0.1)
+    assert np.array(hmm["transition"]) == approx(steps / steps.sum(axis=1)[:, None], abs=0.02)
+    assert np.argmax(hmm["start"]) == path[0]
+    text = ("a " * 30 + "b " * 90 + "c " * 60) * 10
+    hmm = json.loads(run("fit", "--states", 3, "--seed", seed, stdin=text).stdout)
+    assert [hmm["symbols"][np.argmax(row)] for row in hmm["emission"]] == ["b", "c", "a"]
+
+
 def test_long_domains_of_a_genome_are_found(tmp_path):
     rng = np.random.default_rng(7)
     shares = [[0.2, 0.3, 0.3, 0.2], [0.28, 0.22, 0.22, 0.28]]

@@ -180,6 +180,26 @@ struct hmm_table *hmm_table_copy(const struct hmm_table *table)
     return copy;
 }
 
+struct hmm_table *hmm_table_permuted(const struct hmm_table *table, const uint32_t *order)
+{
+    struct hmm_table *copy = hmm_table_copy(table);
+    const struct hmm *chain = table->chain;
+    size_t stride = chain->stride, width = table->width;
+    for (size_t i = 0; i < chain->states; i++) {
+        for (size_t row = 0; row < given_rows(chain); row++) {
+            size_t source = row < chain->states ? order[row] : row;
+            copy->chain->transition[row * stride + i] =
+                chain->transition[source * stride + order[i]];
+        }
+        for (size_t row = 0; row <= table->symbols; row++)
+            copy->emission[row * stride + i] = table->emission[row * stride + order[i]];
+        for (size_t d = 0; d < width; d++)
+            copy->distributions[i * width + d] = table->distributions[order[i] * width + d];
+    }
+    hmm_seal(copy->chain);
+    return copy;
+}
+
 void hmm_table_free(struct hmm_table *table)
 {
     if (!table)

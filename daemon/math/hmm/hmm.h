@@ -47,6 +47,8 @@ struct hmm_table *hmm_table_new(uint32_t states, uint32_t symbols, bool has_end)
 // Makes a new table without symbols one for numbers, whose distributions are still to be filled in.
 void hmm_table_use_numbers(struct hmm_table *table, const struct family *family, uint32_t width);
 struct hmm_table *hmm_table_copy(const struct hmm_table *table);
+// A copy whose state i is the state `order[i]` of `table`.
+struct hmm_table *hmm_table_permuted(const struct hmm_table *table, const uint32_t *order);
 void hmm_table_free(struct hmm_table *table);
 size_t hmm_table_bytes(const struct hmm_table *table);
 void hmm_table_save(const struct hmm_table *table, struct writer *writer);

@@ -133,12 +133,15 @@ bool fitting_run(struct fitting *fitting, struct status *status)
     for (size_t d = 0; d < corpus->width; d++)
         fitting->least_variances[d] = screen_column(corpus->values.items + d, corpus->ids.count,
                                                     corpus->width, &fitting->outliers);
-    if (!fitting->hmm.table)
+    bool afresh = !fitting->hmm.table;
+    if (afresh)
         learn_start(fitting);
     if (!check_running(status) || (!fitting->family && !number_by_table(fitting, status)))
         return false;
     fitting->attempt = best_start(fitting);
     attempt_continue(&fitting->attempt, sequences_of(fitting), fitting->options.stopping);
+    if (afresh && fitting->searches && !fitting->attempt.failed)
+        attempt_sort_states(&fitting->attempt);
     return check_running(status) &&
            (!fitting->attempt.failed ||
             FAIL(status, IMPOSSIBLE, "no path of the HMM gives sequence %zu",

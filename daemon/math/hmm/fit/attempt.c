@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "common/base/bounds.h"
+
 void attempt_free(struct attempt *attempt)
 {
     hmm_table_free(attempt->table);
@@ -27,6 +29,32 @@ void attempt_continue(struct attempt *attempt, struct sequences sequences, struc
         attempt->failed = log_prob == -INFINITY;
         ARRAY_PUSH(attempt->log_probs, log_prob);
     }
+}
+
+static double state_rank(const struct attempt *attempt, size_t state)
+{
+    const struct hmm_table *table = attempt->table;
+    return table->family ? table->distributions[state * table->width].mean
+                         : -attempt->shares[state];
+}
+
+void attempt_sort_states(struct attempt *attempt)
+{
+    uint32_t states = attempt->table->chain->states, order[MAX_STATES] = {0};
+    for (uint32_t i = 0; i < states; i++) {
+        uint32_t at = i;
+        for (; at && state_rank(attempt, order[at - 1]) > state_rank(attempt, i); at--)
+            order[at] = order[at - 1];
+        order[at] = i;
+    }
+    struct hmm_table *table = hmm_table_permuted(attempt->table, order);
+    double *shares = hmm_rows_new(states, 1);
+    for (uint32_t i = 0; i < states; i++)
+        shares[i] = attempt->shares[order[i]];
+    hmm_table_free(attempt->table);
+    free(attempt->shares);
+    attempt->table = table;
+    attempt->shares = shares;
 }
 
 // Best first, and equals in their order, which qsort does not promise.

@@ -21,6 +21,9 @@ struct stopping {
 void attempt_free(struct attempt *attempt);
 void attempt_continue(struct attempt *attempt, struct sequences sequences,
                       struct stopping stopping);
+// Numbers the states by rising mean, or for symbols by falling share. Starts that reach the same
+// optimum tie but for rounding, so the winner's own numbering would depend on the processor.
+void attempt_sort_states(struct attempt *attempt);
 // Successive halving: all take `steps` steps, the better half takes twice as many, and so on.
 // Returns the one that is left, which may have steps to go, and frees the others.
 struct attempt attempts_choose(struct attempt *attempts, size_t count, size_t steps,
