@@ -1,12 +1,13 @@
 """The README and the guides can be pasted, and show what the programs print. See guides.py."""
 import itertools
+import os
 import re
 import shlex
 import subprocess
 
 import pytest
 from guides import PAGES, examples_of, run_page
-from harness import ROOT, run
+from harness import NEXTSYM, PATIENCE, ROOT, run
 from pictures import REPEATABLE, draw
 from pytest import approx
 
@@ -71,3 +72,10 @@ def test_the_readme_shows_output_and_lists_every_page():
 @pytest.mark.parametrize("scene", REPEATABLE)
 def test_the_picture_is_current(scene):
     assert draw(scene) == (ROOT / f"docs/pictures/{scene.__name__}.svg").read_text(), STALE
+
+
+def test_the_tour_shows_an_alert():
+    tour = subprocess.run([ROOT / "scripts/demo"], capture_output=True, text=True, check=True,
+                          env={**os.environ, "PATH": f"{NEXTSYM.parent}:{os.environ['PATH']}"},
+                          timeout=PATIENCE)
+    assert re.search(r"^\d+\trate\t.*payment gateway timed out\t.*\thigh\t", tour.stdout, re.M)
