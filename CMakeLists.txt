@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(nextsym VERSION 0.1.0 LANGUAGES C
+project(nextsym VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Online n-gram and hidden Markov models as a service")
 
 if(NOT CMAKE_BUILD_TYPE)
