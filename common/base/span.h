@@ -36,3 +36,8 @@ static inline struct span span_slice(struct span text, size_t offset, size_t siz
     size_t rest = text.size - offset;
     return (struct span){text.data + offset, size < rest ? size : rest};
 }
+
+static inline struct span span_between(const char *start, const char *end)
+{
+    return (struct span){start, (size_t)(end - start)};
+}

@@ -289,6 +289,40 @@ static size_t skip_level(const struct fields *fields, size_t at, struct header *
     return at + tag;
 }
 
+static bool bar_follows(const struct fields *fields, size_t at)
+{
+    const char *end = fields->items[at].data + fields->items[at].size;
+    return span_has(span_between(end, fields->items[at + 1].data), '|');
+}
+
+// A name that has a column between bars to itself.
+static bool is_barred_name(const struct fields *fields, size_t at)
+{
+    struct span field = fields->items[at];
+    return at && bar_follows(fields, at - 1) && bar_follows(fields, at) &&
+           (is_letter(*field.data) || *field.data == '_') && !span_has(field, '=') &&
+           !span_has(field, ':') && !word_is_state(field) && !word_level(field);
+}
+
+// In "time | INFO | name | message", and with the name before the level, the name is the program.
+// After the level it could also be the message, so a sentence must follow it.
+static size_t take_barred_program(const struct fields *fields, size_t level, struct header *header)
+{
+    size_t after = level + 1, next = after + 1;
+    if (is_barred_name(fields, level - 1)) {
+        header->program = range_of(fields, fields->items[level - 1]);
+        return after;
+    }
+    while (next + 1 < fields->count && bar_follows(fields, next))
+        next++;
+    if (!is_barred_name(fields, after) || next >= fields->count ||
+        span_has(fields->items[next], '='))
+        return after;
+    header->program = range_of(fields, fields->items[after]);
+    header->guessed = true;
+    return after + 1;
+}
+
 // A level may follow anything but prose: words in lower case with only a space after them.
 static size_t parse_levelled(const struct fields *fields, struct header *header)
 {
@@ -304,6 +338,8 @@ static size_t parse_levelled(const struct fields *fields, struct header *header)
                 return 0;
             header->level = level;
             header->level_field = range_of(fields, field);
+            if (at && bar_follows(fields, at))
+                return skip_context(fields, take_barred_program(fields, at, header));
             return skip_level(fields, at, header);
         }
         if (is_filler(field))
@@ -388,6 +424,7 @@ static void parse_own(struct fields *fields, size_t from, struct header *header)
                                            : own.program.to;
     header->level = own.level;
     header->level_field = own.level_field;
+    header->guessed |= own.guessed;
     if (!header->program.to)
         header->program = own.program;
 }

@@ -56,15 +56,19 @@ enum level word_level(struct span word)
         return LEVEL_INFO;
     if (word_in(word, " warn warning wrn "))
         return LEVEL_WARNING;
-    if (word_in(word,
-                " error err fatal severe crit critical alert emerg emergency panic ftl failure "))
+    if (word_in(word, " error err severe failure "))
         return LEVEL_ERROR;
+    if (word_in(word, " fatal ftl crit critical alert emerg emergency panic "))
+        return LEVEL_FATAL;
     return LEVEL_NONE;
 }
 
 static enum level level_of_severity(int severity)
 {
-    return severity < 4 ? LEVEL_ERROR : severity == 4 ? LEVEL_WARNING : LEVEL_INFO;
+    return severity < 3    ? LEVEL_FATAL
+           : severity == 3 ? LEVEL_ERROR
+           : severity == 4 ? LEVEL_WARNING
+                           : LEVEL_INFO;
 }
 
 enum level level_of_field(struct span text)
@@ -73,7 +77,8 @@ enum level level_of_field(struct span text)
     if (is_digit(first) && (text.size == 1 || (text.size == 2 && text.data[1] == '0')))
         return level_of_severity(text.size == 1 ? first - '0' : '8' - first);
     if (text.size == 1 || (text.size == 2 && first == 'D' && is_digit(text.data[1])))
-        return is_one_of(first, "EFC")     ? LEVEL_ERROR
+        return is_one_of(first, "FC")      ? LEVEL_FATAL
+               : first == 'E'              ? LEVEL_ERROR
                : first == 'W'              ? LEVEL_WARNING
                : is_one_of(first, "VTDIN") ? LEVEL_INFO
                                            : LEVEL_NONE;
@@ -213,5 +218,5 @@ bool word_precedes_name(struct span word)
 {
     return word_in(word, " user username account group host hostname client peer node server "
                          "device interface file directory database table queue topic job package "
-                         "process app service unit domain name for ");
+                         "process app service unit domain name for comm task pod container ");
 }

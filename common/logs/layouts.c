@@ -44,9 +44,9 @@ static struct layout *layout_of_key(struct layouts *layouts, bool *fresh)
 
 static void begin_shape(struct layouts *layouts, enum level level)
 {
+    static const char *const names[] = {"", "", "WARN ", "ERROR ", "FATAL "};
     layouts->shape.count = 0;
-    if (level >= LEVEL_WARNING)
-        bytes_append(&layouts->shape, span_of(level == LEVEL_ERROR ? "ERROR " : "WARN "));
+    bytes_append(&layouts->shape, span_of(names[level]));
 }
 
 static void end_shape(struct layouts *layouts)
@@ -107,7 +107,7 @@ struct layout *layouts_find(struct layouts *layouts, const enum level *level, st
     layouts->exception = exception;
     layouts->key_size = layouts->skeleton.size;
     if (level || exception.size) {
-        extend_key(layouts, (struct span){&"0123"[level ? *level : 0], level != NULL});
+        extend_key(layouts, (struct span){&"01234"[level ? *level : 0], level != NULL});
         extend_key(layouts, exception);
     }
     bool fresh;

@@ -2,8 +2,9 @@
 
 #include "common/logs/older.h"
 
-// A place that has had this many different words holds a value, whatever they look like.
-enum { SIBLINGS = 8 };
+// A place that has had this many different words holds a value, whatever they look like. It takes
+// fewer in a long phrase, where more words agree.
+enum { SIBLINGS = 8, SIBLINGS_IF_LONG = 3, LONG_PHRASE_WORDS = 6 };
 
 static uint64_t unfixed_places(const struct phrase *phrase)
 {
@@ -20,13 +21,14 @@ static struct match match_in_family(const struct miner *miner, const struct phra
     if (!family)
         return (struct match){.found = TEMPLATE_NONE};
     uint8_t siblings[PHRASE_WORDS] = {0};
+    uint8_t enough = phrase->count < LONG_PHRASE_WORDS ? SIBLINGS : SIBLINGS_IF_LONG;
     for (uint32_t at = family->oldest; at != TEMPLATE_NONE; at = miner->entries.items[at].next) {
         struct likeness like =
             phrase_compare(phrase, miner->words.items + miner->entries.items[at].first_word);
         if (like.joins)
             return (struct match){at, like.differing, false};
         if (!(like.differing & (like.differing - 1)) &&
-            ++siblings[__builtin_ctzll(like.differing)] == SIBLINGS)
+            ++siblings[__builtin_ctzll(like.differing)] == enough)
             return (struct match){TEMPLATE_NONE, like.differing, false};
     }
     bool full = family->size == MOST_IN_FAMILY;
@@ -105,6 +107,8 @@ static uint32_t match_older(const struct miner *miner, const struct miner_query 
         return TEMPLATE_NONE;
     struct word_set event = {0};
     word_set_add(&event, query->shape);
+    if (span_starts_with(query->shape, span_of("FATAL "))) // as version 0.1.0 wrote it
+        word_set_add(&event, span_of("ERROR"));
     word_set_add(&event, query->text);
     word_set_add(&event, query->head);
     byte_array text = {0};

@@ -71,10 +71,11 @@ static bool template_has(struct span template, struct span wanted, bool *masked)
 }
 
 // A shape starts with the level in a standard spelling, which the template may have in another.
+// Version 0.1.0 wrote ERROR for FATAL too.
 static bool has_level(struct span template, enum level level)
 {
     for (struct span word; level && take_word(&template, &word);)
-        if (word_level(word) == level)
+        if (word_level(word) == level || (word_level(word) == LEVEL_ERROR && level == LEVEL_FATAL))
             return true;
     return false;
 }

@@ -247,7 +247,7 @@ void log_parser_read(struct log_parser *parser, const struct log_event *event, b
         .text = event->text, .head = event->head, .owner = record->owner, .learn = learn};
     parser->layout = layouts_match(&parser->layouts, layout, parser->miner, &query);
     record->template = parser->layout->answer.template;
-    record->trouble = record->level == LEVEL_ERROR;
+    record->trouble = record->level >= LEVEL_ERROR;
     if (record->template == TEMPLATE_NONE) {
         record->name = bytes_span(&parser->layouts.shape);
         return;

@@ -48,7 +48,7 @@ static enum role role_of(struct span word, struct span previous, struct span gap
         return ROLE_VALUE;
     if (word_is_capitals(word))
         return ROLE_PLAIN;
-    if (glosses_number(previous, gap, after))
+    if (glosses_number(previous, gap, after) || span_starts_with(after, span_of("[" MASK "]:")))
         return ROLE_VALUE;
     if (gap.size <= 2 && word_precedes_name(previous) &&
         !(word_in(previous, " for ") && word_precedes_name(word)))
@@ -142,8 +142,8 @@ static unsigned evidence_needed(enum role a, enum role b, bool first)
         [ROLE_PLAIN] = {1, 3, 3, PHRASE_WORDS, PHRASE_WORDS},
         [ROLE_FIXED] = {PHRASE_WORDS, PHRASE_WORDS, PHRASE_WORDS, PHRASE_WORDS, PHRASE_WORDS},
     };
-    // A message's first word is its subject.
-    return first ? PHRASE_WORDS : needed[a][b];
+    // A message's first word is its subject, unless it is placed as a value: "java[7]: segfault".
+    return first && MAX(a, b) > ROLE_VALUE ? PHRASE_WORDS : needed[a][b];
 }
 
 struct likeness phrase_compare(const struct phrase *phrase, const struct word *words)

@@ -235,15 +235,26 @@ static bool audit_time(struct span text, size_t colon, struct stamp *stamp)
            epoch_time(text, at, digits_at(text, at), stamp);
 }
 
+// As in "app.log.2027-01-02_08:00:00", which `grep` puts before each line.
+static bool is_in_name(struct span text, const struct stamp *stamp)
+{
+    char before = char_at(text, stamp->from - 2u);
+    return stamp->kind == STAMP_DATE &&
+           ((is_one_of(char_at(text, stamp->from - 1u), "._-") &&
+             (is_letter(before) || is_digit(before))) ||
+            (char_at(text, stamp->to) == '.' && is_letter(char_at(text, stamp->to + 1u))));
+}
+
 struct stamp stamp_find_again(struct span text, struct stamp_memo *memo)
 {
     struct stamp stamp = memo->stamp;
     text.size = MIN(text.size, READ_BYTES);
     if (stamp.kind && span_starts_with(text, (struct span){memo->text, stamp.to}) &&
-        read_seconds(text, &stamp))
+        read_seconds(text, &stamp) && !is_in_name(text, &stamp))
         return stamp;
     if (leading_number(text, &stamp))
         return stamp;
+    struct stamp in_name = {0};
     for (const char *at = text.data, *end = at + MIN(text.size, SEARCHED_BYTES);
          at < end && (at = memchr(at, ':', (size_t)(end - at))); at++) {
         struct stamp minute;
@@ -254,11 +265,15 @@ struct stamp stamp_find_again(struct span text, struct stamp_memo *memo)
         stamp = minute;
         if (!read_seconds(text, &stamp))
             continue;
+        if (!in_name.kind && is_in_name(text, &stamp))
+            in_name = stamp;
+        if (in_name.kind && (stamp.from < in_name.to || stamp.kind == STAMP_TIME))
+            continue;
         memo->stamp = minute;
         memcpy(memo->text, text.data, minute.to);
         return stamp;
     }
-    return (struct stamp){0};
+    return in_name;
 }
 
 struct stamp stamp_find(struct span text)

@@ -34,7 +34,7 @@ struct stamp {
     uint8_t from, to;   // in the text
 };
 
-// The first stamp near the start of `text`.
+// The first stamp near the start of `text`. One within a name gives way to a later one with a date.
 struct stamp stamp_find(struct span text);
 
 // The start of the last text that had a time of day, up to its seconds. Zeroed, it is ready.

@@ -86,9 +86,10 @@ static enum level windows_level(struct span number)
 {
     if (number.size > 1)
         return LEVEL_NONE;
-    return *number.data == '3'             ? LEVEL_WARNING
-           : is_one_of(*number.data, "12") ? LEVEL_ERROR
-                                           : LEVEL_INFO;
+    return *number.data == '3'   ? LEVEL_WARNING
+           : *number.data == '2' ? LEVEL_ERROR
+           : *number.data == '1' ? LEVEL_FATAL
+                                 : LEVEL_INFO;
 }
 
 // Under a short or nested name, a number is more likely something else.

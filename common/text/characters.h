@@ -64,11 +64,6 @@ static inline const char *ascii_skip(const char *at, const char *end, uint8_t lo
     return at;
 }
 
-static inline struct span span_between(const char *start, const char *end)
-{
-    return (struct span){start, (size_t)(end - start)};
-}
-
 // How many bytes at the start are whole, well-formed characters.
 size_t utf8_valid_size(struct span text);
 // How many bytes at the end begin a character that more bytes may complete: 0 to 3.

@@ -36,7 +36,7 @@ static bool has_server_error(struct span template)
 
 enum gravity gravity_of(const struct event *event, struct span template)
 {
-    if (event->level == LEVEL_ERROR)
+    if (event->level >= LEVEL_ERROR)
         return says_fatal(span_slice(event->text, 0, LEVEL_BYTES)) ? GRAVITY_FATAL : GRAVITY_ERROR;
     if (has_server_error(template))
         return GRAVITY_ERROR;

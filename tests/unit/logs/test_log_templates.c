@@ -25,7 +25,7 @@ static const char *const formats[][4] = {
     {"20270102-8:0:0:6|Steps|3000|counted 35", "", "Steps", "counted <*>"},
     {"[01.02 08:00:00] mail.exe *64 - a.example:443 open", "", "mail.exe", "<*> open"},
     {"1800000000 R1-M0 2027-01-02-08.00.00 SYS CORE FATAL parity....1", "", "",
-     "ERROR parity...<*>"},
+     "FATAL parity...<*>"},
     {"4412 rack fan speed 1800000000 1 too slow", "", "", "too slow"},
     {"[Sat Jan 02 08:00:00.1 2027] [core:error] [pid 3] no file", "", "", "ERROR no file"},
     {"::1 - ann [02/Jan/2027:08:00:00 +0000] \"GET /a?b=c HTTP/2.0\" 404 5 \"-\" \"x y\"", "", "",
@@ -50,6 +50,12 @@ static const char *const formats[][4] = {
     {"tammi 02 08:00:00 web shop[7]: Out of stock", "web", "shop", "Out of stock"},
     {"Jan  2 08:00:00 web shop[7]: {\"level\":\"warn\",\"msg\":\"low\"}", "web", "shop",
      "WARN low"},
+    {"2027-01-02 08:00:00 | INFO  | till | drawer 7 opened", "", "till", "drawer <*> opened"},
+    {"2027-01-02 08:00:00|shop.till|CRITICAL|no paper", "", "shop.till", "FATAL no paper"},
+    {"2027-01-02 08:00:00 | INFO | heartbeat | id=7", "", "", "heartbeat | id=<*>"},
+    {"2027-01-02 08:00:00 | INFO | till opened | by ann", "", "", "till opened | by ann"},
+    {"{\"level\":60,\"msg\":\"no paper\"}", "", "", "FATAL no paper"},
+    {"a.log.2027-01-01_09:00:00 2027-01-02 08:00:00.1 7 INFO a.b [-] sold out", "", "", "sold out"},
     {"[08:00:00 ERR] card refused", "", "", "ERROR card refused"},
     {"2027-01-02T08:00:00.000+0000 W [conn1] slow", "", "", "WARN slow"},
     {"02/Jan/2027 08:00:00;WARN;till is slow", "", "", "WARN till is slow"},
@@ -115,6 +121,8 @@ static void values_join(void **state)
     check_pair("sent 5 bytes", "sent 2000 bytes (1.9 KB)", true);
     check_pair("08:00:00 a.exe - 1.2.3.4:5 close", "08:00:00 b2.exe - 1.2.3.4:5 close", true);
     check_pair("Killed process 7 (java) now", "Killed process 8 (nginx) now", true);
+    check_pair("[1.000001] java[7]: segfault at 0", "[1.000002] node[8]: segfault at 0", true);
+    check_pair("task java:7 blocked for 9 s", "task node:8 blocked for 9 s", true);
     check_pair("drop 1 2 3 now", "drop 4 now", true);
     check_pair("Setting up zip-doc (1.0)", "Setting up bzip2 (1.0)", true);
 }
@@ -133,6 +141,27 @@ static void what_happened_never_joins(void **state)
     check_pair("process 7 (running) now", "process 7 (dead) now", false);
     check_pair("GET /a 200 5 ms", "GET /a 503 5 ms", false);
     check_pair("08:00:00 INFO write done", "08:00:00 ERROR write done", false);
+    check_pair("08:00:00 FATAL write done", "08:00:00 ERROR write done", false);
+}
+
+static uint32_t templates_of_names(const char *rest)
+{
+    struct rig rig = rig_new();
+    for (char name = 'g'; name <= 'z'; name++) {
+        char line[80];
+        snprintf(line, sizeof line, "q%c %s", name, rest);
+        rig_read(rig, line, true);
+    }
+    uint32_t count = miner_size(rig.miner);
+    rig_free(rig);
+    return count;
+}
+
+static void a_long_phrase_takes_fewer_spellings(void **state)
+{
+    (void)state;
+    assert_int_equal(templates_of_names("invoked oom-killer: mask=7, order=0"), 3 + 1);
+    assert_int_equal(templates_of_names("came back"), 8 + 1);
 }
 
 // Sentences over a few words of each kind, so that many are near each other.
@@ -284,6 +313,7 @@ int main(void)
         cmocka_unit_test(a_key_comes_from_a_field),
         cmocka_unit_test(values_join),
         cmocka_unit_test(what_happened_never_joins),
+        cmocka_unit_test(a_long_phrase_takes_fewer_spellings),
         cmocka_unit_test(a_line_keeps_its_template_for_good),
         cmocka_unit_test(a_place_with_many_words_becomes_a_value),
         cmocka_unit_test(endless_shapes_leave_room_for_trouble),

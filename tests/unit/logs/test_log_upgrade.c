@@ -80,6 +80,16 @@ static void known_lines_keep_their_templates(void **state)
     miner_free(miner);
 }
 
+static void a_fatal_line_keeps_the_template_that_called_it_an_error(void **state)
+{
+    (void)state;
+    struct miner *miner = miner_new_under(OTHER_RULES);
+    miner_learn(miner, span_of("ERROR the till is gone"));
+    miner = reloaded(miner);
+    assert_int_equal(template_of(miner, "08:00:00 FATAL the till is gone", false), 0);
+    miner_free(miner);
+}
+
 static void under_the_same_rules_nothing_is_matched_by_words(void **state)
 {
     (void)state;
@@ -162,6 +172,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(known_lines_keep_their_templates),
+        cmocka_unit_test(a_fatal_line_keeps_the_template_that_called_it_an_error),
         cmocka_unit_test(under_the_same_rules_nothing_is_matched_by_words),
         cmocka_unit_test(new_lines_are_still_new),
         cmocka_unit_test(a_template_that_is_met_again_takes_no_more_words),

@@ -57,7 +57,8 @@ static double gravity(const struct tally *tally)
     static const double points[][2] = {[LEVEL_NONE] = {0, 3.5},
                                        [LEVEL_INFO] = {0, 2},
                                        [LEVEL_WARNING] = {1, 2.5},
-                                       [LEVEL_ERROR] = {4, 4}};
+                                       [LEVEL_ERROR] = {4, 4},
+                                       [LEVEL_FATAL] = {4, 4}};
     return points[tally->level][tally->trouble || tally->traced];
 }
 
