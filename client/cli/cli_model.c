@@ -3,12 +3,11 @@
 #include "client/cli/feed/feed_logs.h"
 #include "common/base/quote.h"
 
-static bool train(struct cli *cli, const char *const *paths, size_t count)
+static bool train(struct cli *cli, const char *const *paths, size_t count, struct feed feed)
 {
-    struct feed feed = {.learn = true,
-                        .training = true,
-                        .format = model_input_format(cli),
-                        .leave_open = cli->tokens == TOKENS_LOG};
+    feed.learn = feed.training = true;
+    feed.format = model_input_format(cli);
+    feed.leave_open = cli->tokens == TOKENS_LOG;
     if (!input_check_paths(paths, count, &cli->status) || !feed_logs(cli, paths, count, &feed))
         return false;
     return feed.symbols || (feed.leave_open && feed.lines) || !cli->throw_away ||
@@ -17,13 +16,18 @@ static bool train(struct cli *cli, const char *const *paths, size_t count)
 
 bool model_find(struct cli *cli)
 {
+    return model_find_with(cli, (struct feed){0});
+}
+
+bool model_find_with(struct cli *cli, struct feed hooks)
+{
     if (cli->model_looked_up)
         return true;
     if (!model_look_up(cli))
         return false;
     cli->model_looked_up = true;
     const struct choice *files = option_find(&cli->options, "train");
-    return !files || train(cli, files->texts.items, files->texts.count);
+    return !files || train(cli, files->texts.items, files->texts.count, hooks);
 }
 
 bool model_open(struct cli *cli)

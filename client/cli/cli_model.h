@@ -7,6 +7,8 @@
 // Finds it and checks its settings against the options, and learns --train. It may still be
 // missing afterwards, but `tokens` and `hmm` are known.
 bool model_find(struct cli *cli);
+// The same, and `hooks` may have the `request`, `reply` and `context` of the feed of --train.
+bool model_find_with(struct cli *cli, struct feed hooks);
 // The same, and then creates it if need be.
 bool model_open(struct cli *cli);
 // Whether it is a throw-away model that neither --train nor --hmm fills.

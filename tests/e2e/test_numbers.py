@@ -2,6 +2,7 @@
 import json
 import math
 import os
+import random
 import subprocess
 from pathlib import Path
 
@@ -263,3 +264,20 @@ def test_a_long_posterior_comes_in_pieces_and_equals_the_whole(client):
     assert [row[1] for row in found] == whole["states"]
     assert np.abs(np.array([row[2:] for row in found], float) - whole["posterior"]).max() < 1e-8
     assert "checkpoint" in refusal(client.decode, model="m", symbols=[1], forward=b"junk")
+
+
+@pytest.mark.parametrize("form, options", [
+    ("{}\n", ["--tokens", "numbers"]), ("{} 1\n", ["--tokens", "numbers"]),
+    ("{}\n", ["--value-field", "level"])])
+@pytest.mark.parametrize("last", [10, 90])
+def test_a_prediction_goes_on_from_the_end_of_a_series(form, options, last):
+    rng = random.Random(8)
+    levels = [(100 - last, last)[at // 300 % 2] for at in range(6000)]
+    text = "level\n" * ("level" in options) + "".join(form.format(rng.gauss(x, 1)) for x in levels)
+    done = run("predict", "--train", "-", *options, stdin=text)
+    assert float(table(done)[0][0]) == approx(last, abs=2) and not done.stderr
+
+
+def test_a_prediction_for_several_series_says_that_it_is_of_a_start():
+    done = run("predict", "--train", "-", "--tokens", "numbers", stdin="1\n2\n\n1\n2\n")
+    assert b"start of a sequence" in done.stderr

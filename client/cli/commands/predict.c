@@ -1,4 +1,5 @@
 #include "client/cli/cli_model.h"
+#include "client/cli/commands/predict/series.h"
 #include "proto/codec/unpack.h"
 
 // Packs each SYMBOL=P.
@@ -81,13 +82,27 @@ static void print_ranking(struct cli *cli, const nextsym_value *reply)
     print_remainder(out, reply, "unknown", "(a new symbol)");
 }
 
-static bool run(struct cli *cli)
+// Of one series, an analyst wants the next value rather than the first.
+static void put_usual_context(struct cli *cli, const struct series *series, struct map *request)
 {
-    if (!model_check_filled(cli) || !model_check_operands(cli))
-        return false;
+    const struct options *options = &cli->options;
+    if (cli->tokens != TOKENS_NUMBERS || options->operand_count ||
+        option_given(options, "context") || option_given(options, "stream") ||
+        option_given(options, "start"))
+        return;
+    if (series->sequences == 1)
+        series_put_context(series, request);
+    else
+        output_note(cli->out, "this is from the start of a sequence; to go on with one, give its "
+                              "latest values as arguments");
+}
+
+static bool predict(struct cli *cli, const struct series *series)
+{
     struct map *request = cli_begin(cli, OP_predict);
     const struct choice *start = option_find(&cli->options, "start");
     cli_put_context(cli);
+    put_usual_context(cli, series, request);
     const nextsym_value *reply = !start || put_start(cli, start, request) ? cli_call(cli) : NULL;
     if (nextsym_bool(nextsym_get(reply, "new_stream")))
         return CLI_FAIL(cli,
@@ -101,12 +116,22 @@ static bool run(struct cli *cli)
     return reply;
 }
 
+static bool run(struct cli *cli)
+{
+    struct series series = {0};
+    bool ok = model_check_filled(cli) && model_find_with(cli, series_hooks(&series)) &&
+              model_check_operands(cli) && predict(cli, &series);
+    series_free(&series);
+    return ok;
+}
+
 const struct command command_predict = {
     .name = "predict",
     .operands = "[SYMBOL...]",
     .summary = "Rank what may come next.",
     .details = "The arguments are the sequence so far. Prints the likeliest next symbols with "
-               "their probabilities; or for numbers, the mean and variance of the next one. It "
+               "their probabilities; or for numbers, the mean and variance of the next one. If "
+               "--train is one series of numbers, that is the sequence so far by default. It "
                "needs --train, --hmm or -m.",
     .example = "nextsym predict --tokens words --train /usr/share/common-licenses/GPL-3 you\n"
                "nextsym predict --train clicks.csv --key-field user --symbol-field page cart\n"
