@@ -99,7 +99,8 @@ void moment_complete(struct moment *moment, int64_t limit)
             fields.tm_mday = last.tm_mday - back;
         }
         moment->milliseconds = 1000 * timegm(&fields) + moment->milliseconds % 1000;
-        if (moment->milliseconds <= limit)
+        bool exists = moment->gap == MOMENT_LACKS_DATE || fields.tm_mday == given.tm_mday; // Feb 29
+        if (exists && moment->milliseconds <= limit)
             return;
     }
 }

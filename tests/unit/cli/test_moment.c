@@ -39,6 +39,7 @@ static void test_a_gap_is_filled_with_the_latest_that_has_passed(void **state)
     check_completed("14:05", "2026-03-01 14:05", "2026-03-01 14:05");
     check_completed("14:05:30", "2026-03-01 14:05", "2026-02-28 14:05:30");
     check_completed("Dec 31 23:00", "2026-01-01", "2025-12-31 23:00");
+    check_completed("Feb 29 10:00", "2026-03-05", "2024-02-29 10:00");
     check_completed("2030-01-01", "2026-01-01", "2030-01-01");
 }
 
