@@ -136,6 +136,7 @@ static void list(struct options *options, const struct option_spec *own, size_t 
     struct choice *from = own->shared ? find_choice(options, own->name) : to;
     struct choice choice = *from;
     choice.listed = true;
+    choice.reworded = own->help || own->fallback;
     choice.spec.fallback = own->fallback;
     if (own->help)
         choice.spec.help = own->help;

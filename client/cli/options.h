@@ -77,6 +77,7 @@ struct choice {
     enum option_group group;
     const struct param *param; // NULL unless it is a field
     bool listed;               // by the command itself, rather than only brought by its reach
+    bool reworded;             // it has the command's own `help` or `fallback`
     bool given;                // by the user, rather than by `option_default`
     bool may_be_auto;          // its value may be the word `auto`
     ARRAY(const char *) texts; // each time it was given; the last one counts

@@ -30,7 +30,7 @@ endfunction()
 
 if(SCDOC)
   file(GLOB pages CONFIGURE_DEPENDS ${docs}/man/*.scd)
-  manual_source(nextsym.1 cli.md "learn, predict, score and decode streams of symbols")
+  manual_source(nextsym.1 cli.md "watch logs, predict sequences and find hidden states")
   manual_source(nextsym-protocol.7 protocol.md "the messages that nextsymd takes and gives")
   manual_source(libnextsym.3 library.md "the C client library of nextsym")
   foreach(source ${pages})

@@ -12,20 +12,31 @@ static void write_last_cell(const char *text, FILE *out)
     fputs(" |\n", out);
 }
 
-// Those that the command lists; or with no command, the shared ones of the group.
-static void write_options(const struct command *command, enum option_group group, FILE *out)
+// Those of the group, and any that the command has reworded.
+static void write_options(const struct options *options, enum option_group group, FILE *out)
 {
-    struct options options;
-    command_options_init(&options, command);
     const char *head = "\n| Option | Meaning |\n|---|---|\n";
-    ARRAY_EACH (choice, options.choices) {
-        if (command ? !choice->listed : choice->group != group)
+    ARRAY_EACH (choice, options->choices) {
+        if (choice->group != group && !choice->reworded)
             continue;
         fprintf(out, "%s| `%s` | ", head, choice_usage(choice).text);
         write_last_cell(choice_help(choice).text, out);
         head = "";
     }
-    options_free(&options);
+}
+
+// The rest of those that the command lists.
+static void name_shared_options(const struct options *options, FILE *out)
+{
+    bool any = false;
+    ARRAY_EACH (choice, options->choices) {
+        if (!choice->listed || choice->group == GROUP_OWN || choice->reworded)
+            continue;
+        fprintf(out, "%s`--%s`", any ? ", " : "\nOf the [shared options](#shared-options), see ",
+                choice->name);
+        any = true;
+    }
+    fputs(any ? ".\n" : "", out);
 }
 
 static void write_command(const struct command *command, FILE *out)
@@ -36,7 +47,11 @@ static void write_command(const struct command *command, FILE *out)
         fprintf(out, "\n%s\n", command->details);
     fprintf(out, "\n<!-- not run: it needs your own files and models -->\n```sh\n%s\n```\n",
             command->example);
-    write_options(command, GROUP_OWN, out);
+    struct options options;
+    command_options_init(&options, command);
+    write_options(&options, GROUP_OWN, out);
+    name_shared_options(&options, out);
+    options_free(&options);
 }
 
 static void write_commands(FILE *out)
@@ -49,10 +64,13 @@ static void write_commands(FILE *out)
     fputs("\n## Shared options\n\nEach command takes those that make sense for it. "
           "The options of a new model are fixed once it exists.\n",
           out);
+    struct options options;
+    command_options_init(&options, NULL);
     for (enum option_group group = GROUP_COMMON; group < GROUP_COUNT; group++) {
         fprintf(out, "\n### %s\n", option_group_title(group));
-        write_options(NULL, group, out);
+        write_options(&options, group, out);
     }
+    options_free(&options);
 }
 
 static void write_type(const struct param *param, FILE *out)

@@ -31,10 +31,11 @@ static bool run(struct cli *cli)
 const struct command command_forget = {
     .name = "forget",
     .summary = "Remove a secret or other text from a model and the disk.",
-    .details = "Each line of standard input is a text to forget. It is never an argument, since "
-               "other users and the shell's history could see that. In a model of commands or "
-               "logs, each line or template that holds the text goes too, up to 20 of them. "
-               "Success means that no file in the state folder holds the text.",
+    .details =
+        "Each line of standard input is a text to forget. It is never an argument, since "
+        "other users and the shell's history could see that. In a model of commands or "
+        "logs, each line or template that holds the text goes too, unless there are more than 20. "
+        "Success means that no file in the state folder holds the text.",
     .example = "nextsym forget -m shell < secret.txt",
     .reach = REACH_NAMED,
     .reads_text = true,
