@@ -80,7 +80,8 @@ static void open_model(nextsym *client, const char *model)
              model);
 }
 
-static void send_batch(nextsym *client, const struct journal_options *options, const char *cursor,
+// False if the daemon had its number already: it was resent, or another feed has the same name.
+static bool send_batch(nextsym *client, const struct journal_options *options, const char *cursor,
                        struct span text)
 {
     nextsym_begin(client, "observe", options->model);
@@ -89,7 +90,7 @@ static void send_batch(nextsym *client, const struct journal_options *options, c
     nextsym_put_string(client, "checkpoint", cursor);
     // A power cut loses unsynced entries together with their checkpoint, so they are read again.
     nextsym_put_bool(client, "sync", options->drain);
-    checked(client, nextsym_call(client));
+    return !nextsym_bool(nextsym_get(checked(client, nextsym_call(client)), "duplicate"));
 }
 
 // Even a busy reader must call this to notice rotated files, or it would hold them open.
@@ -109,35 +110,45 @@ static struct journal_place open_journal(const char *directory)
     return place;
 }
 
-static void send_entries(nextsym *client, const struct journal_options *options,
+static bool send_entries(nextsym *client, const struct journal_options *options,
                          struct journal_place *place)
 {
     byte_array text = {0};
+    bool in_step;
     do {
         text.count = 0;
         check_journal(entries_read(place, &text, BATCH_BYTES));
-        if (text.count)
-            send_batch(client, options, place->cursor, bytes_span(&text));
+        in_step = !text.count || send_batch(client, options, place->cursor, bytes_span(&text));
         if (!options->drain)
             await_entries(place, text.count ? 0 : UINT64_MAX);
-    } while (text.count || !options->drain);
+    } while (in_step && (text.count || !options->drain));
     ARRAY_FREE(text);
+    return in_step;
+}
+
+// Goes on from the daemon's checkpoint. True once it has drained the journal, and false if the
+// checkpoint must be read again.
+static bool feed(nextsym *client, const struct journal_options *options)
+{
+    struct journal_place place = open_journal(options->directory);
+    open_model(client, options->model);
+    const nextsym_value *resumed =
+        checked(client, nextsym_resume(client, options->model, options->name));
+    const char *cursor = nextsym_text(nextsym_get(resumed, "checkpoint"));
+    check_journal(place_start(&place, cursor, HISTORY_ENTRIES));
+    bool drained = send_entries(client, options, &place);
+    place_free(&place);
+    return drained;
 }
 
 int main(int argc, char **argv)
 {
     (void)argc;
     struct journal_options options = options_parse(argv);
-    struct journal_place place = open_journal(options.directory);
     nextsym *client = nextsym_open(options.system ? SYSTEM_ENDPOINT : options.endpoint);
     if (!client)
         err(EXIT_TEMPORARY, "cannot make a connection");
-    open_model(client, options.model);
-    const nextsym_value *resumed =
-        checked(client, nextsym_resume(client, options.model, options.name));
-    const char *cursor = nextsym_text(nextsym_get(resumed, "checkpoint"));
-    check_journal(place_start(&place, cursor, HISTORY_ENTRIES));
-    send_entries(client, &options, &place);
-    place_free(&place);
+    while (!feed(client, &options))
+        continue;
     return nextsym_close(client) ? 0 : EXIT_TEMPORARY;
 }

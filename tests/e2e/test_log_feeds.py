@@ -127,6 +127,21 @@ def drain_journal(service, folder):
 
 
 @needs_journal
+def test_two_feeds_of_one_journal_learn_each_entry_once(service, client):
+    folder = service.folder / "journal"
+    write_journal(folder, 1, STEPS)
+    with running(FEEDER, "--connect", service.endpoint, "--directory", folder) as feed:
+        wait_until(lambda: counts(client, "journal"))
+        feed.send_signal(signal.SIGSTOP)
+        write_journal(folder, 100, STEPS)
+        drain_journal(service, folder)
+        write_journal(folder, 200, STEPS + ["the end", "of it all"])
+        feed.send_signal(signal.SIGCONT)
+        wait_until(lambda: "the end" in counts(client, "journal"))
+    assert [counts(client, "journal")[step] for step in STEPS] == [3] * 3
+
+
+@needs_journal
 def test_the_journal_goes_on_after_a_lost_file_with_the_clock_behind(service, client):
     folder = service.folder / "journal"
     lost = write_journal(folder, 1, STEPS)
