@@ -20,6 +20,8 @@ static void prepare_process(void)
     signal(SIGCHLD, SIG_DFL);
     // With an arena each, every thread of the pool would keep the memory of its largest task.
     mallopt(M_ARENA_MAX, 2);
+    // Otherwise the loop would have to join up all the small blocks that a thread has freed.
+    mallopt(M_MXFAST, 0);
     // Left to adapt, these rise until large tables come from the heap, and leave holes there.
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
