@@ -9,6 +9,7 @@
 #include "common/base/storage_format.h"
 
 struct engine;
+struct packer;
 
 struct engine *engine_new(size_t max_memory, int64_t now);
 // Its tasks must be freed first.
@@ -75,6 +76,8 @@ enum durability task_durability(const struct task *task);
 const struct status *task_status(const struct task *task);
 // Valid until the task is freed.
 struct span task_reply(const struct task *task);
+// The same, for a caller that may move the bytes out rather than copy them.
+struct packer *task_reply_packer(struct task *task);
 // What a `forget` has erased, and no file may hold any longer; otherwise NULL. The caller frees it.
 struct secret *task_take_secret(struct task *task);
 // Ends its wait for the disk. Unless the outcome is STATUS_OK, its reply becomes that refusal.

@@ -202,6 +202,11 @@ struct span task_reply(const struct task *task)
     return packer_span(&task->packer);
 }
 
+struct packer *task_reply_packer(struct task *task)
+{
+    return &task->packer;
+}
+
 struct secret *task_take_secret(struct task *task)
 {
     struct secret *secret = task->secret;

@@ -143,6 +143,8 @@ double model_peak_work(const struct model *model, struct amount amount)
     uint64_t half_life = (uint64_t)model->settings.half_life;
     if (half_life && model->since_fade + amount.symbols >= half_life)
         work += (double)model_bytes(model) * PER_FADED_BYTE;
+    if (model->hidden->kind->replay_work)
+        work += model->hidden->kind->replay_work(model->hidden, amount.symbols);
     // Now and then a learner copies its statistics, and tries other states on its history.
     double states = model->hidden->kind->learn ? hidden_state_count(model->hidden) : 0;
     return work +

@@ -81,7 +81,7 @@ static void answer(struct call *call)
     struct session *session = call->session;
     struct task *task = call->job.task;
     session_unhold(session, call->job.frame.size);
-    session->ops->reply(call, task_reply(task));
+    session->ops->reply(call, task_reply_packer(task));
     task_free(task);
     session_pace(session);
 }
@@ -142,7 +142,7 @@ void session_refuse(struct session *session, struct call *call, const struct sta
     msgpack_zone_free(zone);
     session->shared->counters->errors++;
     call->session = session;
-    session->ops->reply(call, packer_span(&refusal));
+    session->ops->reply(call, &refusal);
     packer_free(&refusal);
 }
 

@@ -22,9 +22,9 @@ struct call {
     struct session *session;
 };
 
-// Each takes the call back.
+// Each takes the call back. `reply` may also take the bytes, and leave the packer zeroed.
 struct session_ops {
-    void (*reply)(struct call *call, struct span reply);
+    void (*reply)(struct call *call, struct packer *reply);
     void (*discard)(struct call *call);
 };
 

@@ -1,2 +1,2 @@
 nextsym_part(store HEADERS store.h steps.h salvage.h folder.h framing.h purge.h
-                   USES ns_engine PkgConfig::XXHASH)
+                   USES ns_engine PkgConfig::XXHASH Threads::Threads)

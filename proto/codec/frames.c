@@ -3,10 +3,15 @@
 #include <endian.h>
 #include <sys/param.h>
 
+void frame_write_head(struct packer *stream, size_t size)
+{
+    uint32_t head = htobe32((uint32_t)size);
+    pack_raw(stream, (struct span){(const char *)&head, sizeof head});
+}
+
 void frame_write(struct packer *stream, struct span message)
 {
-    uint32_t head = htobe32((uint32_t)message.size);
-    pack_raw(stream, (struct span){(const char *)&head, sizeof head});
+    frame_write_head(stream, message.size);
     pack_raw(stream, message);
 }
 

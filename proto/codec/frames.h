@@ -7,6 +7,8 @@ enum { FRAME_HEAD_BYTES = 4 };
 
 // Appends a message, of under 4 GiB, with its size.
 void frame_write(struct packer *stream, struct span message);
+// Appends only the size.
+void frame_write_head(struct packer *stream, size_t size);
 
 // Cuts a stream, which may come in pieces of any size, into messages. Zeroed, it is at the start.
 struct frame_reader {

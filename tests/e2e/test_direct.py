@@ -54,6 +54,16 @@ def test_requests_may_be_cut_anywhere(service, client, piece):
     assert stat.S_IMODE((service.folder / "direct").stat().st_mode) == 0o600
 
 
+def test_large_and_small_replies_come_whole_and_in_order(service, client):
+    client.observe(model="m", text="a a a")
+    lengths = [1, 300_000, 2, 100_000, 100_000, 1_000_000, 1_000_000, 3]
+    direct = Direct(service)
+    direct.socket.sendall(b"".join(framed("generate", model="m", using="bigram", length=length)
+                                   for length in lengths))
+    for length in lengths:
+        assert direct.collect()["symbols"] == ["a"] * length
+
+
 def test_bad_frames_are_refused_and_the_connection_goes_on(service, client):
     direct, size = Direct(service), (8 << 20) + 1
     direct.socket.sendall(size.to_bytes(4, "big"))

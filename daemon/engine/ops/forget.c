@@ -33,17 +33,17 @@ static enum task_state finish(struct task *task)
 
 static void apply(struct task *task)
 {
-    erasure_apply(erasure_of(task), task->model);
+    struct erasure *erasure = erasure_of(task);
+    producers_forget(task->entry, erasure->secret);
+    pack_bool(REPLY(task, "found"), erasure_clear_streams(erasure, task->model, task->now));
+    erasure_apply(erasure, task->model);
 }
 
 static enum task_state forget(struct task *task)
 {
-    struct erasure *erasure = erasure_of(task);
     if (!journal_commit(task, (struct change){.op = OP_forget}))
         return TASK_DONE;
     task->entry->forgets++;
-    producers_forget(task->entry, erasure->secret);
-    pack_bool(REPLY(task, "found"), erasure_clear_streams(erasure, task->model, task->now));
     return task_compute(task, INFINITY, apply, finish);
 }
 

@@ -8,7 +8,7 @@
 #include "daemon/engine/stepping.h"
 
 // What it costs to rank and pack one result, and to copy the bigram chain, for each n-gram.
-enum { WORK_PER_RESULT = 256, WORK_PER_NGRAM = 32 };
+enum { WORK_PER_RESULT = 2048, WORK_PER_NGRAM = 32 };
 
 // The cost of a pass over all that a model holds.
 static inline double whole_model_work(const struct task *task)

@@ -23,6 +23,8 @@ void learner_observe_numbers(struct learner *learner, struct track *track, const
                              size_t count, const double *numbers, uint32_t width);
 // Learns what the track holds as a sequence cut off, with no ending, and empties the track.
 void learner_cut(struct learner *learner, struct track *track);
+// About the most multiplications that it would spend on old symbols, if so many new ones came.
+double learner_replay_work(const struct learner *learner, size_t symbols);
 
 // The current answer: proper from before the first symbol, and valid until the next change.
 // The chain has `end` once a sequence has ended.

@@ -44,6 +44,8 @@ struct hidden_kind {
     uint64_t (*epoch)(const struct hidden *hidden);
     // Learns without labels. It makes the sequence's track when it first needs one.
     void (*learn)(struct hidden *hidden, struct track **track, const struct batch *batch);
+    // The multiplications that learning so many symbols may take beyond their own.
+    double (*replay_work)(const struct hidden *hidden, size_t symbols);
     // Learns what a track holds as a sequence without an ending.
     void (*cut)(struct hidden *hidden, struct track *track);
     // Learns from the batch's labels. `label_plus_one` is the sequence's latest, or 0.

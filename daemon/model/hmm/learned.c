@@ -76,6 +76,11 @@ static uint64_t epoch(const struct hidden *hidden)
     return learner_epoch(learner_of(hidden));
 }
 
+static double replay_work(const struct hidden *hidden, size_t symbols)
+{
+    return learner_replay_work(learner_of(hidden), symbols);
+}
+
 static void learn(struct hidden *hidden, struct track **track, const struct batch *batch)
 {
     if (!*track)
@@ -182,6 +187,7 @@ const struct hidden_kind learned_hmm = {
     .knows = knows,
     .epoch = epoch,
     .learn = learn,
+    .replay_work = replay_work,
     .cut = cut,
     .wipe_history = wipe_history,
     .adopt = adopt,

@@ -13,6 +13,14 @@ static double replays_earned(const struct learner *learner, size_t symbols)
     return learner->history.partial ? 0 : (double)symbols * rate;
 }
 
+double learner_replay_work(const struct learner *learner, size_t symbols)
+{
+    enum { PER_SYMBOL = 256, PER_PRODUCT = 6 };
+    double states = learner->states;
+    return replays_earned(learner, symbols) *
+           (PER_SYMBOL + PER_PRODUCT * states * (states + learner->history.width));
+}
+
 static void learn_batch(struct learner *learner, const struct minibatch *batch,
                         struct workspace **workspace)
 {

@@ -8,9 +8,8 @@
 
 enum {
     READ_BYTES = 256 << 10,
-    SHORT_READ_BYTES = 4 << 10,  // while the sessions are short of memory
-    READ_AHEAD_BYTES = 4 << 20,  // of requests: more would not make it faster
-    KEPT_OUTPUT_BYTES = 4 << 10, // a larger buffer is freed once it is written
+    SHORT_READ_BYTES = 4 << 10, // while the sessions are short of memory
+    READ_AHEAD_BYTES = 4 << 20, // of requests: more would not make it faster
 };
 
 struct direct_call {
@@ -34,17 +33,15 @@ static void unmark_due(struct direct_client *client)
 
 // ---- Replies
 
-static void add_reply(struct call *call, struct span reply)
+static void add_reply(struct call *call, struct packer *reply)
 {
     struct direct_client *client = (struct direct_client *)call->session;
     free(call);
     mark_due(client);
     if (client->gone)
         return;
-    frame_write(&client->output, reply);
-    if (client->output.failed)
-        abort();
-    session_add_unsent(&client->session, FRAME_HEAD_BYTES + reply.size);
+    session_add_unsent(&client->session, FRAME_HEAD_BYTES + reply->buffer.size);
+    outbox_add(&client->output, reply);
 }
 
 static void discard(struct call *call)
@@ -54,16 +51,8 @@ static void discard(struct call *call)
 
 static void drop_output(struct direct_client *client, size_t size)
 {
-    struct packer *output = &client->output;
     session_drop_unsent(&client->session, size);
-    client->written += size;
-    if (client->written < output->buffer.size / 2)
-        return;
-    output->buffer.size -= client->written;
-    mem_move(output->buffer.data, output->buffer.data + client->written, output->buffer.size);
-    client->written = 0;
-    if (!output->buffer.size && output->buffer.alloc > KEPT_OUTPUT_BYTES)
-        packer_free(output);
+    outbox_drop(&client->output, size);
 }
 
 // What it has sent is still applied, unless it had stopped reading replies.
@@ -74,13 +63,13 @@ static void note_gone(struct direct_client *client)
     client->gone = true;
     client->stalled = false;
     job_queue_abandon(&client->session.queue);
-    if (client->output.buffer.size)
-        drop_output(client, client->output.buffer.size - client->written);
+    for (struct span rest; (rest = outbox_next(&client->output)).size;)
+        drop_output(client, rest.size);
 }
 
 static void write_output(struct direct_client *client)
 {
-    struct span rest = span_slice(packer_span(&client->output), client->written, SIZE_MAX);
+    struct span rest = outbox_next(&client->output);
     if (!rest.size || client->stalled)
         return;
     ssize_t size = TEMP_FAILURE_RETRY(send(client->descriptor, rest.data, rest.size, MSG_NOSIGNAL));
@@ -88,8 +77,8 @@ static void write_output(struct direct_client *client)
         note_gone(client);
         return;
     }
-    client->stalled = size < (ssize_t)rest.size;
     drop_output(client, (size_t)MAX(size, 0));
+    client->stalled = outbox_next(&client->output).size;
 }
 
 // ---- Requests
@@ -244,7 +233,7 @@ static void free_client(uv_handle_t *poll)
     struct direct_client *client = OWNER(poll, struct direct_client, poll);
     close(client->descriptor);
     frame_reader_free(&client->input);
-    packer_free(&client->output);
+    outbox_free(&client->output);
     free(client);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/server/session.h"
-#include "proto/codec/frames.h"
+#include "daemon/server/transport/direct/outbox.h"
 
 struct direct_clients {
     struct sessions *sessions;
@@ -23,9 +23,8 @@ struct direct_client {
 
     struct frame_reader input;
     size_t admitted; // the size of the request that is partly read, once there is room for it
-    struct packer output;
-    size_t written; // of `output`
-    bool stalled;   // the socket takes no more for now
+    struct outbox output;
+    bool stalled; // the rest waits until the socket is writable
 };
 
 // Takes the descriptor.

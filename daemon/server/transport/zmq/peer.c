@@ -1,5 +1,7 @@
 #include "daemon/server/transport/zmq/peer.h"
 
+#include "proto/codec/pack.h"
+
 enum {
     CALL_BYTES = 256,   // counted for each reply in the backlog
     LARGE_BYTES = 4096, // ZeroMQ's own queue bounds smaller replies well enough by their number
@@ -8,8 +10,7 @@ enum {
 // A large reply counts as unsent until ZeroMQ frees it, on its own thread.
 struct large_reply {
     struct peer *peer;
-    size_t size;
-    char bytes[];
+    struct packer bytes;
 };
 
 static void large_reply_free(void *bytes, void *hint)
@@ -17,25 +18,29 @@ static void large_reply_free(void *bytes, void *hint)
     (void)bytes;
     struct large_reply *large = hint;
     struct peers *peers = large->peer->peers;
-    session_drop_unsent(&large->peer->session, large->size);
+    session_drop_unsent(&large->peer->session, large->bytes.buffer.size);
     uv_async_send(&peers->reply_freed);
+    packer_free(&large->bytes);
     free(large);
 }
 
-static void set_reply(struct peer *peer, zmq_msg_t *message, struct span reply)
+static void set_reply(struct peer *peer, zmq_msg_t *message, struct packer *packer)
 {
+    struct span reply = packer_span(packer);
     zmq_msg_close(message);
     if (reply.size < LARGE_BYTES) {
         if (zmq_msg_init_size(message, reply.size) != 0)
             abort();
+        memcpy(zmq_msg_data(message), reply.data, reply.size);
     } else {
-        struct large_reply *large = mem_resize(NULL, 1, sizeof *large + reply.size);
-        *large = (struct large_reply){peer, reply.size};
+        struct large_reply *large = NEW(struct large_reply);
+        *large = (struct large_reply){peer, *packer};
+        *packer = (struct packer){0};
         session_add_unsent(&peer->session, reply.size);
-        if (zmq_msg_init_data(message, large->bytes, reply.size, large_reply_free, large) != 0)
+        if (zmq_msg_init_data(message, large->bytes.buffer.data, reply.size, large_reply_free,
+                              large) != 0)
             abort();
     }
-    memcpy(zmq_msg_data(message), reply.data, reply.size);
 }
 
 static size_t backlog_bytes(const struct zmq_call *call)
@@ -62,7 +67,7 @@ static void send_backlog(struct peer *peer)
     }
 }
 
-static void send_reply(struct call *base, struct span reply)
+static void send_reply(struct call *base, struct packer *reply)
 {
     struct zmq_call *call = (struct zmq_call *)base;
     struct peer *peer = (struct peer *)base->session;
