@@ -242,6 +242,31 @@ def test_following_survives_truncation(tmp_path, mode):
         follower.expect(1, ERRORS[1])
 
 
+def test_a_log_that_appears_in_a_folder_is_followed_and_a_rotated_one_is_not(tmp_path):
+    first = write(tmp_path / "monday.log", usual("shop", range(1500)) + ERRORS[:1])
+    with Follower("--follow", tmp_path) as follower:
+        follower.expect(1501, ERRORS[0])
+        (tmp_path / "monday.log.1").write_bytes(first.read_bytes())
+        (tmp_path / "old.gz").write_bytes(gzip.compress(first.read_bytes()))
+        first.rename(tmp_path / "last-week.log")
+        (tmp_path / "pod").mkdir()
+        later = write(tmp_path / "pod/tuesday.log", ERRORS[1:2])
+        assert follower.expect(1, ERRORS[1])["file"] == str(later)
+        with open(later, "a") as writer:
+            print(ERRORS[2], file=writer)
+        follower.expect(2, ERRORS[2])
+        assert follower.lines_read() == 1501 + 2
+
+
+def test_an_empty_folder_can_be_followed(tmp_path):
+    (tmp_path / "logs").mkdir()
+    history = write(tmp_path / "history", usual("shop", range(1500)))
+    with Follower("--train", history, "--follow", tmp_path / "logs") as follower:
+        for number, error in enumerate(ERRORS[:2]):
+            write(tmp_path / f"logs/{number}.log", [error])
+            follower.expect(1, error)
+
+
 def test_a_quiet_log_does_not_hold_up_another(tmp_path):
     busy, quiet = write(tmp_path / "busy", usual("shop",
                                                  range(1500))), write(tmp_path / "quiet", [])

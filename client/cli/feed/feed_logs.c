@@ -36,9 +36,11 @@ static bool read_options(struct cli *cli, const struct log_paths *logs, struct m
            (!merge->has_until || parse_until(cli, logs, merge));
 }
 
-static bool feed_merged(struct cli *cli, const struct log_paths *logs, struct feed *feed)
+static bool feed_merged(struct cli *cli, const struct log_paths *logs, struct folder_watch *folders,
+                        struct feed *feed)
 {
-    struct merge_options merge = {.encoding = option_text(&cli->options, "encoding")};
+    struct merge_options merge = {.encoding = folders->encoding,
+                                  .folders = folders->folders.paths.count ? folders : NULL};
     if (needs_merge(cli, feed) && !read_options(cli, logs, &merge))
         return false;
     feed->merged = merged_logs_open(logs, merge, &cli->status);
@@ -61,17 +63,18 @@ bool feed_logs(struct cli *cli, const char *const *paths, size_t count, struct f
         return CLI_FAIL(cli, "--since, --until and --follow need a model with --tokens log");
     if (cli->tokens != TOKENS_LOG)
         return feed_files(cli, paths, count, feed);
+    struct folder_watch folders = {cli->out, .encoding = option_text(&cli->options, "encoding")};
     for (size_t i = 0; i < count && needs_merge(cli, feed); i++)
         if (option_flag(&cli->options, "follow") && path_is_folder(paths[i]))
-            output_note(cli->out, "following the files that %s holds now, and no later ones",
-                        paths[i]);
-    struct log_paths logs = {0};
+            log_paths_add_one(&folders.folders, paths[i]);
+    struct log_paths logs = {.may_grow = folders.folders.paths.count};
     bool ok = log_paths_add(&logs, cli, paths, count);
     if (ok && feed->leave_open && (logs.paths.count > 1 || needs_merge(cli, feed)))
-        ok = feed_merged(cli, &logs, feed);
+        ok = feed_merged(cli, &logs, &folders, feed);
     else if (ok)
         ok = feed_files(cli, (const char *const *)logs.paths.items, logs.paths.count, feed);
     log_paths_free(&logs);
+    folder_watch_free(&folders);
     return ok;
 }
 

@@ -1,6 +1,8 @@
 #include "client/cli/logs/merged_logs.h"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "client/cli/logs/line_origins.h"
 #include "client/cli/logs/log_file.h"
@@ -11,26 +13,31 @@
 enum { READ_BYTES = 64 << 10 };
 // An event is taken to be whole once its log has been idle for this many ticks.
 enum { IDLE_TICKS = 2 };
+// Ticks between looks at the folders, and until a log that was removed from one is given up.
+enum { LOOK_TICKS = 5, REMOVED_TICKS = 600 };
 
 struct member {
     struct log_file log;
+    size_t number;
     int64_t instant, first_instant; // of the event at hand and of the first; least if undated
     uint64_t line, end;             // the first and last lines of its file that were written last
     unsigned idle_ticks;
     bool caught_up; // it has waited before
+    bool closed;
 };
 
 struct merged_logs {
     struct input_source source; // first, so that each can be cast to the other
     struct merge_options options;
-    struct member *members;
-    size_t count;
+    struct log_paths logs;
+    ARRAY(struct member *) members; // one for each of those
     ARRAY(struct member *) ready;   // a heap of those with an event at hand
     ARRAY(struct member *) waiting; // the others that have not ended
     struct log_parser *parser;
     struct line_origins origins;
     uint64_t lines; // of the files, up to the events that were written
     struct waiter waiter;
+    unsigned ticks;
     bool early, blocked;
 };
 
@@ -40,7 +47,8 @@ static bool comes_first(const void *one, const void *other)
     const struct member *a = *(struct member *const *)one, *b = *(struct member *const *)other;
     if (a->instant != b->instant)
         return a->instant < b->instant;
-    return a->first_instant != b->first_instant ? a->first_instant < b->first_instant : a < b;
+    return a->first_instant != b->first_instant ? a->first_instant < b->first_instant
+                                                : a->number < b->number;
 }
 
 static const struct heap_type by_time = {sizeof(struct member *), comes_first, NULL};
@@ -101,15 +109,84 @@ static bool advance(struct merged_logs *merged, struct member *member, struct in
     return step == LOG_ENDED ? end_member(merged, &member->log, input, status) : step != LOG_FAILED;
 }
 
+// An older part of another log is not followed, or it would bring that log's lines a second time.
+static bool is_followed(const struct log_paths *logs, const char *path)
+{
+    ARRAY_EACH (other, logs->paths)
+        if (rotation_names_older(path, *other))
+            return false;
+    return strcmp(path, "-") != 0 && input_can_reread(path);
+}
+
+static void close_member(struct member *member)
+{
+    if (!member->closed)
+        log_file_close(&member->log);
+    member->closed = true;
+}
+
+static bool add_member(struct merged_logs *merged, const char *path, bool follows,
+                       struct status *status)
+{
+    struct member *member = NEW(struct member);
+    member->number = merged->members.count;
+    ARRAY_PUSH(merged->members, member);
+    log_paths_add_one(&merged->logs, path);
+    if (!log_file_open(&member->log, merged->logs.paths.items[member->number],
+                       merged->options.encoding, status)) {
+        close_member(member);
+        return false;
+    }
+    member->log.follows = follows;
+    ARRAY_PUSH(merged->waiting, member);
+    return true;
+}
+
+static bool is_member(const struct merged_logs *merged, const char *path)
+{
+    ARRAY_EACH (member, merged->members)
+        if (!(*member)->closed && strcmp((*member)->log.input.name, path) == 0)
+            return true;
+    return false;
+}
+
+static void add_new_logs(struct merged_logs *merged)
+{
+    struct log_paths found = {0};
+    struct status cause;
+    folder_watch_look(merged->options.folders, &found);
+    ARRAY_EACH (path, found.paths)
+        if (!is_member(merged, *path) && is_followed(&merged->logs, *path) &&
+            !add_member(merged, *path, true, &cause))
+            output_note(merged->options.folders->out, "%s; it is left out", cause.message);
+    log_paths_free(&found);
+}
+
+// Where each day has a file of its own, holding on to the old ones would fill the disk.
+static bool is_given_up(const struct merged_logs *merged, const struct member *member)
+{
+    const struct input_file *input = &member->log.input;
+    struct stat file;
+    return member->idle_ticks >= REMOVED_TICKS && merged->options.folders &&
+           folder_watch_covers(merged->options.folders, input->name) &&
+           fstat(input->fd, &file) == 0 && !file.st_nlink &&
+           (uint64_t)file.st_size <= input->offset && access(input->name, F_OK) != 0;
+}
+
 static bool retry_waiting(struct merged_logs *merged, struct input_file *input,
                           struct status *status)
 {
+    bool ticked =
+        (merged->waiting.count || merged->options.folders) && waiter_ticked(&merged->waiter);
+    if (ticked && merged->options.folders && ++merged->ticks % LOOK_TICKS == 0)
+        add_new_logs(merged);
     size_t count = merged->waiting.count;
-    bool ticked = count && waiter_ticked(&merged->waiter);
     for (size_t i = 0; i < count; i++) {
         struct member *member = merged->waiting.items[i];
         member->idle_ticks += ticked;
-        if (!advance(merged, member, input, status))
+        if (is_given_up(merged, member))
+            close_member(member);
+        else if (!advance(merged, member, input, status))
             return false;
     }
     ARRAY_DROP(merged->waiting, count);
@@ -134,14 +211,18 @@ static void write_event(struct merged_logs *merged, struct member *member, byte_
     count_lines(merged, member, count);
     bytes_append(text, log->event.text);
     ARRAY_PUSH(*text, '\n');
-    line_origins_add(&merged->origins,
-                     (struct line_origin){(size_t)(member - merged->members), log->line}, count);
+    line_origins_add(&merged->origins, (struct line_origin){member->number, log->line}, count);
 }
 
 // Unless the logs are followed, one that waits may hold the earliest event.
 static bool can_go_on(const struct merged_logs *merged)
 {
     return merged->ready.count && (merged->options.follow || !merged->waiting.count);
+}
+
+static bool has_ended(const struct merged_logs *merged)
+{
+    return !merged->ready.count && !merged->waiting.count && !merged->options.folders;
 }
 
 static bool reaches_since(const struct merged_logs *merged)
@@ -165,10 +246,10 @@ static bool read_merged(struct input_file *input, struct status *status)
         write_event(merged, member, &input->text);
         ok = advance(merged, member, input, status);
     }
-    input->ended |= !merged->ready.count && !merged->waiting.count;
+    input->ended |= has_ended(merged);
     input->offset = 0;
-    for (size_t i = 0; i < merged->count; i++)
-        input->offset += merged->members[i].log.input.offset;
+    ARRAY_EACH (member, merged->members)
+        input->offset += (*member)->log.input.offset;
     merged->blocked = !can_go_on(merged) && !input->ended;
     return ok;
 }
@@ -177,15 +258,6 @@ static bool would_block(const struct input_file *input)
 {
     const struct merged_logs *merged = (const struct merged_logs *)input->source;
     return merged->blocked && !waiter_ready(&merged->waiter);
-}
-
-// An older part of another log is not followed, or it would bring that log's lines a second time.
-static bool is_followed(const struct log_paths *logs, const char *path)
-{
-    ARRAY_EACH (other, logs->paths)
-        if (rotation_names_older(path, *other))
-            return false;
-    return strcmp(path, "-") != 0 && input_can_reread(path);
 }
 
 static void allow_many_files(void)
@@ -201,18 +273,14 @@ struct merged_logs *merged_logs_open(const struct log_paths *logs, struct merge_
     struct merged_logs *merged = NEW(struct merged_logs);
     *merged = (struct merged_logs){.source = {read_merged, would_block},
                                    .options = options,
-                                   .members = mem_new(logs->paths.count, sizeof(struct member)),
                                    .parser = log_parser_new(NULL, span_of("")),
                                    .early = options.has_since};
     allow_many_files();
     bool ok = waiter_open(&merged->waiter, status);
-    for (; ok && merged->count < logs->paths.count; merged->count++) {
-        struct member *member = merged->members + merged->count;
-        const char *path = logs->paths.items[merged->count];
-        ok = log_file_open(&member->log, path, options.encoding, status);
-        member->log.follows = options.follow && is_followed(logs, path);
-        ARRAY_PUSH(merged->waiting, member);
-    }
+    ARRAY_EACH (path, logs->paths)
+        ok = ok && add_member(merged, *path, options.follow && is_followed(logs, *path), status);
+    if (ok && options.folders)
+        add_new_logs(merged);
     if (ok)
         return merged;
     merged_logs_close(merged);
@@ -223,9 +291,12 @@ void merged_logs_close(struct merged_logs *merged)
 {
     if (!merged)
         return;
-    for (size_t i = 0; i < merged->count; i++)
-        log_file_close(&merged->members[i].log);
-    free(merged->members);
+    ARRAY_EACH (member, merged->members) {
+        close_member(*member);
+        free(*member);
+    }
+    ARRAY_FREE(merged->members);
+    log_paths_free(&merged->logs);
     ARRAY_FREE(merged->ready);
     ARRAY_FREE(merged->waiting);
     log_parser_free(merged->parser);
@@ -236,15 +307,16 @@ void merged_logs_close(struct merged_logs *merged)
 
 bool merged_logs_next_part(struct merged_logs *merged, struct input_file *input)
 {
-    if (!merged->ready.count && !merged->waiting.count)
+    if (has_ended(merged))
         return false;
+    bool several = merged->members.count > 1 || merged->options.folders;
     line_origins_free(&merged->origins);
-    *input = (struct input_file){.name = merged->count > 1 ? "the merged input"
-                                                           : merged->members->log.input.name,
+    *input = (struct input_file){.name = several ? "the merged input"
+                                                 : merged->members.items[0]->log.input.name,
                                  .fd = waiter_descriptor(&merged->waiter),
                                  .source = &merged->source};
-    for (size_t i = 0; i < merged->count && !merged->options.follow; i++)
-        input->size += merged->members[i].log.input.size;
+    for (size_t i = 0; i < merged->members.count && !merged->options.follow; i++)
+        input->size += merged->members.items[i]->log.input.size;
     return true;
 }
 
@@ -265,5 +337,5 @@ const char *merged_logs_locate(const struct merged_logs *merged, uint64_t *line)
     struct line_origin origin;
     bool found = line_origins_find(&merged->origins, whole, &origin);
     *line = found ? origin.line : 0;
-    return found ? merged->members[origin.file].log.input.name : "";
+    return found ? merged->members.items[origin.file]->log.input.name : "";
 }

@@ -4,19 +4,20 @@
 // and then all the others together.
 #pragma once
 
+#include "client/cli/logs/folder_watch.h"
 #include "client/cli/logs/log_moment.h"
 #include "client/cli/reader/input_file.h"
 
 struct merge_options {
     const char *encoding;
-    bool follow; // wait at the end of each file, and go on through its rotation
+    bool follow;                  // wait at the end of each file, and go on through its rotation
+    struct folder_watch *folders; // where later logs are followed too; or NULL
     bool has_since, has_until;
     struct moment since, until; // `until` ends the input, and is not part of it
 };
 
 struct merged_logs;
 
-// `logs` must outlive it.
 struct merged_logs *merged_logs_open(const struct log_paths *logs, struct merge_options options,
                                      struct status *status);
 void merged_logs_close(struct merged_logs *merged);

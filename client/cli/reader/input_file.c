@@ -127,7 +127,8 @@ static bool read_start(struct input_file *input, byte_array *bytes, struct statu
         return false;
     enum compression compression = compression_of(bytes_span(&input->raw));
     input->recognised = compression != COMPRESSION_UNDECIDED || input->ended;
-    if (compression == COMPRESSION_YES)
+    input->compressed = compression == COMPRESSION_YES;
+    if (input->compressed)
         return read_compressed(input, bytes, status);
     if (input->recognised && !input->converts) {
         bytes_append(bytes, bytes_span(&input->raw));

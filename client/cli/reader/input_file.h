@@ -26,8 +26,8 @@ struct input_file {
     bool ended;
     byte_array text; // read, and not yet dropped
 
-    bool recognised;                   // its first bytes have shown whether it is compressed
-    struct decompressor *decompressor; // NULL unless it is
+    bool recognised, compressed; // `recognised` once its first bytes have shown that
+    struct decompressor *decompressor;
 
     bool converts;
     iconv_t converter;
