@@ -37,7 +37,7 @@ include(scripts/cmake/Parts.cmake)
 foreach(folder common/base common/text common/logs common/shell proto/table proto/codec
                daemon/kernel daemon/math daemon/model daemon/engine daemon/store daemon/server
                client/lib client/embedded client/cli client/bridge client/journal
-               examples bench tests)
+               client/python examples bench tests)
   add_subdirectory(${folder})
 endforeach()
 

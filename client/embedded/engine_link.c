@@ -77,8 +77,9 @@ static void link_send(struct transport *transport, struct span frame)
     advance(link, task_new(link->engine, frame, now), now);
 }
 
-static void link_abandon(struct transport *transport)
+static void link_abandon(struct transport *transport, bool in_order)
 {
+    (void)in_order;
     struct engine_link *link = (struct engine_link *)transport;
     if (link->worker.task)
         task_abandon(link->worker.task);
@@ -160,7 +161,7 @@ static enum transport_event link_receive(struct transport *transport, int fd, in
 static bool link_close(struct transport *transport, struct status *status)
 {
     struct engine_link *link = (struct engine_link *)transport;
-    link_abandon(transport);
+    link_abandon(transport, true);
     drop_tasks(link);
     bool ok = store_close(link->store, status);
     if (link->until_exit)

@@ -62,6 +62,10 @@ void nextsym_put_string(nextsym *client, const char *field, const char *text);
 void nextsym_put_bytes(nextsym *client, const char *field, const void *bytes, size_t size);
 void nextsym_put_strings(nextsym *client, const char *field, const char *const *texts,
                          size_t count);
+// Packed arrays, for long input: integers, and `rows` rows of `width` numbers.
+void nextsym_put_uints(nextsym *client, const char *field, const uint32_t *items, size_t count);
+void nextsym_put_reals(nextsym *client, const char *field, const double *items, size_t rows,
+                       uint32_t width);
 // One value of any shape, already in msgpack.
 void nextsym_put_packed(nextsym *client, const char *field, const void *packed, size_t size);
 // Puts a `stream` that no other connection uses, and that `nextsym_close` releases.
@@ -100,13 +104,14 @@ enum nextsym_type {
     NEXTSYM_REAL,
     NEXTSYM_TEXT,
     NEXTSYM_ARRAY,
-    NEXTSYM_MAP
+    NEXTSYM_MAP,
+    NEXTSYM_PACKED // an array of numbers, in the reply to a request with `packed`
 };
 
 enum nextsym_type nextsym_type_of(const nextsym_value *value);
 // A map's value; NULL if it is absent.
 const nextsym_value *nextsym_get(const nextsym_value *map, const char *key);
-// Items in an array, entries in a map, or bytes of text; otherwise 0.
+// Items in an array, entries in a map, bytes of text or packed numbers; otherwise 0.
 size_t nextsym_size(const nextsym_value *value);
 // An array's item or a map's value, and a map's key; NULL past the end.
 const nextsym_value *nextsym_at(const nextsym_value *value, size_t index);
@@ -118,6 +123,10 @@ int64_t nextsym_int(const nextsym_value *value);
 double nextsym_real(const nextsym_value *value);
 // It ends in a NUL, and may hold others: see `nextsym_size`.
 const char *nextsym_text(const nextsym_value *value);
+// These copy at most `room` numbers from an array, packed or not, and return how many. They stop at
+// an item that does not fit the type. Packed rows come end to end.
+size_t nextsym_uints(const nextsym_value *array, uint32_t *items, size_t room);
+size_t nextsym_reals(const nextsym_value *array, double *items, size_t room);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -119,6 +119,13 @@ void client_spoil(nextsym *client, const char *fault)
     client->fault = fault;
 }
 
+struct packer *client_field(nextsym *client, const char *field)
+{
+    if (strcmp(field, "id") == 0)
+        client_spoil(client, "the library sets `id` itself");
+    return map_key(&client->fields, field);
+}
+
 bool client_resent(const nextsym *client)
 {
     return client->latest && client->latest->resent;
@@ -249,6 +256,7 @@ static struct exchange *submit(nextsym *client)
         free(exchange);
         return NULL;
     }
+    exchange->query = client->op < OP_COUNT && op_specs[client->op].query;
     exchange->request = client->request;
     exchange->fields = client->fields;
     exchange->fields.packer = &exchange->request;

@@ -1,4 +1,4 @@
-// What the command line uses of the library, beyond its public header.
+// What the project's own clients use of the library, beyond its public header.
 #pragma once
 
 #include "client/lib/reply_value.h"
@@ -11,6 +11,8 @@ nextsym *client_new(struct transport *transport);
 bool client_close(nextsym *client, struct status *status);
 // The request that was begun.
 struct map *client_request(nextsym *client);
+// Adds a field to it, and returns the packer for its value.
+struct packer *client_field(nextsym *client, const char *field);
 // Makes the request fail with this message, which must last.
 void client_spoil(nextsym *client, const char *fault);
 const struct status *client_status(const nextsym *client);

@@ -125,6 +125,13 @@ static enum transport_event link_receive(struct transport *transport, int fd, in
     }
 }
 
+// The daemon gives up the queries of a client that has gone.
+static void link_abandon(struct transport *transport, bool in_order)
+{
+    if (!in_order)
+        disconnect((struct direct_link *)transport);
+}
+
 static bool link_close(struct transport *transport, struct status *status)
 {
     (void)status;
@@ -138,8 +145,8 @@ struct transport *direct_link_new(const char *endpoint)
     struct direct_link *link = calloc(1, sizeof *link);
     if (!link)
         return NULL;
-    link->transport =
-        (struct transport){link_send, link_receive, link_close, .name = link->endpoint};
+    link->transport = (struct transport){link_send, link_receive, link_close,
+                                         .name = link->endpoint, .abandon = link_abandon};
     link->socket = -1;
     snprintf(link->endpoint, sizeof link->endpoint, "%s", endpoint);
     return &link->transport;

@@ -19,6 +19,7 @@ struct exchange {
     uint64_t id;
     enum exchange_state state;
     bool resent;
+    bool query; // as its op is
     bool drops; // it is a `drop`, whose first sending may have removed the model
 
     struct packer request; // kept until it is answered

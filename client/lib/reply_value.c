@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "client/lib/reply_value.h"
+#include "proto/codec/packed.h"
 #include "proto/codec/unpack.h"
 
 enum nextsym_type nextsym_type_of(const nextsym_value *value)
@@ -21,6 +22,8 @@ enum nextsym_type nextsym_type_of(const nextsym_value *value)
         return NEXTSYM_ARRAY;
     case MSGPACK_OBJECT_MAP:
         return NEXTSYM_MAP;
+    case MSGPACK_OBJECT_EXT:
+        return NEXTSYM_PACKED;
     default:
         return NEXTSYM_NIL;
     }
@@ -38,12 +41,15 @@ size_t nextsym_size(const nextsym_value *value)
         return value_object(value)->via.array.size;
     if (nextsym_type_of(value) == NEXTSYM_MAP)
         return value_object(value)->via.map.size;
+    if (nextsym_type_of(value) == NEXTSYM_PACKED)
+        return object_items(value_object(value)).count;
     return value && object_span(value_object(value), &text) ? text.size : 0;
 }
 
 const nextsym_value *nextsym_at(const nextsym_value *value, size_t index)
 {
-    if (index >= nextsym_size(value) || nextsym_type_of(value) == NEXTSYM_TEXT)
+    enum nextsym_type type = nextsym_type_of(value);
+    if ((type != NEXTSYM_ARRAY && type != NEXTSYM_MAP) || index >= nextsym_size(value))
         return NULL;
     const msgpack_object *object = value_object(value);
     return object_value(object->type == MSGPACK_OBJECT_MAP ? &object->via.map.ptr[index].val
@@ -84,4 +90,29 @@ const char *nextsym_text(const nextsym_value *value)
     // been read already, or else the spare one.
     ((char *)text.data)[text.size] = '\0';
     return text.data;
+}
+
+size_t nextsym_uints(const nextsym_value *array, uint32_t *items, size_t room)
+{
+    struct items all = array ? object_items(value_object(array)) : (struct items){0};
+    size_t count = 0;
+    for (; count < all.count && count < room; count++) {
+        msgpack_object item = items_at(&all, count);
+        if (item.type != MSGPACK_OBJECT_POSITIVE_INTEGER || item.via.u64 > UINT32_MAX)
+            break;
+        items[count] = (uint32_t)item.via.u64;
+    }
+    return count;
+}
+
+size_t nextsym_reals(const nextsym_value *array, double *items, size_t room)
+{
+    struct items all = array ? object_items(value_object(array)) : (struct items){0};
+    size_t count = 0;
+    for (; count < all.count && count < room; count++) {
+        msgpack_object item = items_at(&all, count);
+        if (!object_number(&item, &items[count]))
+            break;
+    }
+    return count;
 }

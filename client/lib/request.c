@@ -1,43 +1,37 @@
 // Putting fields, and the requests that have a function of their own.
 #include "client/lib/client.h"
+#include "proto/codec/packed.h"
 #include "proto/codec/unpack.h"
-
-static struct packer *put_key(nextsym *client, const char *field)
-{
-    if (field[0] == 'i' && field[1] == 'd' && !field[2])
-        client_spoil(client, "the library sets `id` itself");
-    return map_key(client_request(client), field);
-}
 
 void nextsym_put_bool(nextsym *client, const char *field, bool value)
 {
-    pack_bool(put_key(client, field), value);
+    pack_bool(client_field(client, field), value);
 }
 
 void nextsym_put_int(nextsym *client, const char *field, int64_t value)
 {
-    pack_int(put_key(client, field), value);
+    pack_int(client_field(client, field), value);
 }
 
 void nextsym_put_real(nextsym *client, const char *field, double value)
 {
-    pack_real(put_key(client, field), value);
+    pack_real(client_field(client, field), value);
 }
 
 void nextsym_put_string(nextsym *client, const char *field, const char *text)
 {
     if (text)
-        pack_symbol(put_key(client, field), span_of(text));
+        pack_symbol(client_field(client, field), span_of(text));
 }
 
 void nextsym_put_bytes(nextsym *client, const char *field, const void *bytes, size_t size)
 {
-    pack_bytes(put_key(client, field), (struct span){bytes, size});
+    pack_bytes(client_field(client, field), (struct span){bytes, size});
 }
 
 void nextsym_put_strings(nextsym *client, const char *field, const char *const *texts, size_t count)
 {
-    struct packer *packer = put_key(client, field);
+    struct packer *packer = client_field(client, field);
     pack_array(packer, count);
     for (size_t i = 0; i < count; i++) {
         if (texts[i])
@@ -47,11 +41,24 @@ void nextsym_put_strings(nextsym *client, const char *field, const char *const *
     }
 }
 
+void nextsym_put_uints(nextsym *client, const char *field, const uint32_t *items, size_t count)
+{
+    pack_packed(client_field(client, field),
+                (struct packed){PACKED_UINT32, (const char *)items, count, 1});
+}
+
+void nextsym_put_reals(nextsym *client, const char *field, const double *items, size_t rows,
+                       uint32_t width)
+{
+    pack_packed(client_field(client, field),
+                (struct packed){PACKED_REALS, (const char *)items, rows * width, width});
+}
+
 void nextsym_put_packed(nextsym *client, const char *field, const void *packed, size_t size)
 {
     if (!unpack_count((struct span){packed, size}))
         client_spoil(client, "what `nextsym_put_packed` got is not exactly one msgpack value");
-    pack_raw(put_key(client, field), (struct span){packed, size});
+    pack_raw(client_field(client, field), (struct span){packed, size});
 }
 
 bool nextsym_create(nextsym *client, const char *model, const char *tokens)

@@ -34,8 +34,11 @@ static void finish(struct request_queue *queue, struct exchange *exchange)
 
 void request_queue_abandon(struct request_queue *queue, const struct status *status)
 {
-    if (queue->transport->abandon)
-        queue->transport->abandon(queue->transport);
+    bool changes = false;
+    EACH_FROM(exchange, queue->oldest)
+    changes |= !is_finished(exchange) && !exchange->query;
+    if (queue->oldest && queue->transport->abandon)
+        queue->transport->abandon(queue->transport, changes);
     while (queue->oldest) {
         struct exchange *exchange = queue->oldest;
         exchange->status = *status;

@@ -14,7 +14,8 @@ enum transport_event {
 
 // The first member of each implementation's own struct.
 struct transport {
-    // Never blocks on the peer. A failure shows in `receive`.
+    // Never blocks on the peer. A failure shows in `receive`. The request must last until its reply
+    // has come, or it is abandoned.
     void (*send)(struct transport *transport, struct span frame);
     // `fd` and `milliseconds` may be negative, for none. The frame lasts until the next call.
     // `status` is set if the connection is lost or has failed.
@@ -26,7 +27,7 @@ struct transport {
     // NULL for a transport that is local, and so takes no keys.
     bool (*set_keys)(struct transport *transport, const char *secret_file, const char *server_file,
                      struct status *status);
-    // NULL, or else a frame must last until its reply has come or this has been called. It gives up
-    // the query or the fit that is under way.
-    void (*abandon)(struct transport *transport);
+    // No reply is wanted to what was sent, and the query or the fit that is under way may be given
+    // up. `in_order` says that later requests must still come after those. May be NULL.
+    void (*abandon)(struct transport *transport, bool in_order);
 };

@@ -122,6 +122,13 @@ static enum transport_event link_receive(struct transport *transport, int fd, in
     return ready == 0 ? TRANSPORT_QUIET : TRANSPORT_WOKEN;
 }
 
+// The daemon gives up the queries of a client that has gone.
+static void link_abandon(struct transport *transport, bool in_order)
+{
+    if (!in_order)
+        disconnect((struct link *)transport);
+}
+
 static bool link_close(struct transport *transport, struct status *status)
 {
     (void)status;
@@ -147,8 +154,12 @@ struct transport *zmq_link_new(const char *endpoint, const struct status *failur
     struct link *link = calloc(1, sizeof *link);
     if (!link)
         return NULL;
-    link->transport = (struct transport){link_send, link_receive, link_close,
-                                         .name = link->endpoint, .set_keys = link_set_keys};
+    link->transport = (struct transport){link_send,
+                                         link_receive,
+                                         link_close,
+                                         .name = link->endpoint,
+                                         .set_keys = link_set_keys,
+                                         .abandon = link_abandon};
     link->until_exit = until_exit;
     link->failure = *failure;
     zmq_msg_init(&link->message);

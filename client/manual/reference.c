@@ -75,11 +75,17 @@ static void write_commands(FILE *out)
 
 static void write_type(const struct param *param, FILE *out)
 {
-    static const char *const names[] = {[TYPE_BOOL] = "boolean",  [TYPE_INT] = "integer",
-                                        [TYPE_REAL] = "number",   [TYPE_CHOICE] = "",
-                                        [TYPE_NAME] = "name",     [TYPE_TEXT] = "text",
-                                        [TYPE_SYMBOL] = "symbol", [TYPE_ARRAY] = "array",
-                                        [TYPE_MAP] = "map",       [TYPE_CONTEXT] = "array or text"};
+    static const char *const names[] = {[TYPE_BOOL] = "boolean",
+                                        [TYPE_INT] = "integer",
+                                        [TYPE_REAL] = "number",
+                                        [TYPE_CHOICE] = "",
+                                        [TYPE_NAME] = "name",
+                                        [TYPE_TEXT] = "text",
+                                        [TYPE_SYMBOL] = "symbol",
+                                        [TYPE_ARRAY] = "array",
+                                        [TYPE_MAP] = "map",
+                                        [TYPE_ITEMS] = "array or packed",
+                                        [TYPE_CONTEXT] = "array, packed or text"};
     const struct field_spec *field = &field_specs[param->field];
     fputs(names[field->type], out);
     for (size_t i = 0; field->type == TYPE_CHOICE && field_choices(param->field)[i]; i++)

@@ -53,14 +53,15 @@ static bool read_item(struct array_rules rules, const msgpack_object *item, stru
     return true;
 }
 
-static bool read_items(struct array_rules rules, const msgpack_object *array, size_t first,
+static bool read_items(struct array_rules rules, const struct items *items, size_t first,
                        size_t count, struct token_list *out, struct status *status)
 {
     struct digits digits = {0};
     struct status cause;
     ARRAY_RESERVE(out->tokens, count);
     for (size_t i = first; i < first + count; i++) {
-        if (!read_item(rules, &array->via.array.ptr[i], &digits, out, &cause)) {
+        msgpack_object item = items_at(items, i);
+        if (!read_item(rules, &item, &digits, out, &cause)) {
             status_set(status, cause.code, "`%s`, item %zu: %s", rules.field, i, cause.message);
             return false;
         }
@@ -73,7 +74,8 @@ bool array_to_tokens(struct array_rules rules, const msgpack_object *array, stru
 {
     if (rules.format.family)
         return values_to_tokens(rules.format, rules.field, array, out, status);
-    return read_items(rules, array, 0, array->via.array.size, out, status);
+    struct items items = object_items(array);
+    return read_items(rules, &items, 0, items.count, out, status);
 }
 
 bool array_to_labels(const msgpack_object *array, const struct token_list *symbols,
@@ -82,9 +84,10 @@ bool array_to_labels(const msgpack_object *array, const struct token_list *symbo
     size_t count = 0;
     ARRAY_EACH (symbol, symbols->tokens)
         count += symbol->text != NULL;
-    if (count != array->via.array.size)
-        return FAIL(status, BAD_REQUEST, "there are %zu symbols but %u `labels`: give one for each",
-                    count, array->via.array.size);
+    if (count != array_size(array))
+        return FAIL(status, BAD_REQUEST,
+                    "there are %zu symbols but %zu `labels`: give one for each", count,
+                    array_size(array));
     if (!array_to_tokens((struct array_rules){.kind = TOKENS_SYMBOLS, .field = "labels"}, array,
                          out, status))
         return false;
@@ -123,25 +126,40 @@ static struct array_slot *slot_of(const struct array_cache *cache, uint64_t key)
     return &cache->slots[key * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
 }
 
+// Takes items from `first` on for as long as the cache has them, and says where it stopped.
+static size_t take_cached(struct items items, size_t first, struct array_cache cache, id_array *ids)
+{
+    symbol_id *next = ids->items + ids->count;
+    size_t i = first;
+    for (; i < items.count; i++) {
+        msgpack_object item = items_at(&items, i);
+        uint64_t key = item_key(&item);
+        const struct array_slot *slot = slot_of(&cache, key);
+        if (!slot || slot->key != key)
+            break;
+        *next++ = slot->id;
+    }
+    ids->count += i - first;
+    return i;
+}
+
 bool array_to_corpus(struct array_rules rules, const msgpack_object *array,
                      struct array_cache *cache, struct corpus *corpus, struct status *status)
 {
     if (rules.format.family)
         return values_to_corpus(rules.format, rules.field, array, corpus, status);
     struct token_list list = {0};
-    size_t count = array->via.array.size;
+    struct items items = object_items(array);
     bool valid = true;
-    ARRAY_RESERVE(corpus->ids, count);
-    if (!cache->slots && corpus->ids.count + count >= CACHE_ITEMS)
+    ARRAY_RESERVE(corpus->ids, items.count);
+    if (!cache->slots && corpus->ids.count + items.count >= CACHE_ITEMS)
         cache->slots = mem_new(1 << CACHE_BITS, sizeof *cache->slots);
-    for (size_t i = 0; valid && i < count; i++) {
-        uint64_t key = item_key(&array->via.array.ptr[i]);
+    for (size_t i = 0; valid && (i = take_cached(items, i, *cache, &corpus->ids)) < items.count;
+         i++) {
+        msgpack_object item = items_at(&items, i);
+        uint64_t key = item_key(&item);
         struct array_slot *slot = slot_of(cache, key);
-        if (slot && slot->key == key) {
-            corpus->ids.items[corpus->ids.count++] = slot->id;
-            continue;
-        }
-        valid = read_items(rules, array, i, 1, &list, status);
+        valid = read_items(rules, &items, i, 1, &list, status);
         move_tokens(&list, corpus);
         if (valid && slot)
             *slot = (struct array_slot){key, corpus->ids.items[corpus->ids.count - 1]};

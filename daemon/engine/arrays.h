@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/model/corpus.h"
+#include "proto/codec/packed.h"
 #include "proto/codec/unpack.h"
 
 struct array_rules {
@@ -15,8 +16,13 @@ struct array_rules {
 // How many items it has; or how many numbers, if it is packed.
 static inline size_t array_size(const msgpack_object *array)
 {
-    struct span packed;
-    return object_span(array, &packed) ? packed.size / sizeof(double) : array->via.array.size;
+    return array->type == MSGPACK_OBJECT_ARRAY ? array->via.array.size : object_items(array).count;
+}
+
+// How many it has that are packed, and so got no memory set aside when the request was unpacked.
+static inline size_t array_packed_size(const msgpack_object *array)
+{
+    return array && array->type == MSGPACK_OBJECT_EXT ? array_size(array) : 0;
 }
 
 // Appends the items.

@@ -4,6 +4,7 @@
 
 #include "daemon/engine/alert_codec.h"
 #include "daemon/engine/journal.h"
+#include "daemon/engine/state_codec.h"
 #include "daemon/engine/value_codec.h"
 #include "daemon/model/detector/policy_part.h"
 
@@ -170,38 +171,6 @@ void report_pack_alerts(const struct report *report)
     if (report->set_aside.count)
         pack_list(REPLY(task, "set_aside"), &report->set_aside);
     pack_bool(REPLY(task, "warm"), policy_warm(task->model->policy));
-}
-
-void pack_states(struct packer *packer, const struct vocab *names, const hmm_state *states,
-                 size_t count)
-{
-    pack_array(packer, count);
-    if (count <= vocab_limit(names)) {
-        for (size_t i = 0; i < count; i++)
-            pack_symbol(packer, vocab_text(names, states[i]));
-        return;
-    }
-    // A long path has each name packed once, and then copied in whole blocks.
-    enum { BLOCK = 16 };
-    struct packer packed = {0};
-    size_t offsets[MAX_STATES + 1] = {0}, size = 0;
-    for (symbol_id state = 0; state < vocab_limit(names); state++) {
-        pack_symbol(&packed, vocab_text(names, state));
-        offsets[state + 1] = packed.buffer.size;
-    }
-    for (size_t i = 0; i < count; i++)
-        size += offsets[states[i] + 1] - offsets[states[i]];
-    char *out = pack_room(packer, size + BLOCK);
-    if (!out || !pack_room(&packed, BLOCK))
-        abort();
-    for (size_t i = 0; i < count; i++) {
-        size_t start = offsets[states[i]], length = offsets[states[i] + 1] - start;
-        for (size_t at = 0; at < length; at += BLOCK)
-            memcpy(out + at, packed.buffer.data + start + at, BLOCK);
-        out += length;
-    }
-    packer->buffer.size += size;
-    packer_free(&packed);
 }
 
 // Before the first symbol, the belief is the start distribution.

@@ -35,7 +35,3 @@ void report_take_unsent(struct report *report, struct stream *stream);
 void report_pack_alerts(const struct report *report);
 // Adds `accepted`, and what the request asked for about its input.
 void report_pack(const struct report *report, const struct stream *stream);
-
-// Packs an array of the names of states.
-void pack_states(struct packer *packer, const struct vocab *names, const hmm_state *states,
-                 size_t count);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "proto/codec/packed.h"
 #include "proto/codec/unpack.h"
 
 static bool item_number(const msgpack_object *item, double *number)
@@ -60,18 +61,27 @@ static bool read_items(struct value_format *format, const msgpack_object_array *
     return true;
 }
 
-static bool read_packed(struct value_format *format, const msgpack_object *packed,
+static bool read_packed(struct value_format *format, const msgpack_object *array,
                         double_array *numbers, size_t *rows, struct status *status)
 {
-    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
-                   "packed doubles are copied as they are");
-    format->width = MAX(format->width, 1);
-    if (packed->type != MSGPACK_OBJECT_BIN ||
-        packed->via.bin.size % (format->width * sizeof(double)))
-        return FAIL(status, BAD_REQUEST,
-                    "it must be an array, or bin with whole rows of %u doubles", format->width);
-    ARRAY_APPEND(*numbers, packed->via.bin.ptr, packed->via.bin.size / sizeof(double));
-    *rows = numbers->count / format->width;
+    struct packed packed;
+    if (!object_packed(array, &packed))
+        return FAIL(status, BAD_REQUEST, "it must be an array, or a packed array of whole rows");
+    if (!packed.count)
+        return true;
+    if (packed.width > MAX_WIDTH)
+        return FAIL(status, TOO_LARGE, "a row has at most %d numbers", MAX_WIDTH);
+    if (format->width && format->width != packed.width)
+        return FAIL(status, BAD_REQUEST, "the model's rows have %u numbers, not %u", format->width,
+                    packed.width);
+    ARRAY_RESERVE(*numbers, packed.count);
+    if (packed.type == PACKED_REALS)
+        memcpy(numbers->items, packed.data, packed.count * sizeof(double));
+    for (size_t i = 0; packed.type != PACKED_REALS && i < packed.count; i++)
+        numbers->items[i] = (double)packed_at(&packed, i).via.i64;
+    numbers->count = packed.count;
+    format->width = packed.width;
+    *rows = packed.count / packed.width;
     return true;
 }
 

@@ -4,8 +4,8 @@
 #include "daemon/model/corpus.h"
 #include "proto/codec/pack.h"
 
-// An item is a number, nil, a row of those, or a line of text. Instead of an array, `array` may be
-// bin: rows of little-endian doubles, as wide as the format. `field` is for messages.
+// An item is a number, nil, a row of those, or a line of text. The array may be packed.
+// `field` is for messages.
 bool values_to_tokens(struct value_format format, const char *field, const msgpack_object *array,
                       struct token_list *out, struct status *status);
 bool values_to_corpus(struct value_format format, const char *field, const msgpack_object *array,

@@ -9,7 +9,7 @@ nextsym_part(math
   HEADERS ranking.h anomaly/*.h chain/analysis.h chain/matrix.h
           counts/context.h counts/counts.h counts/estimator.h counts/recency.h
           hmm/decoder.h hmm/family.h hmm/filter.h hmm/fit.h hmm/fit/attempt.h hmm/fit/screen.h
-          hmm/fit/starts.h hmm/forecast.h hmm/hmm.h hmm/inference.h
+          hmm/fit/starts.h hmm/expectation.h hmm/forecast.h hmm/hmm.h hmm/inference.h
           hmm/learner.h hmm/moments.h hmm/piece.h hmm/tagger.h
   USES ns_base ns_kernel ${UNISTRING})
 target_link_libraries(ns_math PRIVATE ${LAPACKE} ${LAPACK} ${BLAS} ${FORTRAN_RUNTIME} m)

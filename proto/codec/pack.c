@@ -113,6 +113,11 @@ void pack_bytes(struct packer *packer, struct span bytes)
     pack_raw(packer, bytes);
 }
 
+void pack_ext_head(struct packer *packer, int8_t type, size_t size)
+{
+    msgpack_pack_ext(MSGPACK(packer), size, type);
+}
+
 void pack_object(struct packer *packer, const msgpack_object *object)
 {
     msgpack_pack_object(MSGPACK(packer), *object);

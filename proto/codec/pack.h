@@ -29,6 +29,8 @@ void pack_symbol(struct packer *packer, struct span bytes);
 void pack_bytes(struct packer *packer, struct span bytes);
 // What precedes that many bytes.
 void pack_bytes_head(struct packer *packer, size_t size);
+// What precedes the bytes of an ext.
+void pack_ext_head(struct packer *packer, int8_t type, size_t size);
 void pack_object(struct packer *packer, const msgpack_object *object);
 // Values that are packed already.
 void pack_raw(struct packer *packer, struct span packed);

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <unistr.h>
 
+#include "proto/codec/packed.h"
+
 static const size_t offsets[FIELD_COUNT] = {
 #define X(name, type, least, most) offsetof(struct request, name),
     FIELDS(X)
@@ -88,18 +90,20 @@ static bool check_object(enum field field, const msgpack_object *object, struct 
 {
     char digits[DECIMAL_BYTES];
     struct span text;
-    bool array = object->type == MSGPACK_OBJECT_ARRAY;
     switch (field_specs[field].type) {
     case TYPE_SYMBOL:
         return object_symbol(object, digits, &text) ||
                wrong_type(field, "a string or an integer", status);
     case TYPE_MAP:
         return object->type == MSGPACK_OBJECT_MAP || wrong_type(field, "a map", status);
+    case TYPE_ITEMS:
+        return object_has_items(object) ||
+               wrong_type(field, "an array, or a packed array of whole rows", status);
     case TYPE_CONTEXT:
-        return array || object_span(object, &text) ||
+        return object_has_items(object) || object_span(object, &text) ||
                wrong_type(field, "an array of symbols, or text", status);
     default:
-        return array || wrong_type(field, "an array", status);
+        return object->type == MSGPACK_OBJECT_ARRAY || wrong_type(field, "an array", status);
     }
 }
 

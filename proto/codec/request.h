@@ -13,6 +13,7 @@ typedef struct span value_TEXT;
 typedef const msgpack_object *value_SYMBOL;
 typedef const msgpack_object *value_ARRAY;
 typedef const msgpack_object *value_MAP;
+typedef const msgpack_object *value_ITEMS;
 typedef const msgpack_object *value_CONTEXT;
 
 // Each field is a member, which holds its default, or zero or "", unless it was given. Nil is not

@@ -16,7 +16,8 @@ enum field_type {
     TYPE_SYMBOL,  // str, bin or an integer
     TYPE_ARRAY,   // its handler checks the items
     TYPE_MAP,     // likewise
-    TYPE_CONTEXT, // an array of symbols, or text
+    TYPE_ITEMS,   // an array that may be packed
+    TYPE_CONTEXT, // that, or text
 };
 
 // X(name, type, least, most): the range bounds a number, or the bytes of a name or text.
@@ -42,17 +43,17 @@ enum field_type {
     X(end_pattern, TEXT, 1, 4096)                                                                  \
     X(idle, REAL, 0.001, 1e9)                                                                      \
     X(missing_ok, BOOL, 0, 0)                                                                      \
-    X(symbols, ARRAY, 0, 0)                                                                        \
-    X(values, CONTEXT, 0, 0)                                                                       \
+    X(symbols, ITEMS, 0, 0)                                                                        \
+    X(values, ITEMS, 0, 0)                                                                         \
     X(text, TEXT, 0, MAX_TRANSFER_BYTES)                                                           \
     X(stream, NAME, 1, MAX_NAME_BYTES)                                                             \
-    X(lengths, ARRAY, 0, 0)                                                                        \
+    X(lengths, ITEMS, 0, 0)                                                                        \
     X(keys, ARRAY, 0, 0)                                                                           \
-    X(lines, ARRAY, 0, 0)                                                                          \
+    X(lines, ITEMS, 0, 0)                                                                          \
     X(times, ARRAY, 0, 0)                                                                          \
     X(names, ARRAY, 0, 0)                                                                          \
     X(sequence, TEXT, 1, MAX_SYMBOL_BYTES)                                                         \
-    X(labels, ARRAY, 0, 0)                                                                         \
+    X(labels, ITEMS, 0, 0)                                                                         \
     X(erase, INT, 0, MAX_SYMBOL_BYTES)                                                             \
     X(end, BOOL, 0, 0)                                                                             \
     X(flush, BOOL, 0, 0)                                                                           \
@@ -92,6 +93,7 @@ enum field_type {
     X(temperature, REAL, 0, 100)                                                                   \
     X(join, BOOL, 0, 0)                                                                            \
     X(best, INT, 1, MAX_PATHS)                                                                     \
+    X(packed, BOOL, 0, 0)                                                                          \
     X(posterior, BOOL, 0, 0)                                                                       \
     X(forward, TEXT, 1, MAX_SYMBOL_BYTES)                                                          \
     X(backward, TEXT, 1, MAX_SYMBOL_BYTES)                                                         \

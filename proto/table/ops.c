@@ -10,8 +10,7 @@
 #define MODEL REQUIRED(model, "The model's name.")
 #define INPUT \
     OPTIONAL(symbols, "The input, as symbols."), \
-    OPTIONAL(values, "The input of a `numbers` model: numbers, or rows of them. Nil is missing. " \
-                     "As bin, packed doubles."), \
+    OPTIONAL(values, "The input of a `numbers` model: numbers, or rows of them. Nil is missing."), \
     OPTIONAL(text, "The input, as text for the model's tokenizer.")
 #define USING \
     OPTIONAL(using, "The estimator: `hmm` for a given or labelled HMM and for numbers; otherwise `ngram`.")
@@ -24,6 +23,8 @@
     DEFAULT(loose, false, "After the symbols with the prefix, give those that have it in another " \
                           "case, without accents, with another apostrophe, or with one slip.")
 #define CONTEXT OPTIONAL(context, "The sequence so far, as symbols or as text.")
+#define LENGTHS OPTIONAL(lengths, "Cuts the input into sequences, none of them empty.")
+#define PACKED(what) DEFAULT(packed, false, "Give " what ".")
 #define WHOLE DEFAULT(end, true, "The sequence ends here; otherwise the input is a prefix.")
 
 const struct op_spec op_specs[OP_COUNT] = {
@@ -205,18 +206,24 @@ const struct op_spec op_specs[OP_COUNT] = {
         OPTIONAL(seed, "Makes the draw repeatable."),
         DEFAULT(temperature, 1, "Under 1 is safer, over 1 wilder; 0 takes the likeliest."),
         DEFAULT(join, false, "Add `text`: the context and the symbols, joined to be read."),
-        USING),
+        USING,
+        PACKED("packed arrays: `values`; `symbols` as places in `alphabet`; and `states` as places "
+               "in `columns`")),
         .query = true},
 
-    [OP_score] = {"score", "Give the probability of one sequence.",
-        "`log_prob`, and `unknown`, a count of symbols.",
-        PARAMS(MODEL, INPUT, WHOLE, USING, SKIP_UNKNOWN), .large = true,
+    [OP_score] = {"score", "Give the probability of a sequence, or of many.",
+        "`log_prob`, and `unknown`, a count of symbols. With `lengths` these are sums, and "
+        "`log_probs` has each sequence's own.",
+        PARAMS(MODEL, INPUT, LENGTHS, WHOLE, USING, SKIP_UNKNOWN,
+               PACKED("`log_probs` as a packed array")), .large = true,
         .query = true},
 
-    [OP_decode] = {"decode", "Find the hidden states of one sequence.",
-        "`states` and `log_prob` of the Viterbi path; `epoch`; and what the options add.", PARAMS(
+    [OP_decode] = {"decode", "Find the hidden states of a sequence, or of many.",
+        "`states` and `log_prob` of the Viterbi path; `epoch`; and what the options add. With "
+        "`lengths` the paths are end to end, and `log_probs` has the terms of `log_prob`.", PARAMS(
         MODEL,
         INPUT,
+        LENGTHS,
         WHOLE,
         OPTIONAL(best, "Add this many best `paths`, as `[{states, log_prob}]`."),
         DEFAULT(posterior, false, "Add `posterior`, a row of state probabilities for each symbol, "
@@ -225,7 +232,23 @@ const struct op_spec op_specs[OP_COUNT] = {
                                     "give `forward` and `backward`, for its neighbours."),
         OPTIONAL(forward, "For a piece, the checkpoint that the one before it gave."),
         OPTIONAL(backward, "For a piece, the checkpoint that the one after it gave."),
-        SKIP_UNKNOWN), .large = true,
+        SKIP_UNKNOWN,
+        PACKED("packed arrays, with `states` as places in `columns`")), .large = true,
+        .query = true},
+
+    [OP_expect] = {"expect", "Give the expected counts of Baum-Welch, for an M-step of your own.",
+        "`log_prob`; `epoch`; `columns`, the states in order; and how often each is expected in "
+        "`start`, `transition` and any `end`. `emission` has a row for each of `symbols`. For "
+        "numbers, each state has instead a row of `weights`, of weighted `means`, and of `squares`, "
+        "the weighted sums of squared deviations from those.", PARAMS(
+        MODEL,
+        INPUT,
+        LENGTHS,
+        WHOLE,
+        DEFAULT(posterior, false, "Instead of what the states emit, give `posterior`, a row of state "
+                                  "probabilities for each symbol."),
+        SKIP_UNKNOWN,
+        PACKED("the numbers as packed arrays")), .large = true,
         .query = true},
 
     [OP_counts] = {"counts", "Give a symbol's raw counts.",
@@ -291,8 +314,8 @@ const struct op_spec op_specs[OP_COUNT] = {
         REQUIRED(data, "What `export` gave."),
         PRODUCER), .large = true},
 
-    [OP_upload] = {"upload", "Send part of a `create`, `score`, `decode`, `fit`, `import` or "
-                             "`merge` request that is too large for one message.",
+    [OP_upload] = {"upload", "Send part of a `create`, `score`, `decode`, `expect`, `fit`, "
+                             "`import` or `merge` request that is too large for one message.",
         "Nothing more, until the last part gets the reply to the whole.", PARAMS(
         REQUIRED(transfer, "A name of the sender's choosing, which no other is using."),
         REQUIRED(size, "Bytes in the whole packed request."),

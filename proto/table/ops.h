@@ -11,7 +11,7 @@
     X(ping) X(create) X(drop) X(list) X(info) X(stats)                                             \
     X(observe) X(release) X(producer) X(forget)                                                    \
     X(alerts) X(configure)                                                                         \
-    X(predict) X(suggest) X(generate) X(score) X(decode)                                           \
+    X(predict) X(suggest) X(generate) X(score) X(decode) X(expect)                                 \
     X(counts) X(templates) X(parameters) X(fit) X(chain)                                           \
     X(export) X(import) X(merge) X(upload) X(download)                                             \
     X(tick) X(fade) X(adopt) X(skip)

@@ -53,7 +53,7 @@ set(CPACK_PACKAGE_CONTACT "The nextsym developers" CACHE STRING "The package's m
 set(CPACK_PACKAGE_DESCRIPTION
     "nextsymd learns n-gram counts and hidden Markov models from live streams of
 symbols, and predicts, scores and decodes on request. This package also holds
-its command line, its C library and its systemd units.")
+its command line, its C library, its Python package and its systemd units.")
 set(CPACK_SET_DESTDIR ON) # so that the templates see the real prefix
 set(CPACK_INSTALL_PREFIX /usr)
 set(CPACK_INSTALL_SCRIPTS ${package}/settings.cmake)
@@ -64,7 +64,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "init-system-helpers (>= 1.52), libarchive13t64 | libarchive13, procps, systemd | systemd-standalone-sysusers")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, graphviz")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, graphviz, python3, python3-numpy")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${package}/conffiles ${package}/postinst ${package}/prerm
                                        ${package}/postrm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

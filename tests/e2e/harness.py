@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import msgpack
+import pytest
 import zmq
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -122,3 +123,27 @@ def table(done):
 
 def json_lines(done):
     return list(map(json.loads, done.stdout.splitlines()))
+
+
+def packed_array(array):
+    """A numpy array as the protocol packs it, by its dtype."""
+    if array.dtype.kind != "f":
+        return msgpack.ExtType(array.dtype.itemsize, array.tobytes())
+    width = array.shape[1] if array.ndim > 1 else 1
+    return msgpack.ExtType(9, width.to_bytes(4, "little") + array.astype("<f8").tobytes())
+
+
+def hmmlearn_python():
+    """A Python that has hmmlearn. Without one the test is skipped, but in CI it fails."""
+    if not os.environ.get("HMMLEARN_PYTHON"):
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("HMMLEARN_PYTHON names no Python that has hmmlearn")
+    return os.environ["HMMLEARN_PYTHON"]
+
+
+def hmmlearn_answers(cases):
+    """What hmmlearn makes of the cases that hmmlearn_answers.py describes."""
+    environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+    return json.loads(subprocess.check_output(
+        [hmmlearn_python(), ROOT / "tests/e2e/hmmlearn_answers.py"], input=json.dumps(cases),
+        text=True, timeout=PATIENCE, env=environment))

@@ -7,10 +7,9 @@ import sys
 
 import numpy as np
 import pytest
-from harness import NEXTSYM, PATIENCE, ROOT, run, table
+from harness import NEXTSYM, PATIENCE, ROOT, hmmlearn_python, run, table
 
 CASINO = ROOT / "examples/casino/casino.json"
-HMMLEARN = os.environ.get("HMMLEARN_PYTHON")
 
 
 def output(*command, **options):
@@ -66,12 +65,11 @@ def test_a_tagger_guesses_new_words(tmp_path):
     assert [state for _, state in table(done)] == ["NAME", "VERB", "NOUN", "VERB"]
 
 
-@pytest.mark.skipif(not HMMLEARN, reason="HMMLEARN_PYTHON names no Python that has hmmlearn")
 def test_a_model_moves_to_hmmlearn_and_back(tmp_path):
     data, learned, back = tmp_path / "rolls", tmp_path / "learned", tmp_path / "back"
     data.write_bytes(rolls(500, "--count", 10))
     learned.write_bytes(run("parameters", "--states", 2, "--train", data).stdout)
-    recipe = [HMMLEARN, ROOT / "examples/with_hmmlearn.py"]
+    recipe = [hmmlearn_python(), ROOT / "examples/with_hmmlearn.py"]
     back.write_text(output(*recipe, learned, data, 1))
     theirs = json.loads(output(*recipe, back, data, 5))
     ours = json.loads(run("fit", "--hmm", back, "--iterations", 5, data).stdout)

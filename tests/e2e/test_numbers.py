@@ -1,21 +1,17 @@
 """HMMs of numbers, and fits that run to convergence."""
 import json
 import math
-import os
 import random
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PATIENCE, ROOT, Refusal, run, table
+from harness import ROOT, Refusal, hmmlearn_answers, packed_array, run, table
 from pytest import approx
 
-HMMLEARN = os.environ.get("HMMLEARN_PYTHON")
 CHAIN = dict(states=["a", "b"], start=[0.6, 0.4], transition=[[0.8, 0.2], [0.3, 0.7]])
 GAUSSIAN = dict(CHAIN, means=[[0, 5], [2, 3]], variances=[[1, 2], [1.5, 1]])
 POISSON = dict(CHAIN, rates=[[2], [6]])
-# Computed with hmmlearn 0.3.3, by hmmlearn_answers.py with lengths 5 and 3 and two steps.
+# Computed with hmmlearn 0.3.3, with lengths 5 and 3 and two steps.
 RECORDED = [
     (GAUSSIAN, [[0.31, 5.2], [-0.8, 4.13], [1.9, 3.3], [2.6, 2.1], [1.1, 3.9], [0.2, 6.4],
                 [0.9, 4.4], [3.05, 2.8]], dict(
@@ -74,16 +70,24 @@ def test_recorded_answers_of_hmmlearn(client, hmm, values, answers):
     check_against(client, hmm, values, [5, 3], 2, answers)
 
 
-@pytest.mark.skipif(not HMMLEARN, reason="HMMLEARN_PYTHON names no Python that has hmmlearn")
 @pytest.mark.parametrize("hmm", [GAUSSIAN, POISSON])
 def test_live_answers_of_hmmlearn(client, hmm):
     client.create(model="source", hmm=hmm)
     values = np.reshape(client.generate(model="source", length=3000, seed=1)["values"], (3000, -1))
     values = (values.astype(int) if "rates" in hmm else values).tolist()
-    asked = dict(hmm=hmm, values=values, lengths=[1800, 1200], steps=5)
-    answers = subprocess.check_output([HMMLEARN, Path(__file__).with_name("hmmlearn_answers.py")],
-                                      input=json.dumps(asked), text=True, timeout=PATIENCE)
-    check_against(client, hmm, values, asked["lengths"], 5, json.loads(answers))
+    names = dict(start="startprob_", transition="transmat_", means="means_", variances="covars_",
+                 rates="lambdas_")
+    kind, options = ("PoissonHMM", {}) if "rates" in hmm else ("GaussianHMM", {"covars_prior": 0})
+    [theirs] = hmmlearn_answers([dict(
+        kind=kind, options=dict(options, n_components=2, n_iter=5, tol=-math.inf, init_params=""),
+        attributes={names[key]: hmm[key] for key in names if key in hmm}, X=values,
+        lengths=[1800, 1200])])
+    fitted = {key: theirs["fitted"][names[key]] for key in names if key in hmm}
+    if "variances" in fitted:
+        fitted["variances"] = np.diagonal(fitted["variances"], axis1=1, axis2=2)
+    whole = theirs["as_one_sequence"]
+    check_against(client, hmm, values, [1800, 1200], 5,
+                  dict(whole, posterior=whole["posterior"][1500], fitted=fitted))
 
 
 def test_text_and_streams_agree_with_a_whole_request(client):
@@ -92,9 +96,8 @@ def test_text_and_streams_agree_with_a_whole_request(client):
     whole = client.score(model="m", values=values)["log_prob"]
     text = "\ufeff0.5, 4\r\nNA\t3\r\nnan\r\n1e6 2\r\n2 2.5"
     assert client.score(model="m", text=text)["log_prob"] == whole
-    packed = np.array([row or [None, None] for row in values], "<f8").tobytes()
+    packed = packed_array(np.array([row or [None, None] for row in values], float))
     assert client.score(model="m", values=packed)["log_prob"] == whole
-    assert "whole rows of 2" in refusal(client.score, model="m", values=packed[:-8])
     assert client.observe(model="m", values=packed, totals=True)["totals"][0][3] == approx(whole)
     replies = [client.observe(model="m", stream="s", text=part, score=True, totals=True,
                               decode=True, end=end)

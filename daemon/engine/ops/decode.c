@@ -1,32 +1,19 @@
 #include <math.h>
 
-#include "daemon/engine/ops/reading.h"
-#include "daemon/engine/report.h"
+#include "common/base/cancel.h"
+#include "daemon/engine/ops/inference_job.h"
 #include "daemon/math/hmm/piece.h"
 
-struct decoding {
-    struct reading input;
-    struct hmm_input hmm;
-    double work;
-};
-
-static void end_decoding(struct task *task)
+static void pack_found(struct task *task, const hmm_state *path, struct map *map)
 {
-    struct decoding *job = task->job;
-    hmm_input_free(&job->hmm);
-    reading_free(&job->input);
-}
-
-static void pack_path(const struct decoding *job, const hmm_state *path, double log_prob,
-                      struct map *map)
-{
-    pack_states(map_key(map, "states"), job->hmm.states, path, job->hmm.evidence.length);
-    pack_real(map_key(map, "log_prob"), log_prob);
+    const struct inference_job *job = task->job;
+    pack_path(map_key(map, "states"), task->request.packed, job->hmm.states, path,
+              job->hmm.evidence.length);
 }
 
 static void pack_best_paths(struct task *task)
 {
-    const struct decoding *job = task->job;
+    const struct inference_job *job = task->job;
     size_t wanted = (size_t)task->request.best, length = job->hmm.evidence.length;
     hmm_state *paths = mem_new(wanted * length, sizeof *paths);
     double log_probs[MAX_PATHS];
@@ -35,51 +22,63 @@ static void pack_best_paths(struct task *task)
     pack_array(REPLY(task, "paths"), found);
     for (size_t i = 0; i < found; i++) {
         struct map map = map_begin(&task->packer);
-        pack_path(job, paths + i * length, log_probs[i], &map);
+        pack_found(task, paths + i * length, &map);
+        pack_real(map_key(&map, "log_prob"), log_probs[i]);
     }
     free(paths);
 }
 
-// Frees it.
-static void pack_posterior(struct task *task, double *posterior)
+static void pack_columns(struct task *task)
 {
-    const struct decoding *job = task->job;
-    pack_array(REPLY(task, "columns"), job->hmm.chain->states);
-    for (symbol_id state = 0; state < job->hmm.chain->states; state++)
-        pack_symbol(&task->packer, vocab_text(job->hmm.states, state));
-    pack_array(REPLY(task, "posterior"), job->hmm.evidence.length);
-    for (size_t t = 0; t < job->hmm.evidence.length; t++)
-        pack_reals(&task->packer, posterior + t * job->hmm.chain->stride, job->hmm.chain->states);
-    free(posterior);
+    if (task->request.packed || task->request.posterior)
+        pack_names(REPLY(task, "columns"), ((const struct inference_job *)task->job)->hmm.states);
 }
 
-static double *posterior_new(const struct decoding *job)
+static double *posterior_new(const struct inference_job *job)
 {
     return hmm_rows_new(job->hmm.chain->states, job->hmm.evidence.length);
 }
 
 static void find_posterior(struct task *task)
 {
-    const struct decoding *job = task->job;
-    double *posterior = posterior_new(job);
-    hmm_posterior(job->hmm.chain, job->hmm.evidence, task->request.end, posterior);
-    pack_posterior(task, posterior);
+    struct expectation sums = {.emission = posterior_new(task->job), .by_position = true};
+    if (!isinf(inference_expect(task, sums)))
+        pack_posterior(task, sums.emission);
+    free(sums.emission);
+}
+
+// The path of each sequence, end to end.
+static bool find_viterbi(struct task *task, hmm_state *path, double_array *log_probs)
+{
+    const struct inference_job *job = task->job;
+    for (size_t i = 0; i < job->input.corpus.ends.count; i++) {
+        struct evidence sequence = inference_sequence(job, i);
+        double log_prob = hmm_viterbi(job->hmm.chain, sequence, task->request.end, path);
+        if (isinf(log_prob) || cancel_requested()) {
+            inference_refuse(task, i);
+            return false;
+        }
+        ARRAY_PUSH(*log_probs, log_prob);
+        path += sequence.length;
+    }
+    return true;
 }
 
 static void find_paths(struct task *task)
 {
-    const struct decoding *job = task->job;
+    const struct inference_job *job = task->job;
     hmm_state *path = mem_resize(NULL, job->hmm.evidence.length, sizeof *path);
-    double log_prob = hmm_viterbi(job->hmm.chain, job->hmm.evidence, task->request.end, path);
-    if (isinf(log_prob)) {
-        hmm_input_refuse(&job->hmm, &job->input.corpus, &task->status);
-    } else {
-        pack_path(job, path, log_prob, &task->reply);
+    double_array log_probs = {0};
+    if (find_viterbi(task, path, &log_probs)) {
+        pack_found(task, path, &task->reply);
+        pack_log_probs(task, log_probs);
+        pack_columns(task);
         if (task->request.best)
             pack_best_paths(task);
         if (task->request.posterior)
             find_posterior(task);
     }
+    ARRAY_FREE(log_probs);
     free(path);
 }
 
@@ -96,25 +95,29 @@ static void pack_checkpoints(struct task *task, const struct hmm_piece *piece, u
 
 static void decode_piece(struct task *task, struct hmm_piece *piece)
 {
-    const struct decoding *job = task->job;
+    const struct inference_job *job = task->job;
     const struct request *request = &task->request;
     hmm_state *path = mem_resize(NULL, piece->evidence.length, sizeof *path);
     double *posterior = request->posterior && !request->checkpoints ? posterior_new(job) : NULL;
     double log_prob = hmm_decode_piece(job->hmm.chain, piece, path, posterior);
-    if (isinf(log_prob))
+    if (isinf(log_prob)) {
         status_set(&task->status, STATUS_IMPOSSIBLE, "no path of the HMM leads through this piece");
-    else if (request->checkpoints)
+    } else if (request->checkpoints) {
         pack_checkpoints(task, piece, job->hmm.chain->states);
-    else
-        pack_path(job, path, log_prob, &task->reply);
-    if (posterior)
-        pack_posterior(task, posterior);
+    } else {
+        pack_found(task, path, &task->reply);
+        pack_real(REPLY(task, "log_prob"), log_prob);
+        pack_columns(task);
+        if (posterior)
+            pack_posterior(task, posterior);
+    }
+    free(posterior);
     free(path);
 }
 
 static void find_piece(struct task *task)
 {
-    const struct decoding *job = task->job;
+    const struct inference_job *job = task->job;
     const struct request *request = &task->request;
     uint32_t states = job->hmm.chain->states;
     struct checkpoint_before before;
@@ -137,46 +140,24 @@ static bool is_piece(const struct request *request)
     return request->checkpoints || GIVEN(request, forward) || GIVEN(request, backward);
 }
 
-static void gather_input(struct task *task)
-{
-    struct decoding *job = task->job;
-    struct hidden *hidden = task->model->hidden;
-    pack_uint(REPLY(task, "epoch"), hidden_epoch(hidden));
-    job->hmm =
-        hmm_input_new(hidden, &job->input.corpus, task_skips_unknown(task), job->work > SLICE_WORK);
-}
-
-static enum task_state decode(struct task *task)
-{
-    return task_compute(task, ((struct decoding *)task->job)->work,
-                        is_piece(&task->request) ? find_piece : find_paths, NULL);
-}
-
 static enum task_state plan(struct task *task)
 {
-    struct decoding *job = task->job;
-    struct hidden *hidden = task->model->hidden;
-    const struct corpus *corpus = &job->input.corpus;
-    size_t best = (size_t)task->request.best, posterior = task->request.posterior;
-    if (corpus->ids.count * MAX(best, posterior * hidden_state_count(hidden)) > MAX_CELLS)
-        return REFUSE(task, TOO_LARGE,
-                      "`best` and `posterior` give at most %d values: decode a shorter sequence, "
-                      "or a `posterior` in pieces",
+    const struct inference_job *job = task->job;
+    size_t best = (size_t)task->request.best;
+    bool posterior = task->request.posterior, piece = is_piece(&task->request);
+    if (job->input.corpus.ids.count * best > MAX_CELLS)
+        return REFUSE(task, TOO_LARGE, "`best` gives at most %d states: decode a shorter sequence",
                       MAX_CELLS);
-    struct cost cost = hmm_input_cost(
-        hidden, corpus, (double)(2 + 4 * MAX(posterior, is_piece(&task->request)) + 4 * best),
-        2 + 24 * posterior + 8 * best);
-    if (!task_check_work(task, cost.work) || !task_reserve_scratch(task, cost.bytes))
-        return TASK_DONE;
-    job->work = cost.work;
-    return task_run_exclusively(task, task_lookup_work(task, corpus), gather_input, decode);
+    return inference_run(task,
+                         (struct inference_plan){piece ? find_piece : find_paths,
+                                                 (posterior || piece ? 6 : 2) + 4 * (double)best,
+                                                 (posterior ? 26 : 2) + 8 * best, posterior});
 }
 
 enum task_state op_decode(struct task *task)
 {
-    struct decoding *job = task_job(task, sizeof *job, end_decoding);
-    if (!check_input(task, true) || !hidden_check(task->model->hidden, &task->status))
-        return TASK_DONE;
-    job->input = reading_of_input(task, true);
-    return reading_then(task, plan);
+    if (task->request.lengths && (task->request.best || is_piece(&task->request)))
+        return REFUSE(task, BAD_REQUEST,
+                      "`best` and pieces are for one sequence, without `lengths`");
+    return inference_begin(task, plan);
 }

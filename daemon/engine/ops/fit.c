@@ -203,13 +203,24 @@ static void read_sequences(struct task *task)
         struct span letters;
         if (!input->rules.format.family && object_span(&sequences->ptr[i], &letters))
             read_letters(&input->corpus, letters, only_strings, &task->status);
-        else if (input->rules.format.family || sequences->ptr[i].type == MSGPACK_OBJECT_ARRAY)
+        else if (input->rules.format.family || object_has_items(&sequences->ptr[i]))
             array_to_corpus(input->rules, &sequences->ptr[i], &input->cache, &input->corpus,
                             &task->status);
         else
             status_set(&task->status, STATUS_BAD_REQUEST, "`sequences` must hold arrays");
         corpus_end(&input->corpus);
     }
+}
+
+// A byte of the request may be a symbol; or, in a packed array of integers, a number.
+static size_t input_bytes(const struct task *task)
+{
+    const msgpack_object *sequences = task->request.sequences;
+    size_t bytes = task->frame.size * sizeof(symbol_id);
+    if (sequences && model_format(task->model).family)
+        for (uint32_t i = 0; i < sequences->via.array.size; i++)
+            bytes += array_packed_size(&sequences->via.array.ptr[i]) * sizeof(double);
+    return bytes;
 }
 
 enum task_state op_fit(struct task *task)
@@ -226,7 +237,7 @@ enum task_state op_fit(struct task *task)
                       "a labelled HMM is counted, not fitted: create a model "
                       "from its `parameters`, and fit that");
     if (!hidden_check(task->model->hidden, &task->status) ||
-        !task_reserve_scratch(task, task->frame.size * sizeof(symbol_id)))
+        !task_reserve_scratch(task, input_bytes(task)))
         return TASK_DONE;
     job->input = (struct reading){
         .text = request->text, .rules = task_rules(task, "sequences", true), .by_key = true};

@@ -1,5 +1,5 @@
 #include "daemon/engine/ops/reading.h"
-#include "daemon/engine/report.h"
+#include "daemon/engine/state_codec.h"
 #include "daemon/engine/value_codec.h"
 
 // For a symbol of usual length, which is held as it is drawn, packed and joined.
@@ -19,28 +19,41 @@ static void end_generation(struct task *task)
     draws_free(&job->draws);
 }
 
+static void pack_by_alphabet(struct task *task, const struct span *symbols, size_t count)
+{
+    struct vocab *alphabet = vocab_new();
+    symbol_id *ids = mem_new(count, sizeof *ids);
+    for (size_t i = 0; i < count; i++)
+        ids[i] = vocab_add(alphabet, symbols[i]);
+    pack_packed(REPLY(task, "symbols"), (struct packed){PACKED_UINT32, (char *)ids, count, 1});
+    pack_names(REPLY(task, "alphabet"), alphabet);
+    free(ids);
+    vocab_free(alphabet);
+}
+
 static void pack_symbols(struct task *task)
 {
     const struct generation *job = task->job;
     const struct corpus *prompt = &job->prompt.corpus;
-    ARRAY(struct span) all = {0};
-    ARRAY_EACH (id, prompt->ids)
-        ARRAY_PUSH(all, vocab_text(prompt->symbols, *id));
-    pack_array(REPLY(task, "symbols"), job->draws.sizes.count);
-    const char *next = job->draws.text.items;
-    ARRAY_EACH (size, job->draws.sizes) {
-        pack_symbol(&task->packer, (struct span){next, *size});
-        if (task->request.join)
-            ARRAY_PUSH(all, (struct span){next, *size});
-        next += *size;
-    }
+    size_t count = job->draws.sizes.count, total = prompt->ids.count + count;
+    struct span *all = mem_new(total, sizeof *all), *drawn = all + prompt->ids.count;
+    for (size_t i = 0; i < prompt->ids.count; i++)
+        all[i] = vocab_text(prompt->symbols, prompt->ids.items[i]);
+    for (size_t i = 0, at = 0; i < count; at += drawn[i++].size)
+        drawn[i] = (struct span){job->draws.text.items + at, job->draws.sizes.items[i]};
+    if (task->request.packed)
+        pack_by_alphabet(task, drawn, count);
+    else
+        pack_array(REPLY(task, "symbols"), count);
+    for (size_t i = 0; !task->request.packed && i < count; i++)
+        pack_symbol(&task->packer, drawn[i]);
     if (task->request.join) {
         byte_array joined = {0};
-        symbols_join(job->prompt.rules.kind, all.items, all.count, &joined);
+        symbols_join(job->prompt.rules.kind, all, total, &joined);
         pack_symbol(REPLY(task, "text"), bytes_span(&joined));
         ARRAY_FREE(joined);
     }
-    ARRAY_FREE(all);
+    free(all);
 }
 
 static void join_vectors(struct span numbers, size_t width, byte_array *text)
@@ -60,8 +73,13 @@ static void pack_values(struct task *task)
     struct span drawn = bytes_span(&job->draws.text);
     size_t width = job->prompt.rules.format.width, size = width * sizeof(double);
     struct vector vector;
-    pack_array(REPLY(task, "values"), job->draws.sizes.count);
-    for (size_t i = 0; i < job->draws.sizes.count; i++) {
+    if (task->request.packed)
+        pack_packed(REPLY(task, "values"),
+                    (struct packed){PACKED_REALS, drawn.data, drawn.size / sizeof(double),
+                                    (uint32_t)width});
+    else
+        pack_array(REPLY(task, "values"), job->draws.sizes.count);
+    for (size_t i = 0; !task->request.packed && i < job->draws.sizes.count; i++) {
         vector_of(span_slice(drawn, i * size, size), &vector);
         pack_vector(&task->packer, &vector);
     }
@@ -110,8 +128,10 @@ static enum task_state go_on(struct task *task)
     }
     pack_bool(REPLY(task, "ended"), draws->ended);
     if (predictor->hidden_states)
-        pack_states(REPLY(task, "states"), hidden_states(task->model->hidden), draws->states.items,
-                    draws->states.count);
+        pack_path(REPLY(task, "states"), task->request.packed, hidden_states(task->model->hidden),
+                  draws->states.items, draws->states.count);
+    if (predictor->hidden_states && task->request.packed)
+        pack_names(REPLY(task, "columns"), hidden_states(task->model->hidden));
     if (model_format(task->model).family)
         return task_compute(task, (double)draws->text.count * 128, pack_values, NULL);
     return task_compute(task, (double)draws->sizes.count * 64, pack_symbols, NULL);

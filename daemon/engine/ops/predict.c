@@ -255,7 +255,7 @@ enum task_state op_predict(struct task *task)
     job->context = reading_of_context(task, predictor->hidden_states);
     job->context.prefix = request->partial ? &job->typed : NULL;
     const msgpack_object *array = job->context.array;
-    if (predictor->seek || !array || array->via.array.size > MAX_ORDER)
+    if (predictor->seek || !array || array_size(array) > MAX_ORDER)
         return reading_then(task, predict);
     // The commonest request of all is not worth a corpus.
     bool valid = array_to_tokens(job->context.rules, array, &job->outlook.texts, &task->status);

@@ -4,6 +4,7 @@
 #include "daemon/model/predictor/predictors.h"
 
 enum { WORK_PER_ITEM = 64, WORK_PER_BYTE = 16 };
+enum { BYTES_PER_SEQUENCE = 48 }; // its end, and its `log_probs` as they are found and packed
 
 bool check_input(struct task *task, bool required)
 {
@@ -75,14 +76,16 @@ static void read_text(struct task *task)
 enum task_state reading_then(struct task *task, task_step_fn *next)
 {
     struct reading *reading = task->job;
+    size_t item_bytes = sizeof(symbol_id) + (reading->rules.format.family ? sizeof(double) : 0);
+    if (array_packed_size(reading->array) &&
+        !task_reserve_scratch(task, array_packed_size(reading->array) * item_bytes))
+        return TASK_DONE;
     if (reading->array)
         return task_compute(task, (double)array_size(reading->array) * WORK_PER_ITEM, read_array,
                             next);
     if (!reading->text.size)
         return task_then(task, next);
-    if (task->own_frame && !task_reserve(task, reading->text.size * (reading->rules.format.family
-                                                                         ? sizeof(double)
-                                                                         : sizeof(symbol_id))))
+    if (task->own_frame && !task_reserve(task, reading->text.size * item_bytes))
         return TASK_DONE; // an upload, which can be of any size
     reading->source = task->model->source.ops;
     reading->input = reading->source->open(task->model->source.state);
@@ -91,12 +94,62 @@ enum task_state reading_then(struct task *task, task_step_fn *next)
                                                                                read_text, next);
 }
 
+static void cut_by_lengths(struct task *task)
+{
+    struct corpus *corpus = &((struct reading *)task->job)->corpus;
+    struct items lengths = object_items(task->request.lengths);
+    size_t sum = 0;
+    for (size_t i = 0; i < lengths.count; i++) {
+        msgpack_object length = items_at(&lengths, i);
+        if (length.type != MSGPACK_OBJECT_POSITIVE_INTEGER || !length.via.u64 ||
+            length.via.u64 > UINT32_MAX) {
+            status_set(&task->status, STATUS_BAD_REQUEST,
+                       "`lengths`, item %zu: not a count of symbols, from 1", i);
+            return;
+        }
+        sum += length.via.u64;
+        ARRAY_PUSH(corpus->ends, sum);
+    }
+    if (sum != corpus->ids.count)
+        status_set(&task->status, STATUS_BAD_REQUEST,
+                   "there are %zu symbols, but `lengths` accounts for %zu", corpus->ids.count, sum);
+}
+
+static enum task_state cut(struct task *task)
+{
+    struct reading *reading = task->job;
+    reading->corpus.ends.count = 0;
+    if (!task->request.lengths) {
+        corpus_end(&reading->corpus);
+        return task_then(task, reading->after_cutting);
+    }
+    size_t count = array_size(task->request.lengths);
+    if (!task_reserve_scratch(task, count * BYTES_PER_SEQUENCE))
+        return TASK_DONE;
+    return task_compute(task, (double)count * WORK_PER_ITEM, cut_by_lengths,
+                        reading->after_cutting);
+}
+
+enum task_state reading_sequences_then(struct task *task, task_step_fn *next)
+{
+    ((struct reading *)task->job)->after_cutting = next;
+    return reading_then(task, cut);
+}
+
 void reading_free(struct reading *reading)
 {
     if (reading->input)
         reading->source->close(reading->input);
     corpus_free(&reading->corpus);
     array_cache_free(&reading->cache);
+}
+
+void pack_log_probs(struct task *task, double_array log_probs)
+{
+    pack_real(REPLY(task, "log_prob"), log_sum(log_probs.items, log_probs.count));
+    if (task->request.lengths)
+        pack_series(REPLY(task, "log_probs"), task->request.packed, log_probs.items,
+                    log_probs.count);
 }
 
 const struct predictor *task_predictor(const struct task *task)

@@ -17,6 +17,7 @@ struct reading {
     struct array_cache cache;
     const struct source_ops *source;
     void *input;
+    task_step_fn *after_cutting;
 };
 
 // Whether the request has at most one of `symbols`, `values` and `text`, or with `required` exactly
@@ -30,7 +31,11 @@ struct reading reading_of_input(const struct task *task, bool missing);
 struct reading reading_of_context(const struct task *task, bool missing);
 // Fills the corpus, and goes on with `next`. The reading must be the first member of the job.
 enum task_state reading_then(struct task *task, task_step_fn *next);
+// The same, and the corpus's `ends` are then those of the request's `lengths`, or of one sequence.
+enum task_state reading_sequences_then(struct task *task, task_step_fn *next);
 void reading_free(struct reading *reading);
+// Adds to the reply their sum as `log_prob`, and under `lengths` each of them.
+void pack_log_probs(struct task *task, double_array log_probs);
 
 // The predictor that the request names, or the model's default.
 const struct predictor *task_predictor(const struct task *task);

@@ -1,10 +1,14 @@
+#include "common/base/cancel.h"
 #include "daemon/engine/ops/reading.h"
+
+enum { SYMBOLS_PER_SLICE = 4096 };
 
 struct score {
     struct reading input;
     const struct predictor *predictor;
     struct scoring scoring;
     double work;
+    double_array log_probs; // of the sequences that are done
     bool done;
 };
 
@@ -12,15 +16,27 @@ static void end_score(struct task *task)
 {
     struct score *job = task->job;
     scoring_free(&job->scoring);
+    ARRAY_FREE(job->log_probs);
     reading_free(&job->input);
 }
 
+// A predictor with a `score_cost` does all in one call, and any other a slice.
 static void score_step(struct task *task)
 {
     struct score *job = task->job;
-    job->done = job->predictor->score_step(job->predictor, &job->scoring, task->model);
-    if (job->done)
-        pack_real(REPLY(task, "log_prob"), job->scoring.log_prob);
+    struct scoring *scoring = &job->scoring;
+    const struct corpus *corpus = &job->input.corpus;
+    size_t pause = job->predictor->score_cost ? SIZE_MAX : scoring->scored + SYMBOLS_PER_SLICE;
+    while (job->log_probs.count < corpus->ends.count) {
+        if (scoring->scored >= pause || cancel_requested())
+            return;
+        if (scoring->scored == scoring->stop)
+            scoring_next(scoring, corpus->ends.items[job->log_probs.count]);
+        if (job->predictor->score_step(job->predictor, scoring, task->model))
+            ARRAY_PUSH(job->log_probs, scoring->log_prob);
+    }
+    pack_log_probs(task, job->log_probs);
+    job->done = true;
 }
 
 static enum task_state score_slices(struct task *task)
@@ -65,5 +81,5 @@ enum task_state op_score(struct task *task)
     if (!check_input(task, true) || !check_predictor(task, job->predictor))
         return TASK_DONE;
     job->input = reading_of_input(task, job->predictor->hidden_states);
-    return reading_then(task, plan);
+    return reading_sequences_then(task, plan);
 }

@@ -306,3 +306,23 @@ double smoother_expect_piece(struct smoother *smoother, const struct hmm *hmm,
     pass_backward(&pass, edges.earlier, sums);
     return log_prob;
 }
+
+double hmm_expect(const struct hmm *hmm, struct evidence evidence, struct sequences sequences,
+                  bool ends, struct expectation sums, size_t *failed)
+{
+    struct smoother *smoother = smoother_new(hmm->states);
+    double log_prob = 0;
+    for (size_t i = 0, from = 0; i < sequences.count && log_prob > -INFINITY;
+         from = sequences.ends[i++]) {
+        size_t length = sequences.ends[i] - from;
+        struct stretch stretch = {evidence_slice(evidence, hmm->stride, from, length), NULL, ends};
+        log_prob += smoother_expect(smoother, hmm, stretch, sums);
+        if (cancel_requested())
+            log_prob = -INFINITY;
+        for (size_t t = 0; sums.by_position && t < length; t++, sums.emission += hmm->stride)
+            row_normalise(sums.emission, hmm->states); // so that none rounds past 1
+        *failed = i;
+    }
+    smoother_free(smoother);
+    return log_prob;
+}

@@ -1,7 +1,7 @@
 // The E-step: what an HMM expects its hidden path to have been, given the evidence.
 #pragma once
 
-#include "daemon/math/hmm/hmm.h"
+#include "daemon/math/hmm/fit.h"
 #include "daemon/math/hmm/moments.h"
 
 // A stretch of one sequence, not empty.
@@ -36,6 +36,11 @@ double smoother_expect(struct smoother *smoother, const struct hmm *hmm, struct 
 double smoother_expect_letters(struct smoother *smoother, const struct hmm *hmm,
                                struct stretch stretch, const char *letters,
                                struct expectation sums);
+
+// The same for each of the sequences in the evidence, which give only their `ends`. If one has no
+// path, the result is -INFINITY and `failed` is that one.
+double hmm_expect(const struct hmm *hmm, struct evidence evidence, struct sequences sequences,
+                  bool ends, struct expectation sums, size_t *failed);
 
 // The states around a piece of a longer sequence, as rows from `hmm_rows_new`.
 struct piece_edges {

@@ -44,12 +44,7 @@ double hmm_posterior(const struct hmm *hmm, struct evidence evidence, bool ends,
     if (evidence.length == 0)
         return 0;
     memset(posterior, 0, evidence.length * hmm->stride * sizeof *posterior);
-    struct smoother *smoother = smoother_new(hmm->states);
-    double log_prob =
-        smoother_expect(smoother, hmm, (struct stretch){evidence, NULL, ends},
-                        (struct expectation){.emission = posterior, .by_position = true});
-    smoother_free(smoother);
-    for (size_t t = 0; t < evidence.length; t++)
-        row_normalise(posterior + t * hmm->stride, hmm->states); // so that none rounds past 1
-    return log_prob;
+    return hmm_expect(hmm, evidence, (struct sequences){.ends = &evidence.length, .count = 1}, ends,
+                      (struct expectation){.emission = posterior, .by_position = true},
+                      &(size_t){0});
 }

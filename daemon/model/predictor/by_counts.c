@@ -25,9 +25,9 @@ static bool score_step(const struct predictor *predictor, struct scoring *scorin
     symbol_id ids[SCORES_PER_SLICE + 1];
     double probs[SCORES_PER_SLICE + 1];
     size_t count = 0;
-    while (count < SCORES_PER_SLICE && scoring->scored < input->count)
+    while (count < SCORES_PER_SLICE && scoring->scored < scoring->stop)
         ids[count++] = scoring->ids[input->items[scoring->scored++]];
-    bool done = scoring->scored == input->count;
+    bool done = scoring->scored == scoring->stop;
     if (!count)
         return true;
     if (done && scoring->ends)

@@ -32,8 +32,11 @@ static bool score_step(const struct predictor *predictor, struct scoring *scorin
                        struct model *model)
 {
     (void)predictor, (void)model;
-    scoring->log_prob =
-        hmm_likelihood(scoring->input.chain, scoring->input.evidence, scoring->ends);
+    const struct hmm *chain = scoring->input.chain;
+    struct evidence sequence = evidence_slice(scoring->input.evidence, chain->stride,
+                                              scoring->scored, scoring->stop - scoring->scored);
+    scoring->log_prob = hmm_likelihood(chain, sequence, scoring->ends);
+    scoring->scored = scoring->stop;
     return true;
 }
 

@@ -77,6 +77,13 @@ size_t scoring_begin(const struct predictor *predictor, struct scoring *scoring,
     return count_unknown(predictor, scoring, model);
 }
 
+void scoring_next(struct scoring *scoring, size_t stop)
+{
+    scoring->stop = stop;
+    scoring->log_prob = 0;
+    scoring->context = (struct context){0};
+}
+
 void scoring_free(struct scoring *scoring)
 {
     free(scoring->ids);

@@ -18,13 +18,13 @@ struct outlook {
     struct token_list texts; // the symbols that held text completes, and the prefix's storage
 };
 
-// The score of one whole sequence. Set the first three members, and zero the rest.
+// The scores of a corpus's sequences, one by one. Set the first three members, and zero the rest.
 struct scoring {
     const struct corpus *corpus;
     bool ends, skip_unknown;
     double log_prob;
-    symbol_id *ids; // the model's number for each distinct symbol
-    size_t scored;
+    symbol_id *ids;      // the model's number for each distinct symbol
+    size_t scored, stop; // where in the corpus the sequence has got to, and where it stops
     struct context context;
     struct hmm_input input;
 };
@@ -84,7 +84,7 @@ struct predictor {
     struct cost (*score_cost)(const struct model *model, const struct corpus *corpus);
     // Gathers what the steps need, which with `copy` is not the model. NULL if they need nothing.
     void (*score_begin)(struct scoring *scoring, struct model *model, bool copy);
-    // True once `log_prob` is complete.
+    // True once `log_prob` is complete, and `scored` is at `stop`.
     bool (*score_step)(const struct predictor *predictor, struct scoring *scoring,
                        struct model *model);
 
@@ -118,6 +118,8 @@ void outlook_after_sequence(struct outlook *outlook, const struct sequence *sequ
 // Makes it ready for `score_step`, and returns how many symbols the predictor does not know.
 size_t scoring_begin(const struct predictor *predictor, struct scoring *scoring,
                      struct model *model, bool copy);
+// Begins the sequence that goes from the last one's stop to this one.
+void scoring_next(struct scoring *scoring, size_t stop);
 void scoring_free(struct scoring *scoring);
 // The sum of the logarithms, with few calls to log().
 double log_product(const double *probs, size_t count);

@@ -221,7 +221,7 @@ static bool check_runs(struct task *task)
 // A labelled HMM's first labels give it states in time for the prediction that follows them.
 static bool needs_predictor_now(const struct request *request)
 {
-    bool adds_states = request->labels && request->labels->via.array.size && request->learn;
+    bool adds_states = request->labels && array_size(request->labels) && request->learn;
     return request->score || request->totals || (GIVEN(request, predict) && !adds_states);
 }
 
@@ -249,6 +249,10 @@ enum task_state op_observe(struct task *task)
     job->source = model->source.ops;
     if (!request->symbols && !resolved.symbols)
         job->input = job->source->open(model->source.state);
+    size_t packed = array_packed_size(request->symbols) + array_packed_size(request->labels) +
+                    array_packed_size(request->lengths);
+    if (packed && !task_reserve_scratch(task, packed * (sizeof(struct token) + sizeof(double))))
+        return TASK_DONE;
     size_t items = request->symbols ? array_size(request->symbols) : request->text.size;
-    return task_compute(task, (double)items * WORK_PER_ITEM, read_tokens, admit);
+    return task_compute(task, (double)MAX(items, packed) * WORK_PER_ITEM, read_tokens, admit);
 }

@@ -1,29 +1,34 @@
 #include "daemon/engine/ops/observe/runs.h"
 
-static bool is_count(const msgpack_object *item)
+#include "daemon/engine/arrays.h"
+
+static bool is_count(msgpack_object item)
 {
-    return item->type == MSGPACK_OBJECT_POSITIVE_INTEGER && item->via.u64 <= UINT32_MAX;
+    return item.type == MSGPACK_OBJECT_POSITIVE_INTEGER && item.via.u64 <= UINT32_MAX;
 }
 
-static bool read_lines(const msgpack_object_array *lines, struct token_list *list,
-                       struct status *status)
+static bool read_lines(struct items lines, struct token_list *list, struct status *status)
 {
-    bool valid = lines->size == list->tokens.count;
-    for (size_t i = 0; valid && i < lines->size; i++) {
-        valid = is_count(&lines->ptr[i]);
-        list->tokens.items[i].line = (uint32_t)lines->ptr[i].via.u64;
+    bool valid = lines.count == list->tokens.count;
+    for (size_t i = 0; valid && i < lines.count; i++) {
+        valid = is_count(items_at(&lines, i));
+        list->tokens.items[i].line = (uint32_t)items_at(&lines, i).via.u64;
     }
     return valid || FAIL(status, BAD_REQUEST, "`lines` must hold a line number for each symbol");
 }
 
 static size_t run_count(const struct request *request)
 {
-    return (request->lengths ? request->lengths : request->keys)->via.array.size;
+    return array_size(request->lengths ? request->lengths : request->keys);
 }
 
+// SIZE_MAX if the item is no count.
 static size_t run_length(const struct request *request, size_t run)
 {
-    return request->lengths ? request->lengths->via.array.ptr[run].via.u64 : 1;
+    if (!request->lengths)
+        return 1;
+    struct items lengths = object_items(request->lengths);
+    return is_count(items_at(&lengths, run)) ? items_at(&lengths, run).via.u64 : SIZE_MAX;
 }
 
 // The end of an empty sequence would have no place among the labels.
@@ -31,8 +36,7 @@ static bool check_lengths(const struct request *request, size_t symbols, struct 
 {
     size_t sum = 0, least = request->labels && !request->keys;
     for (size_t run = 0; run < run_count(request); run++) {
-        if ((request->lengths && !is_count(&request->lengths->via.array.ptr[run])) ||
-            run_length(request, run) < least)
+        if (run_length(request, run) == SIZE_MAX || run_length(request, run) < least)
             return FAIL(status, BAD_REQUEST, "`lengths`, item %zu: not a count of symbols", run);
         sum += run_length(request, run);
     }
@@ -78,7 +82,7 @@ static void insert_ends(const struct request *request, size_t count, struct toke
 bool runs_read(const struct request *request, struct token_list *tokens, run_array *runs,
                struct status *status)
 {
-    if (request->lines && !read_lines(&request->lines->via.array, tokens, status))
+    if (request->lines && !read_lines(object_items(request->lines), tokens, status))
         return false;
     if (!request->lengths && !request->keys)
         return true;
