@@ -47,11 +47,11 @@ unit_hint unit_hint_of_name(struct span name)
 }
 
 // Takes a decimal number without a sign off `text`. NAN if there is none.
-static double take_number(struct span *text)
+static inline double take_number(struct span *text)
 {
     double number = 0, scale = 1;
     size_t at = 0;
-    for (; is_digit(char_at(*text, at)); at++)
+    for (; at < text->size && is_digit(text->data[at]); at++)
         number = 10 * number + (text->data[at] - '0');
     if (at && char_at(*text, at) == '.')
         for (at++; is_digit(char_at(*text, at)); at++) {
@@ -137,6 +137,9 @@ struct quantity log_value_quantity(const struct log_value *value)
     bool negative = char_at(value->text, 0) == '-';
     struct span text = {value->text.data + negative, value->text.size - negative};
     double number = take_number(&text);
+    if (!text.size && value->hint != UNIT_HINT_DATE && number < 1e100) // the commonest case
+        return (struct quantity){units[value->hint].unit,
+                                 (negative ? -number : number) * units[value->hint].scale};
     number *= take_exponent(&text);
     if (value->hint == UNIT_HINT_DATE || (text.size && starts_with_date(value->text)))
         return (struct quantity){UNIT_DATE, 0};

@@ -255,8 +255,9 @@ void slots_find(const struct skeleton *skeleton, const struct header *header, st
 }
 
 // HAProxy's timers, such as "0/0/1/12/13".
-static bool read_list(struct log_value list, value_array *values)
+static bool read_list(const struct log_value *whole, value_array *values)
 {
+    struct log_value list = *whole;
     if (!span_has(list.text, '/') || !is_digit(char_at(list.text, list.text.size - 1)))
         return false;
     for (size_t i = 0; i < list.text.size; i++)
@@ -275,6 +276,7 @@ static bool read_list(struct log_value list, value_array *values)
 void slots_read(const struct slot *slots, size_t count, const struct skeleton *skeleton,
                 struct span line, value_array *values)
 {
+    ARRAY_RESERVE(*values, count);
     for (const struct slot *slot = slots; slot < slots + count; slot++) {
         struct log_value value = {
             slot->id,
@@ -283,7 +285,9 @@ void slots_read(const struct slot *slots, size_t count, const struct skeleton *s
             skeleton_part(skeleton, slot->text, line.data)};
         if (value.text.data + value.text.size > line.data + line.size)
             return;
-        if (!slot->listed || !read_list(value, values))
-            ARRAY_PUSH(*values, value);
+        if (slot->listed && read_list(&value, values))
+            ARRAY_RESERVE(*values, count);
+        else
+            values->items[values->count++] = value;
     }
 }

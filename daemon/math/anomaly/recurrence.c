@@ -12,6 +12,7 @@ enum {
     // Trouble gains only on occasions that are this far apart, and loses half its weight in a day.
     TROUBLE_WEIGHT = 7,
     TROUBLE_MILLISECONDS = 10 * 60 * 1000,
+    COMPLAINT_DAYS = 4, // in place of that day; what comes once a day stays just short
     HISTORY_WEIGHT = 14,
     HISTORY_MILLISECONDS = 60 * 1000,
     // A little under a day, so that what comes daily is never held back.
@@ -116,8 +117,9 @@ static void weigh_trouble(struct entry *entry, struct oddity oddity)
     if (oddity.habit == HABIT_HISTORY && passed >= HISTORY_MILLISECONDS) {
         entry->weight += HISTORY_WEIGHT;
         entry->occasion = oddity.time;
-    } else if (oddity.habit == HABIT_TROUBLE && passed >= TROUBLE_MILLISECONDS) {
-        entry->weight = entry->weight * exp2(-passed / DAY_MILLISECONDS) + TROUBLE_WEIGHT;
+    } else if ((oddity.habit == HABIT_TROUBLE || oddity.habit == HABIT_COMPLAINT) && passed >= TROUBLE_MILLISECONDS) {
+        double days = oddity.habit == HABIT_COMPLAINT ? COMPLAINT_DAYS : 1;
+        entry->weight = entry->weight * exp2(-passed / (days * DAY_MILLISECONDS)) + TROUBLE_WEIGHT;
         entry->occasion = oddity.time;
     }
     entry->weight = fmax(entry->weight, 1);

@@ -13,6 +13,7 @@ enum { FLOOD_RANKS = 5 };
 enum habit {
     HABIT_ORDINARY, // by coming often, or on a few occasions
     HABIT_TROUBLE,  // on many occasions within a day, as a routine error does
+    HABIT_COMPLAINT, // on two or more occasions a day, for some days
     HABIT_HISTORY,  // on a few occasions: it is trouble, but in input that is mostly normal
     HABIT_NEVER,
 };

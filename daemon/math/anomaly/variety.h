@@ -32,6 +32,11 @@ static inline int variety_place(const struct variety *variety, uint64_t hash)
     return at;
 }
 
+static inline bool variety_has(const struct variety *variety, uint64_t hash)
+{
+    return variety->hashes[variety_place(variety, hash)] == variety_key(hash);
+}
+
 static inline void variety_learn(struct variety *variety, int place, uint64_t hash)
 {
     variety->hashes[place] = variety_key(hash);

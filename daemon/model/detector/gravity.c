@@ -5,13 +5,15 @@
 // A level is near the start of a line.
 enum { LEVEL_BYTES = 256 };
 
-// A word here is a run of letters and underscores, so that the name of a setting is none.
-static bool has_word(struct span text, const char *words)
+// A word here is a run of letters and underscores, so that the name of a setting is none. Only
+// those that start with one of the `initials` are looked up.
+static bool has_word(struct span text, const char *initials, const char *words)
 {
     for (size_t start = 0, at = 0; at <= text.size; at++) {
-        if (is_letter(char_at(text, at)) || char_at(text, at) == '_')
+        if (at < text.size && (is_letter(text.data[at]) || text.data[at] == '_'))
             continue;
-        if (word_in(span_slice(text, start, at - start), words))
+        if (at > start + 2 && is_one_of((char)(text.data[start] | 0x20), initials) &&
+            word_in(span_slice(text, start, at - start), words))
             return true;
         start = at + 1;
     }
@@ -20,7 +22,8 @@ static bool has_word(struct span text, const char *words)
 
 static bool says_fatal(struct span text)
 {
-    return has_word(text, " fatal ftl panic panicked crit critical emerg emergency segfault oom ");
+    return has_word(text, "fpceso",
+                    " fatal ftl panic panicked crit critical emerg emergency segfault oom ");
 }
 
 // The status 500 to 599. A template keeps no other numbers than statuses and exit codes.
@@ -42,7 +45,7 @@ enum gravity gravity_of(const struct event *event, struct span template)
         return GRAVITY_ERROR;
     if (event->level == LEVEL_NONE && says_fatal(template))
         return GRAVITY_FATAL;
-    if (has_word(template, " segfault oom panicked ")) // the kernel logs some of these as news
+    if (has_word(template, "sop", " segfault oom panicked ")) // the kernel logs some as info
         return GRAVITY_TROUBLE;
     if (event->trouble || text_tells_of_trouble(template))
         return event->level == LEVEL_NONE ? GRAVITY_TROUBLE : GRAVITY_WARNING;

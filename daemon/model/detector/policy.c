@@ -111,7 +111,7 @@ static bool knows_endings(const struct policy *policy)
 
 static bool judge_end(const struct review *review, struct subject subject)
 {
-    if (subject.event && subject.event->unjudged)
+    if (subject.event && (subject.event->unjudged || subject.event->timed))
         return true;
     subject.ending = subject_probability(&subject, SYMBOL_END);
     subject.unfamiliar = review->window->after_anomaly || !knows_endings(review->policy);

@@ -42,10 +42,10 @@ void review_keep_line(const struct review *review)
         window->text.count = 0;
     window->line = token.line;
     window->time = ingest_take_time(review->ingest);
-    if (event)
-        bytes_append(&window->text, span_slice(event->text, 0, MOST_KEPT_TEXT));
-    else
+    if (!event)
         append_token(review, token, &window->text);
+    else if (!event->timed) // or else its end is never judged
+        bytes_append(&window->text, span_slice(event->text, 0, MOST_KEPT_TEXT));
 }
 
 static void append_line(const struct review *review, byte_array *line)
@@ -142,7 +142,9 @@ static enum habit habit_of(const struct anomaly *anomaly)
         return HABIT_NEVER;
     if (anomaly->gravity == GRAVITY_FATAL)
         return history ? HABIT_TROUBLE : HABIT_NEVER;
-    return history ? HABIT_HISTORY : HABIT_TROUBLE;
+    if (history)
+        return HABIT_HISTORY;
+    return anomaly->gravity == GRAVITY_TROUBLE ? HABIT_COMPLAINT : HABIT_TROUBLE;
 }
 
 static enum standing note(struct anomaly *anomaly)
@@ -161,7 +163,9 @@ static enum standing note(struct anomaly *anomaly)
 
 static bool is_muted(const struct review *review)
 {
-    return outlet_mutes(review->ingest, bytes_span(&review->window->text));
+    const struct event *event = review->batch->event;
+    return outlet_mutes(review->ingest,
+                        event && event->timed ? event->text : bytes_span(&review->window->text));
 }
 
 // An error that first comes well into some history is set aside until it has proved routine.
@@ -202,6 +206,15 @@ static int64_t time_of(const struct review *review, const struct event *event)
     return event->time + llround(1000 * review->ingest->stream->keyed->monitor.stamp_shift);
 }
 
+// Errors and fatal errors share templates. All else is as its track found the first time.
+static enum gravity gravity_of_line(const struct review *review, const struct subject *subject)
+{
+    enum gravity usual = review->ingest->stream->keyed->monitor.current->gravity;
+    return subject->event->level == LEVEL_ERROR || subject->name
+               ? gravity_of(subject->event, token_text(subject->token))
+               : usual;
+}
+
 enum ruling review_rule(const struct review *review, const struct subject *subject,
                         const struct finding *finding)
 {
@@ -209,7 +222,7 @@ enum ruling review_rule(const struct review *review, const struct subject *subje
     const struct event *event = subject->event;
     struct anomaly anomaly = {
         review, subject, finding,
-        event && finding->novel ? gravity_of(event, token_text(subject->token)) : GRAVITY_NONE,
+        event && finding->novel ? gravity_of_line(review, subject) : GRAVITY_NONE,
         .oddity = {finding->signature, time_of(review, event), .sequence = window->job}};
     if (subject->trusted)
         return rule_trusted(&anomaly);

@@ -4,7 +4,8 @@
 #include "daemon/model/detector/series/conditions.h"
 #include "daemon/model/keyed.h"
 
-// A series is judged once in this time, or at this many events, unless it is a line of trouble.
+// A series is judged once in this time, or at this many events, unless it is a line of trouble
+// that has not yet been found out of the ordinary.
 enum { CHECK_SECONDS = 2, CHECK_EVENTS = 256 };
 // A longer gap between two lines is taken for the seam between two logs.
 enum { BREAK_SECONDS = 4 * 3600 };
@@ -14,11 +15,9 @@ static struct series_table *profiles_of(const struct ingest *ingest)
     return ingest->model->policy->profiles;
 }
 
-static struct profile *profile_of(struct ingest *ingest, struct track *track)
+static struct profile *find_profile(struct ingest *ingest, struct track *track)
 {
     struct series_table *profiles = profiles_of(ingest);
-    if (track->profile && track->profile_changes == profiles->changes)
-        return track->profile;
     track->profile = series_find(profiles, track->series.key);
     track->profile_changes = profiles->changes;
     if (!track->profile && ingest->learn && registry_count(&profiles->entries) < MOST_SERIES)
@@ -30,6 +29,16 @@ static struct profile *profile_of(struct ingest *ingest, struct track *track)
     return track->blank;
 }
 
+static inline bool has_profile(const struct ingest *ingest, const struct track *track)
+{
+    return track->profile && track->profile_changes == profiles_of(ingest)->changes;
+}
+
+static inline struct profile *profile_of(struct ingest *ingest, struct track *track)
+{
+    return has_profile(ingest, track) ? track->profile : find_profile(ingest, track);
+}
+
 // That a line of trouble has never come says as much as how often it has. A program that is new
 // says nothing yet of the lines that are known from others.
 static double time_watched(struct ingest *ingest, struct track *track, double log_age)
@@ -38,7 +47,8 @@ static double time_watched(struct ingest *ingest, struct track *track, double lo
         return profile_of(ingest, track)->age;
     if (!counts_of(ingest->model->counts, track->series.id))
         return log_age;
-    const struct profile *program = series_find(profiles_of(ingest), track->series.source);
+    const struct profile *program = track->parent && has_profile(ingest, track->parent) ? track->parent->profile
+                                                  : series_find(profiles_of(ingest), track->series.source);
     return program ? program->age : 0;
 }
 
@@ -60,20 +70,17 @@ static struct series_subject subject_of(const struct check *check, const struct 
 }
 
 // Returns when the detector is next due.
-static double ask(struct check *check, struct series_subject *subject, size_t detector)
+static inline double ask(struct check *check, struct series_subject *subject, size_t detector)
 {
     struct track *track = check->track;
     double_array *usual = &check->profile->series.states[detector];
     double_array *recent = &track->series.states[detector];
-    size_t usual_bytes = ARRAY_BYTES(*usual), recent_bytes = ARRAY_BYTES(*recent);
     subject->usual = usual;
     subject->recent = recent;
     subject->whole_log = &check->monitor->log->series.states[detector];
     subject->open = track->conditions[detector].kind;
     struct sign sign = {.due = INFINITY};
     series_detectors[detector]->judge(subject, &sign);
-    profiles_of(check->ingest)->bytes += ARRAY_BYTES(*usual) - usual_bytes;
-    check->monitor->tracks.bytes += ARRAY_BYTES(*recent) - recent_bytes;
     check->detector = detector;
     if (sign.kind || subject->open)
         conditions_rule(check, &sign);
@@ -105,11 +112,10 @@ static void check_track(struct check *check, const struct event *event)
     subject.log_age = profile_of(check->ingest, monitor->log)->age;
     subject.watched = time_watched(check->ingest, track, subject.log_age);
     double due = INFINITY;
-    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
-        if (!series_detectors[i]->reads_events) {
-            double next = ask(check, &subject, i);
-            due = MIN(due, next);
-        }
+    for (size_t i = 0; i < PERIODIC_DETECTORS; i++) {
+        double next = ask(check, &subject, i);
+        due = MIN(due, next);
+    }
     track->uncounted = track->uncounted_troubled = 0;
     if (event)
         track->judged = monitor->now;
@@ -191,7 +197,8 @@ static void count_event(struct check *check, const struct event *event, const st
     track->series.weight++;
     track->latest = line->series.key;
     track->uncounted_troubled += line->gravity != GRAVITY_NONE;
-    if (track->gravity || now >= track->judged + CHECK_SECONDS || track->uncounted >= CHECK_EVENTS)
+    bool urgent = track->gravity && !track_has_condition(track);
+    if (urgent || now >= track->judged + CHECK_SECONDS || track->uncounted >= CHECK_EVENTS)
         check_track(check, event);
     else
         track->uncounted++;
@@ -203,9 +210,14 @@ static void read_event(struct check *check, const struct event *event, double pr
     check->profile = profile_of(check->ingest, check->track);
     struct series_subject subject = subject_of(check, event);
     subject.last = previous;
-    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
-        if (series_detectors[i]->reads_events)
-            ask(check, &subject, i);
+    for (size_t i = PERIODIC_DETECTORS; i < SERIES_DETECTOR_COUNT; i++) {
+        const double_array *usual = &check->profile->series.states[i];
+        const double_array *recent = &check->track->series.states[i];
+        size_t usual_bytes = ARRAY_BYTES(*usual), recent_bytes = ARRAY_BYTES(*recent);
+        ask(check, &subject, i);
+        profiles_of(check->ingest)->bytes += ARRAY_BYTES(*usual) - usual_bytes;
+        check->monitor->tracks.bytes += ARRAY_BYTES(*recent) - recent_bytes;
+    }
 }
 
 void checks_take_event(struct ingest *ingest, const struct event *event, struct token token)

@@ -51,10 +51,7 @@ bool monitor_is_silent(const struct monitor *monitor)
 
 bool monitor_in_incident(const struct monitor *monitor)
 {
-    for (size_t i = 0; monitor->current && i < SERIES_DETECTOR_COUNT; i++)
-        if (monitor->current->conditions[i].kind)
-            return true;
-    return false;
+    return monitor->current && track_has_condition(monitor->current);
 }
 
 int64_t monitor_deadline(const struct monitor *monitor)
@@ -83,6 +80,7 @@ static void drop_tracks(struct monitor *monitor, int64_t weight, const struct sy
 {
     monitor->timers.count = 0;
     monitor->log = monitor->current = NULL;
+    memset(monitor->by_id, 0, sizeof monitor->by_id);
     struct track *track;
     for (size_t at = 0; (track = registry_next(&monitor->tracks.entries, &at));) {
         symbol_id id = track->series.id;
@@ -113,10 +111,13 @@ void monitor_keep_text(struct monitor *monitor, struct track *track, struct span
     size_t size = MIN(text.size, MOST_TRACK_TEXT);
     while (size && size < text.size && (text.data[size] & 0xc0) == 0x80)
         size--;
-    monitor->tracks.bytes -= ARRAY_BYTES(track->text);
     track->text.count = 0;
-    bytes_append(&track->text, (struct span){text.data, size});
-    monitor->tracks.bytes += ARRAY_BYTES(track->text);
+    if (size > track->text.capacity) {
+        monitor->tracks.bytes -= ARRAY_BYTES(track->text);
+        ARRAY_RESERVE(track->text, size);
+        monitor->tracks.bytes += ARRAY_BYTES(track->text);
+    }
+    mem_move(track->text.items, text.data, track->text.count = size);
 }
 
 static struct track *find_or_add(struct monitor *monitor, struct track like, struct track *parent)
@@ -152,7 +153,7 @@ static struct track *source_track(struct monitor *monitor, const struct event *e
     return track;
 }
 
-struct track *monitor_track(struct monitor *monitor, const struct event *event,
+static struct track *line_track(struct monitor *monitor, const struct event *event,
                             struct span template)
 {
     struct whereabouts place = {.host = series_key(0, event->host)};
@@ -169,6 +170,26 @@ struct track *monitor_track(struct monitor *monitor, const struct event *event,
                          gravity_of(event, template),
                          .host = place.host};
     return find_or_add(monitor, line, source_track(monitor, event, place));
+}
+
+// A program's track has its name: the host, a space and the program.
+static bool is_from(const struct track *program, const struct event *event)
+{
+    struct span name = bytes_span(&program->text), host = event->host, own = event->program;
+    return name.size == host.size + (host.size && own.size) + own.size && program->parent &&
+           (program->parent->kind == SERIES_HOST ? program->parent->text.count : 0) == host.size &&
+           span_starts_with(name, host) &&
+           span_equal(span_slice(name, name.size - own.size, own.size), own);
+}
+
+struct track *monitor_track(struct monitor *monitor, const struct event *event,
+                            struct span template)
+{
+    struct track **cached = &monitor->by_id[event->id % CACHED_LINES], *track = *cached;
+    if (track && event->id != SYMBOL_UNKNOWN && track->series.id == event->id && track->parent &&
+        is_from(track->parent, event))
+        return track;
+    return *cached = line_track(monitor, event, template);
 }
 
 void monitor_prune(struct monitor *monitor, struct symbol_map map)

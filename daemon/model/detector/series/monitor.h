@@ -4,7 +4,7 @@
 #include "daemon/model/detector/series/incidents.h"
 #include "daemon/model/detector/series/profiles.h"
 
-enum { MOST_TRACK_TEXT = 1024, NEVER_JUDGED = -3600 };
+enum { MOST_TRACK_TEXT = 1024, NEVER_JUDGED = -3600, CACHED_LINES = 256 };
 
 // A sign that lasts, from when it is found until it has passed.
 struct condition {
@@ -44,6 +44,7 @@ struct monitor {
     ARRAY(struct track *) timers; // a heap of all tracks but that of the log
     struct track *log;            // NULL before the first event
     struct track *current;        // of the event under judgement
+    struct track *by_id[CACHED_LINES]; // a cache of the line that last had each template
     struct incidents incidents;
     double now;
     double start;       // the stream's clock at time 0, in seconds
@@ -55,6 +56,14 @@ static inline bool track_has_stopped(const struct track *track)
 {
     for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
         if (track->conditions[i].kind == SIGN_STOP)
+            return true;
+    return false;
+}
+
+static inline bool track_has_condition(const struct track *track)
+{
+    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
+        if (track->conditions[i].kind)
             return true;
     return false;
 }

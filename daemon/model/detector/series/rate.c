@@ -9,7 +9,7 @@ enum { MINUTE_SCALE = 1, TEN_MINUTE_SCALE = 2 };
 enum { ERROR_SECONDS = 3, OTHER_SECONDS = 15, ERROR_BURST = 4, OTHER_BURST = 10 };
 // A line that tells of no trouble is urgent when it has been FLOOD times its limit for so long.
 enum { FLOOD = 5, FLOOD_SECONDS = 120 };
-enum { CALM_SECONDS = 120, RECHECK_SECONDS = 30 };
+enum { LEAST_LIMIT = 3, CALM_SECONDS = 120, RECHECK_SECONDS = 30 };
 // Added to the other events under a share, so that it says little when they are few.
 enum { SHARE_PADDING = 20 };
 // A drop is judged from a level of LEAST_LEVEL events in a window, and is at least LEAST_DROP-fold.
@@ -43,7 +43,7 @@ static double others_at(const struct judgement *judgement, int scale)
 
 static double limit_over(const struct judgement *judgement, double usual)
 {
-    return 2 * usual + (judgement->subject->gravity >= GRAVITY_ERROR ? 3 : 3 * sqrt(usual) + 10);
+    return 2 * usual + (judgement->subject->gravity >= GRAVITY_ERROR ? LEAST_LIMIT : 3 * sqrt(usual) + 10);
 }
 
 // What its usual share of the present traffic allows.
@@ -91,7 +91,8 @@ static struct excess find_excess(const struct judgement *judgement, int longest)
     struct excess excess = {0};
     for (int scale = 0; scale <= longest; scale++) {
         double count = count_at(judgement, scale);
-        if (!rate_scale_ready(scale, judgement->subject->watched) ||
+        if ((count <= LEAST_LIMIT && !judgement->subject->open) ||
+            !rate_scale_ready(scale, judgement->subject->watched) ||
             (count <= judgement->peaks->scales[scale].count.usual &&
              judgement->subject->gravity < GRAVITY_ERROR))
             continue;
@@ -239,10 +240,12 @@ static void judge_drop_at(const struct judgement *judgement, int scale, struct s
     const struct series_subject *subject = judgement->subject;
     const struct rate_window *window = &judgement->recent->counts.scales[scale];
     struct peak *peak = &judgement->peaks->scales[scale].drop;
-    double level = level_at(judgement, scale), count = rate_whole_count(window);
     bool holds = subject->open && judgement->recent->scale == scale;
-    if (level < LEAST_LEVEL && !holds)
+    if (!holds && (window->level < LEAST_LEVEL || level_at(judgement, scale) < LEAST_LEVEL))
         return;
+    double level = level_at(judgement, scale), count = rate_whole_count(window);
+    if (subject->learn)
+        rate_peaks_age(judgement->peaks, subject->age);
     double drop = (level + DROP_PADDING) / (count + DROP_PADDING);
     double limit = MAX(LEAST_DROP, 2 * peak->usual);
     bool ready = rate_scale_ready(scale, subject->age / 2);
@@ -264,28 +267,42 @@ static void judge_drop_at(const struct judgement *judgement, int scale, struct s
     sign->seconds = rate_windows[scale];
 }
 
+static void judge_line(const struct judgement *judgement, struct sign *sign)
+{
+    const struct series_subject *subject = judgement->subject;
+    struct rate_counts *counts = &judgement->recent->counts;
+    if (subject->learn)
+        rate_peaks_age(judgement->peaks, subject->age);
+    if (subject->uncounted > 0)
+        rate_add(counts, subject->last, subject->uncounted, true);
+    if (subject->uncounted > 0 && subject->learn)
+        learn_counts(judgement);
+    rate_add(counts, subject->now, subject->event != NULL, true);
+    if (subject->open)
+        judge_open_rise(judgement, sign);
+    else if (subject->event)
+        judge_new_rise(judgement, sign);
+    if (subject->event && subject->learn)
+        learn_counts(judgement);
+}
+
+// Only a program's levels are used. The whole log is counted so that a line's share is known.
 static void judge(const struct series_subject *subject, struct sign *sign)
 {
     if (subject->kind == SERIES_HOST)
         return;
     struct judgement judgement = {subject, (void *)subject->usual->items,
                                   (void *)subject->recent->items};
+    if (subject->kind == SERIES_LINE) {
+        judge_line(&judgement, sign);
+        return;
+    }
+    bool drops = subject->kind == SERIES_PROGRAM;
     struct rate_counts *counts = &judgement.recent->counts;
-    bool line = subject->kind == SERIES_LINE;
-    if (subject->learn)
-        rate_peaks_age(judgement.peaks, subject->age);
     if (subject->uncounted > 0)
-        rate_add(counts, subject->last, subject->uncounted, subject->open);
-    if (subject->uncounted > 0 && line && subject->learn)
-        learn_counts(&judgement);
-    rate_add(counts, subject->now, subject->event != NULL, subject->open);
-    if (line && subject->open)
-        judge_open_rise(&judgement, sign);
-    else if (line && subject->event)
-        judge_new_rise(&judgement, sign);
-    if (line && subject->event && subject->learn)
-        learn_counts(&judgement);
-    if (subject->kind == SERIES_PROGRAM && subject->troubled < subject->count / 2)
+        rate_add(counts, subject->last, subject->uncounted, subject->open || !drops);
+    rate_add(counts, subject->now, subject->event != NULL, subject->open || !drops);
+    if (drops && subject->troubled < subject->count / 2)
         for (int scale = MINUTE_SCALE; scale <= TEN_MINUTE_SCALE; scale++)
             judge_drop_at(&judgement, scale, sign);
 }

@@ -56,9 +56,6 @@ struct sign {
 struct series_detector {
     const char *reason;
     size_t usual_size, recent_size; // the least, in bytes
-    // It is asked about every event of a line, and about no other series. The others are asked at
-    // most every few seconds, except about warnings and worse.
-    bool reads_events;
     // What it learns must wait as a `peak` does, since the policy may yet set it aside.
     void (*judge)(const struct series_subject *subject, struct sign *sign);
     void (*treat)(double_array *usual, enum treatment treatment);

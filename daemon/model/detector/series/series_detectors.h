@@ -16,4 +16,6 @@ SERIES_DETECTORS(X)
 static const struct series_detector *const series_detectors[] = {SERIES_DETECTORS(X)};
 #undef X
 
-enum { SERIES_DETECTOR_COUNT = COUNT_OF(series_detectors) };
+// The first PERIODIC_DETECTORS are asked about each series, at most every few seconds unless it is
+// a line of trouble. The rest are asked about every event of a line, and their states may grow.
+enum { SERIES_DETECTOR_COUNT = COUNT_OF(series_detectors), PERIODIC_DETECTORS = 2 };

@@ -79,6 +79,11 @@ static void describe_new_value(const struct sign *sign, struct series_name name,
     say_count(text, sign->high, "other value");
 }
 
+static uint64_t hash_of(struct span text)
+{
+    return XXH3_64bits(text.data, text.size);
+}
+
 static void judge_text(const struct reading *reading, struct sign *sign)
 {
     const struct series_subject *subject = reading->subject;
@@ -86,7 +91,7 @@ static void judge_text(const struct reading *reading, struct sign *sign)
     struct span text = reading->value->text;
     if (!variety_is_few(variety))
         return;
-    uint64_t hash = XXH3_64bits(text.data, text.size);
+    uint64_t hash = hash_of(text);
     int place = variety_place(variety, hash);
     if (variety->hashes[place] != 0)
         return;
@@ -356,13 +361,18 @@ static size_t find_field(const double_array *usual, const struct log_value *valu
     return at;
 }
 
+// Nothing that it may hold is of interest.
+static bool is_spent(const struct field *field)
+{
+    return field->kind == KIND_IGNORED ||
+           (field->unit == UNIT_TEXT && !variety_is_few(&field->variety));
+}
+
 static void judge_value(struct reading *reading, struct sign *sign)
 {
     struct field *field = reading->field;
-    if (field->kind == KIND_IGNORED)
-        return;
     bool numeric = field->unit != UNIT_TEXT;
-    if (!numeric && !variety_is_few(&field->variety))
+    if (!numeric && variety_has(&field->variety, hash_of(reading->value->text)))
         return;
     struct quantity quantity = log_value_quantity(reading->value);
     reading->number = quantity.number;
@@ -376,29 +386,35 @@ static void judge_value(struct reading *reading, struct sign *sign)
         judge_text(reading, sign);
 }
 
+// A field that the model has not met. It is added if there is room, and the input is learned.
+static void judge_new_field(const struct series_subject *subject, const struct log_value *value,
+                            struct sign *sign)
+{
+    struct field field = field_for(value);
+    struct recent_field unused = {0};
+    if (!is_spent(&field))
+    judge_value(&(struct reading){subject, value, &field, &unused, 0}, sign);
+    if (subject->learn)
+        ARRAY_APPEND(*subject->usual, (double *)&field, sizeof field / sizeof(double));
+}
+
 static void judge(const struct series_subject *subject, struct sign *sign)
 {
     size_t count, at = 0;
     const struct log_value *values = log_values_list(subject->event->values, &count);
     for (const struct log_value *value = values; count--; value++, at++) {
         at = find_field(subject->usual, value, at);
-        struct field unknown;
-        struct recent_field unused;
-        struct reading reading = {subject, value, &unknown, &unused, 0};
         if (at == field_count(subject->usual)) {
-            if (at >= MOST_FIELDS)
-                continue;
-            unknown = field_for(value);
-            unused = (struct recent_field){0};
-            if (subject->learn)
-                ARRAY_APPEND(*subject->usual, (double *)&unknown, sizeof unknown / sizeof(double));
+            if (at < MOST_FIELDS)
+                judge_new_field(subject, value, sign);
+            continue;
         }
-        if (at < field_count(subject->usual)) {
-            ARRAY_EXTEND(*subject->recent, (at + 1) * sizeof unused / sizeof(double));
-            reading.field = (struct field *)subject->usual->items + at;
-            reading.recent = (struct recent_field *)subject->recent->items + at;
-        }
-        judge_value(&reading, sign);
+        struct field *field = (struct field *)subject->usual->items + at;
+        if (is_spent(field))
+            continue;
+        ARRAY_EXTEND(*subject->recent, (at + 1) * sizeof(struct recent_field) / sizeof(double));
+        struct recent_field *recent = (struct recent_field *)subject->recent->items + at;
+        judge_value(&(struct reading){subject, value, field, recent, 0}, sign);
     }
 }
 
@@ -410,7 +426,6 @@ static void treat(double_array *usual, enum treatment treatment)
 
 const struct series_detector value_detector = {
     .reason = "value",
-    .reads_events = true,
     .judge = judge,
     .treat = treat,
 };
