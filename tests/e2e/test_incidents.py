@@ -76,6 +76,50 @@ def test_a_fatal_error_never_becomes_normal():
     assert len(pages(watch(log(every(30, "INFO tick", 6 * DAY), nightly)))) == 6
 
 
+def test_a_fatal_error_is_called_so():
+    (page,) = pages(watch(log(traffic(3000), [(2501, "web api", "FATAL the disk is gone")])))
+    assert page["summary"] == 'New fatal error from web api: "FATAL the disk is gone"'
+
+
+def test_a_crash_pages_whatever_its_level():
+    crash = "LOG:  server process (PID 812) was terminated by signal 11: Segmentation fault"
+    (page,) = pages(watch(log(traffic(3000), [(2501, "db postgres", crash)])))
+    assert "signal 11" in page["summary"]
+
+
+def test_a_collapse_pages_once_and_not_again_after_its_recovery():
+    busy = [event for event in every(1, "INFO page served", 6 * HOUR)
+            if not 4 * HOUR <= event[0] < 4 * HOUR + 1200 or event[0] % 10 == 0]
+    found = watch(log(busy))
+    assert [alert["reason"] for alert in found] == ["rate", "resolved"]
+    assert found[0]["summary"].startswith("Traffic from web api fell to 6 lines in 60 s; it was")
+
+
+def test_a_silence_is_timed_from_its_start():
+    beats = [every(10, "INFO beat", since + 3000, since, "web agent") for since in (0, 3590)]
+    _, resolved = watch(log(traffic(6600), *beats))
+    assert resolved["summary"].startswith("Over after 10 min: No line from web agent")
+
+
+def test_a_rare_job_is_not_forgotten_between_its_runs():
+    runs = [every(1, "INFO package unpacked", since + 1200, since)
+            for since in (0, 100 * DAY, 200 * DAY)]
+    assert watch(log(*runs)) == []
+
+
+def test_guesses_at_passwords_page_less_than_daily():
+    rng = random.Random(5)
+    lines = ["Failed password for root", "pam_unix(sshd:auth): authentication failure",
+             "error: maximum authentication attempts exceeded [preauth]"]
+    guesses = [every(gap, line, since + length, since, "web sshd")
+               for gap, since, length in [(900, 0, 10 * DAY)] + [
+                   (rng.randint(1, 6), since, rng.randint(200, 900))
+                   for since in range(DAY, 10 * DAY, 5 * HOUR)]
+               for line in lines]
+    found = pages(watch(log(*guesses)))
+    assert DAY < found[0]["at"] < DAY + 300 and len(found) < 9
+
+
 def test_a_host_that_stops_is_one_incident():
     gone = [every(gap, f"INFO {name} is alive", 3000, source=f"db {name}")
             for gap, name in ((5, "store"), (20, "replica"), (30, "agent"))]
@@ -117,6 +161,16 @@ def test_values(usual, odd, severity):
     found = watch(log(every(1, usual, 1500), every(1, odd, 1600, 1500)))
     assert {alert["reason"] for alert in found} <= {"value"}
     assert min((alert["severity"] for alert in found), default=None) == severity
+
+
+@pytest.mark.parametrize("usual, odd, summary", [
+    (lambda n: f"disk used_percent={40 + n // 60 % 6}", "disk used_percent=100",
+     'used_percent in "disk used_percent=<*>" from web api is 100%; usually 40% to 45%'),
+    (lambda n: f"copied in {2 + n // 60 % 2}s", "copied in 600s",
+     'The time in "copied in <*>" from web api is 10 min; usually 2 s to 3 s')])
+def test_a_value_is_described_with_its_name_and_unit(usual, odd, summary):
+    (page,) = pages(watch(log(every(60, usual, DAY), [(DAY, "web api", odd)])))
+    assert page["summary"] == summary
 
 
 def test_an_accepted_incident_pages_no_more(service):

@@ -53,8 +53,9 @@ static inline void peak_treat(struct peak *peak, double base, enum treatment tre
     peak->older = peak->newer = base;
 }
 
-// What a peak keeps over some seconds: half after two weeks.
+// What a peak keeps over some seconds: half after two weeks. A long absence shows nothing of what
+// is usual now, and so counts as a day.
 static inline double peak_kept_over(double seconds)
 {
-    return exp2(-fmax(seconds, 0) / (14 * 86400.0));
+    return exp2(-MIN(MAX(seconds, 0), 86400) / (14 * 86400.0));
 }

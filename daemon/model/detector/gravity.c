@@ -1,9 +1,7 @@
 #include "daemon/model/detector/gravity.h"
 
+#include "common/base/mem.h"
 #include "common/logs/keywords.h"
-
-// A level is near the start of a line.
-enum { LEVEL_BYTES = 256 };
 
 // A word here is a run of letters and underscores, so that the name of a setting is none. Only
 // those that start with one of the `initials` are looked up.
@@ -37,11 +35,25 @@ static bool has_server_error(struct span template)
     return false;
 }
 
+// Databases and supervisors log the crash of a child as mere information.
+static bool tells_of_crash(struct span template)
+{
+    static const char *const phrases[] = {"by signal 6",  "by signal 7", "by signal 9",
+                                          "by signal 11", "core dumped", "dumped core"};
+    for (size_t i = 0; i < COUNT_OF(phrases); i++)
+        if (memmem(template.data, template.size, phrases[i], strlen(phrases[i])))
+            return true;
+    return false;
+}
+
 enum gravity gravity_of(const struct event *event, struct span template)
 {
+    // sshd logs errors, even fatal ones, that any stranger can cause.
+    if (event->level >= LEVEL_ERROR && span_ends_with(template, "[preauth]"))
+        return GRAVITY_TROUBLE;
     if (event->level >= LEVEL_ERROR)
-        return says_fatal(span_slice(event->text, 0, LEVEL_BYTES)) ? GRAVITY_FATAL : GRAVITY_ERROR;
-    if (has_server_error(template))
+        return event->level == LEVEL_FATAL || says_fatal(template) ? GRAVITY_FATAL : GRAVITY_ERROR;
+    if (has_server_error(template) || tells_of_crash(template))
         return GRAVITY_ERROR;
     if (event->level == LEVEL_NONE && says_fatal(template))
         return GRAVITY_FATAL;

@@ -12,5 +12,5 @@ enum gravity {
     GRAVITIES,
 };
 
-// This reads the event's text, so it is not for every event. `template` is its symbol.
+// This reads the whole template, so it is not for every event. `template` is its symbol.
 enum gravity gravity_of(const struct event *event, struct span template);

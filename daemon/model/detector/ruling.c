@@ -206,11 +206,11 @@ static int64_t time_of(const struct review *review, const struct event *event)
     return event->time + llround(1000 * review->ingest->stream->keyed->monitor.stamp_shift);
 }
 
-// Errors and fatal errors share templates. All else is as its track found the first time.
+// Its track knows, unless the line is the catch-all or has a level that its template may lack.
 static enum gravity gravity_of_line(const struct review *review, const struct subject *subject)
 {
     enum gravity usual = review->ingest->stream->keyed->monitor.current->gravity;
-    return subject->event->level == LEVEL_ERROR || subject->name
+    return subject->event->level >= LEVEL_ERROR || subject->name
                ? gravity_of(subject->event, token_text(subject->token))
                : usual;
 }

@@ -31,8 +31,9 @@ void say_source(byte_array *text, const char *preposition, struct span name)
 {
     if (!name.size)
         return;
-    bytes_printf(text, " %s ", preposition);
-    say_text(text, name);
+    bool only_pid = *name.data == '[' && name.data[name.size - 1] == ']';
+    bytes_printf(text, only_pid ? " %s process " : " %s ", preposition);
+    say_text(text, only_pid ? span_slice(name, 1, name.size - 2) : name);
 }
 
 void say_number(byte_array *text, double number)
@@ -52,11 +53,9 @@ static void say_scaled(byte_array *text, double number, const struct scale *scal
 
 void say_duration(byte_array *text, double seconds)
 {
-    static const struct scale scales[] = {{2 * 86400, 86400, "days"},
-                                          {7200, 3600, "h"},
-                                          {120, 60, "min"},
-                                          {1, 1, "s"},
-                                          {0, 1e-3, "ms"}};
+    static const struct scale scales[] = {{2 * 86400, 86400, "days"}, {7200, 3600, "h"},
+                                          {120, 60, "min"},           {1, 1, "s"},
+                                          {1e-3, 1e-3, "ms"},         {0, 1e-6, "µs"}};
     say_scaled(text, seconds, scales);
 }
 

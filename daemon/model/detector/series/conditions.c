@@ -87,7 +87,7 @@ static void send_resolved(const struct check *check, const struct incident *inci
     struct alert_draft draft;
     draft_begin(&draft, check, "resolved");
     bytes_printf(&draft.summary, "%s after ", outcome);
-    say_duration(&draft.summary, ceil(MAX(clock_of(check) - incident->opened, 1)));
+    say_duration(&draft.summary, ceil(MAX(clock_of(check) - incident->began, 1)));
     bytes_append(&draft.summary, span_of(incident->summary.count ? ": " : ""));
     bytes_append(&draft.summary, bytes_span(&incident->summary));
     draft.alert.summary = bytes_span(&draft.summary);
@@ -107,7 +107,8 @@ static void show_once(const struct check *check, const struct sign *sign)
 {
     struct ingest *ingest = check->ingest;
     struct policy *policy = ingest->model->policy;
-    if (options_of(check).accept || !policy_warm(policy) || is_muted(check))
+    if (options_of(check).accept || !policy_warm(policy) || is_muted(check) ||
+        track_has_condition(check->track))
         return;
     struct recurrences *recurrences = policy_recurrences(policy, ingest->learn);
     struct alert_draft draft;
@@ -173,14 +174,15 @@ static void leave_incident(const struct check *check, const char *outcome)
     incidents_remove(incidents, incident);
 }
 
-// Short lulls that keep coming are how the series works. In history, so is all else that is short
-// and keeps coming, but for errors.
+// A condition is routine the third time in a day: if it is a short lull; if it is short and in
+// history; or if its line has a word of trouble but no level. An error never is.
 static bool is_habit(const struct check *check)
 {
     const struct condition *condition = condition_of(check);
+    bool brief = clock_of(check) <= condition->opened + SHORT_SECONDS &&
+                 (condition->kind >= SIGN_DROP || options_of(check).train);
     if (!check->ingest->learn || check->track->gravity >= GRAVITY_ERROR ||
-        (condition->kind < SIGN_DROP && !options_of(check).train) ||
-        clock_of(check) > condition->opened + SHORT_SECONDS)
+        !(brief || check->track->gravity == GRAVITY_TROUBLE))
         return false;
     struct oddity oddity = {
         .signature = signature_of(SIGNATURE_SERIES, check->track->series.key, check->detector),
@@ -223,6 +225,14 @@ static struct incident *keep_quiet(const struct check *check, const struct sympt
     return incident ? incident : incidents_open(incidents, symptom);
 }
 
+// Whether it is the first of its series and reason that this stream has told of.
+static bool is_first_set_aside(const struct check *check)
+{
+    uint8_t told = check->track->set_aside;
+    check->track->set_aside |= (uint8_t)(1U << check->detector);
+    return told != check->track->set_aside;
+}
+
 static void announce(const struct check *check, const struct sign *sign)
 {
     struct ingest *ingest = check->ingest;
@@ -237,7 +247,8 @@ static void announce(const struct check *check, const struct sign *sign)
     struct incident *incident =
         quiet ? keep_quiet(check, &symptom)
               : paging_report(ingest, &symptom, 1U << check->detector, draft.alert);
-    if (history && high && !condition->waived && !check->in_break && !incident->holders)
+    if (history && high && !condition->waived && !check->in_break && !incident->holders &&
+        is_first_set_aside(check))
         outlet_set_aside(ingest, draft.alert.summary);
     alert_draft_free(&draft);
     condition->harmless = incident->severity == SEVERITY_LOW;

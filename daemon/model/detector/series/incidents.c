@@ -42,7 +42,10 @@ bool incidents_crowd(const struct incidents *incidents, const struct symptom *sy
         count += incident->number && incident->severity == SEVERITY_HIGH &&
                  incident->gravity >= symptom->gravity &&
                  symptom->now <= incident->opened + CROWD_SECONDS;
-    return count >= (symptom->gravity == GRAVITY_TROUBLE || (!symptom->lasts && symptom->gravity < GRAVITY_ERROR) ? 1 : CROWD);
+    return count >= (symptom->gravity == GRAVITY_TROUBLE ||
+                             (!symptom->lasts && symptom->gravity < GRAVITY_ERROR)
+                         ? 1
+                         : CROWD);
 }
 
 void incidents_remove(struct incidents *incidents, struct incident *incident)
@@ -74,6 +77,7 @@ struct incident *incidents_open(struct incidents *incidents, const struct sympto
                                                   .place = symptom->place,
                                                   .gravity = symptom->gravity,
                                                   .severity = symptom->severity,
+                                                  .began = symptom->since,
                                                   .opened = symptom->now,
                                                   .crowded = recent >= CROWD});
     return &incidents->open.items[incidents->open.count - 1];
@@ -117,6 +121,7 @@ void incidents_save(const struct incidents *incidents, struct writer *writer)
             incident->gravity, incident->severity, incident->holders,    incident->reasons};
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
             write_uint(writer, numbers[i]);
+        write_double(writer, incident->began);
         write_double(writer, incident->opened);
         write_uint(writer, incident->crowded);
         write_span(writer, bytes_span(&incident->summary));
@@ -135,6 +140,7 @@ void incidents_load(struct incidents *incidents, struct reader *reader)
         incident.severity = read_bool(reader);
         incident.holders = read_below(reader, UINT32_MAX);
         incident.reasons = read_below(reader, UINT32_MAX);
+        incident.began = read_double(reader);
         incident.opened = read_double(reader);
         incident.crowded = read_bool(reader);
         bytes_append(&incident.summary, read_span(reader));

@@ -26,11 +26,11 @@ struct incident {
     struct whereabouts place;
     enum gravity gravity;
     enum severity severity;
-    double opened;
-    bool crowded;       // it opened among several others
-    uint32_t holders;   // the lasting signs that must pass before it is resolved
-    uint32_t reasons;   // a bit for each detector that has had its say
-    byte_array summary; // of its alert
+    double began, opened; // the former is the `since` of its first symptom
+    bool crowded;         // it opened among several others
+    uint32_t holders;     // the lasting signs that must pass before it is resolved
+    uint32_t reasons;     // a bit for each detector that has had its say
+    byte_array summary;   // of its alert
 };
 
 // Zeroed, there are none.

@@ -35,15 +35,16 @@ struct track {
     struct profile *profile;
     struct profile *blank; // stands in while the model has none, and the stream does not learn
     uint64_t profile_changes;
-    size_t place; // among the timers
+    size_t place;      // among the timers
+    uint8_t set_aside; // a bit for each detector whose finding in some history was told of
 };
 
 // Its time is in seconds from its first event, less those in which the whole log was silent.
 struct monitor {
     struct series_table tracks;
-    ARRAY(struct track *) timers; // a heap of all tracks but that of the log
-    struct track *log;            // NULL before the first event
-    struct track *current;        // of the event under judgement
+    ARRAY(struct track *) timers;      // a heap of all tracks but that of the log
+    struct track *log;                 // NULL before the first event
+    struct track *current;             // of the event under judgement
     struct track *by_id[CACHED_LINES]; // a cache of the line that last had each template
     struct incidents incidents;
     double now;

@@ -4,12 +4,19 @@
 #include "daemon/model/detector/policy_state.h"
 #include "daemon/model/keyed.h"
 
-// How often in a day the same thing may wake someone.
-static double pages_a_day(const struct symptom *symptom)
+// Whether it is within the times a day that the same thing may wake someone. Lasting trouble
+// without a level, such as guesses at passwords, has one allowance for all of a program's lines.
+static bool may_page(struct ingest *ingest, const struct symptom *symptom,
+                     const struct alert *alert)
 {
-    bool often =
-        symptom->lasts ? symptom->gravity != GRAVITY_TROUBLE : symptom->gravity == GRAVITY_FATAL;
-    return often ? 3 : 1;
+    struct oddity oddity = {.signature = alert->signature, .time = alert->time};
+    double pages_a_day = symptom->lasts || symptom->gravity == GRAVITY_FATAL ? 3 : 1;
+    if (symptom->lasts && symptom->gravity == GRAVITY_TROUBLE) {
+        oddity.signature = signature_of(SIGNATURE_SERIES, symptom->place.program, UINT64_MAX);
+        pages_a_day = 2;
+    }
+    return recurrences_page(policy_recurrences(ingest->model->policy, ingest->learn), oddity,
+                            pages_a_day);
 }
 
 // Each detector has its say once in an incident. A new line is always shown, as it may be the
@@ -34,10 +41,8 @@ struct incident *paging_report(struct ingest *ingest, const struct symptom *symp
         add_to(ingest, incident, reason, alert);
         return incident;
     }
-    struct recurrences *recurrences = policy_recurrences(ingest->model->policy, ingest->learn);
-    struct oddity oddity = {.signature = alert.signature, .time = alert.time};
     alert.severity = symptom->severity == SEVERITY_HIGH && !incidents_crowd(incidents, symptom) &&
-                     recurrences_page(recurrences, oddity, pages_a_day(symptom));
+                     may_page(ingest, symptom, &alert);
     uint64_t number = outlet_send(ingest, alert);
     if (!symptom->lasts && alert.severity == SEVERITY_LOW)
         return NULL;

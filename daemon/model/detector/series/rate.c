@@ -43,7 +43,8 @@ static double others_at(const struct judgement *judgement, int scale)
 
 static double limit_over(const struct judgement *judgement, double usual)
 {
-    return 2 * usual + (judgement->subject->gravity >= GRAVITY_ERROR ? LEAST_LIMIT : 3 * sqrt(usual) + 10);
+    return 2 * usual +
+           (judgement->subject->gravity >= GRAVITY_ERROR ? LEAST_LIMIT : 3 * sqrt(usual) + 10);
 }
 
 // What its usual share of the present traffic allows.

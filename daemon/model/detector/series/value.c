@@ -24,7 +24,7 @@ enum { LEAST_NUMERAL = 1000 };
 // A counter rises at least this many times for each fall; fewer if nothing says it is a
 // measurement.
 enum { COUNTER_RUN = 128, PLAIN_COUNTER_RUN = 8 };
-// No one is woken for a duration below this.
+// A duration below this wakes no one, and a single one is not shown.
 #define HARMLESS_SECONDS 0.025
 
 // Numbers are watched as log(1 + x / resolution), so that a margin is a factor.
@@ -54,8 +54,10 @@ struct reading {
 
 static void describe_field(const struct sign *sign, struct series_name name, byte_array *text)
 {
-    static const char *const nouns[UNIT_PERCENT + 1] = {
-        [UNIT_SECONDS] = "The time", [UNIT_BYTES] = "The size", [UNIT_PERCENT] = "The percentage"};
+    static const char *const nouns[UNIT_PERCENT + 1] = {[UNIT_NUMBER] = "A number",
+                                                        [UNIT_SECONDS] = "The time",
+                                                        [UNIT_BYTES] = "The size",
+                                                        [UNIT_PERCENT] = "The percentage"};
     // In prose a value is named after the word before it, which may say nothing.
     if (sign->field.size &&
         !word_in(sign->field, " a after an and are at by for from in is of on the to was with "))
@@ -139,11 +141,11 @@ static int side_of(const struct reading *reading, int view)
                      margin_for(reading->field, view));
 }
 
-// Whether the reading itself bears out a mean that is out, which one wild reading cannot keep up.
-static bool bears_out(const struct reading *reading, int view, int side)
+// Whether the reading itself confirms a mean that is out, which one wild reading cannot keep up.
+static bool confirms(const struct reading *reading, int view, int side, struct margin margin)
 {
-    return side == view_side(range_of(reading, view), reading->recent->views.values[VIEW_READING],
-                             (struct margin){0});
+    return side ==
+           view_side(range_of(reading, view), reading->recent->views.values[VIEW_READING], margin);
 }
 
 static int find_shift(const struct reading *reading, bool *confirmed)
@@ -152,7 +154,7 @@ static int find_shift(const struct reading *reading, bool *confirmed)
     *confirmed = side;
     for (int view = VIEW_SHORT_MEAN; view < GAUGE_VIEWS && !side; view++)
         if ((side = side_of(reading, view)))
-            *confirmed = bears_out(reading, view, side);
+            *confirmed = confirms(reading, view, side, (struct margin){0});
     return side;
 }
 
@@ -163,7 +165,7 @@ static bool shift_goes_on(const struct reading *reading, int side)
     struct margin margin = margin_for(reading->field, view);
     margin = (struct margin){margin.share / 2, margin.least / 2};
     return side_of(reading, VIEW_READING) == side ||
-           (bears_out(reading, view, side) &&
+           (confirms(reading, view, side, margin) &&
             view_side(range_of(reading, view), reading->recent->views.values[VIEW_SHORT_MEAN],
                       margin) == side);
 }
@@ -260,7 +262,8 @@ static void judge_new_shift(const struct reading *reading, struct sign *sign)
         (recent->readings >= SHIFT_READINGS && now - recent->since >= SHIFT_SECONDS)) {
         report(reading, SIGN_EXCESS, side, now - recent->since, sign);
         *recent = (struct recent_field){recent->views, side, 0, now};
-    } else if (recent->readings == 1 && side_of(reading, VIEW_READING)) {
+    } else if (recent->readings == 1 && side_of(reading, VIEW_READING) &&
+               !(reading->field->unit == UNIT_SECONDS && reading->number < HARMLESS_SECONDS)) {
         report(reading, SIGN_ONCE, side, 0, sign);
     }
 }
@@ -393,7 +396,7 @@ static void judge_new_field(const struct series_subject *subject, const struct l
     struct field field = field_for(value);
     struct recent_field unused = {0};
     if (!is_spent(&field))
-    judge_value(&(struct reading){subject, value, &field, &unused, 0}, sign);
+        judge_value(&(struct reading){subject, value, &field, &unused, 0}, sign);
     if (subject->learn)
         ARRAY_APPEND(*subject->usual, (double *)&field, sizeof field / sizeof(double));
 }
