@@ -226,7 +226,7 @@ static void keep_trusted(struct mixes *mixes, const struct variant *variants)
     mixes_free(kept);
 }
 
-uint64_t mixes_sift(struct mixes *mixes, set_aside_array *reasons)
+uint64_t mixes_screen(struct mixes *mixes, set_aside_array *reasons)
 {
     if (!mixes->has_history)
         return 0;
@@ -234,7 +234,7 @@ uint64_t mixes_sift(struct mixes *mixes, set_aside_array *reasons)
     struct variant *variants = mem_new(count, sizeof *variants);
     for (uint32_t index = 0; index < count; index++)
         variants[index] = variant_at(mixes, index);
-    variants_sift(variants, count, (symbol_id)mixes->having.count);
+    variants_screen(variants, count, (symbol_id)mixes->having.count);
     uint64_t history = 0;
     for (size_t index = 0; index < count; index++) {
         uint64_t own = mixes->normals.items[index].history;
@@ -269,35 +269,35 @@ static double count_as_far(const struct mixes *mixes, double distance)
     return count;
 }
 
-static bool is_fluke(double sequences, double allowed)
+static bool is_rare(double sequences, double allowed)
 {
     return sequences > 0 && sequences <= allowed / 2;
 }
 
 // Whether it has an event that was seen too seldom to count as normal. That holds only where the
 // sequences with such events would fit in the budget.
-static bool has_fluke(const struct mixes *mixes, const struct mix *mix, double allowed)
+static bool has_rare_event(const struct mixes *mixes, const struct mix *mix, double allowed)
 {
     bool has = false;
     for (size_t i = 0; i < mix->kinds; i++)
         has |= mix->tallies[i].id >= mixes->having.count ||
                mixes->having.items[mix->tallies[i].id] <= allowed / 2;
-    double flukes = 0;
-    for (size_t id = 0; has && id < mixes->having.count && flukes <= allowed; id++)
-        flukes += is_fluke(mixes->having.items[id], allowed) ? mixes->having.items[id] : 0;
-    return has && flukes <= allowed && allowed >= 2;
+    double rare_sequences = 0;
+    for (size_t id = 0; has && id < mixes->having.count && rare_sequences <= allowed; id++)
+        rare_sequences += is_rare(mixes->having.items[id], allowed) ? mixes->having.items[id] : 0;
+    return has && rare_sequences <= allowed && allowed >= 2;
 }
 
 static void find_difference(const struct mix *found, const struct mix *usual,
                             struct mix_verdict *verdict)
 {
     double widest = -1;
-    verdict->stunted = true;
+    verdict->only_lacks = true;
     for (size_t i = 0; i < found->kinds + usual->kinds; i++) {
         symbol_id id = (i < found->kinds ? found->tallies[i] : usual->tallies[i - found->kinds]).id;
         uint32_t ours = mix_count_of(found, id), theirs = mix_count_of(usual, id);
         double gap = fabs(log2((1.0 + ours) / (1.0 + theirs)));
-        verdict->stunted &= ours <= theirs;
+        verdict->only_lacks &= ours <= theirs;
         if (gap > widest) {
             widest = gap;
             verdict->id = id;
@@ -315,16 +315,16 @@ struct mix_verdict mixes_judge(const struct mixes *mixes, const struct mix *mix,
         return verdict;
     double allowed = budget * (mixes->sequences + 1), distance = INFINITY;
     double least = fmax(LEAST_DISTANCE, LEAST_DISTANCE_AT_FIRST * (1 - allowed / 2));
-    bool fluke = has_fluke(mixes, mix, allowed);
+    bool rare = has_rare_event(mixes, mix, allowed);
     struct sketch sketch = sketch_of(mix);
     uint32_t nearest = 0;
-    for (uint32_t i = 0; i < mixes->normals.count && (fluke || distance > least); i++) {
+    for (uint32_t i = 0; i < mixes->normals.count && (rare || distance > least); i++) {
         double apart = distance_between(&sketch, &mixes->normals.items[i].sketch);
         nearest = apart < distance ? i : nearest;
         distance = MIN(distance, apart);
     }
     double as_far = distance > least ? count_as_far(mixes, distance) : INFINITY;
-    if (as_far > allowed && !fluke)
+    if (as_far > allowed && !rare)
         return verdict;
     verdict.unusual = true;
     verdict.bits = log2((mixes->sequences + 1) / (fmin(as_far, allowed) + 1));

@@ -23,9 +23,9 @@ struct mixes;
 struct mix_verdict {
     bool unusual;
     // The rest is set only if it is unusual.
-    double bits;  // -log2 of the share of normal sequences that lie as far from all the others
-    bool stunted; // it has no more of any event than the nearest normal mix
-    symbol_id id; // the event whose count differs most from that mix
+    double bits;     // -log2 of the share of normal sequences that lie as far from all the others
+    bool only_lacks; // it has no more of any event than the nearest normal mix
+    symbol_id id;    // the event whose count differs most from that mix
     uint32_t usual, found;
 };
 
@@ -34,7 +34,7 @@ void mixes_free(struct mixes *mixes);
 
 // Past MOST_MIXES distinct ones, it takes the place of a rare one.
 void mixes_learn(struct mixes *mixes, const struct mix *mix);
-// The same, but it stays open to doubt until `mixes_sift`.
+// The same, but it stays open to doubt until `mixes_screen`.
 void mixes_learn_history(struct mixes *mixes, const struct mix *mix);
 
 // Sequences that were set aside for having a rare event, or for lacking a common one.
@@ -47,7 +47,7 @@ typedef ARRAY(struct set_aside) set_aside_array;
 
 // Unlearns the history that stands out from all that it holds, and appends why. Returns how many
 // sequences were open to doubt.
-uint64_t mixes_sift(struct mixes *mixes, set_aside_array *reasons);
+uint64_t mixes_screen(struct mixes *mixes, set_aside_array *reasons);
 // `budget` is the share of normal sequences that may be called unusual.
 struct mix_verdict mixes_judge(const struct mixes *mixes, const struct mix *mix, double budget);
 // Whether it has seen enough sequences to know how they end.

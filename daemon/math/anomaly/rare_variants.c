@@ -9,56 +9,57 @@
 #define SIDE_VARIANT_SHARE 0.005
 #define SIDE_VARIANT_SEQUENCES 5
 
-struct census {
+struct event_counts {
     double sequences;
     double *having;  // how many have each event
     id_array common; // the events that few lack, in rising order
 };
 
-static struct census count_trusted(const struct variant *variants, size_t count, symbol_id limit)
+static struct event_counts count_trusted(const struct variant *variants, size_t count,
+                                         symbol_id limit)
 {
-    struct census census = {.having = mem_new(limit, sizeof(double))};
+    struct event_counts counts = {.having = mem_new(limit, sizeof(double))};
     for (const struct variant *variant = variants; variant < variants + count; variant++) {
         double weight = variant->doubtful ? 0 : variant->count;
-        census.sequences += weight;
+        counts.sequences += weight;
         ARRAY_EACH (id, variant->events)
-            census.having[*id] += weight;
+            counts.having[*id] += weight;
     }
     for (symbol_id id = 0; id < limit; id++)
-        if (census.having[id] > (1 - RARE_SHARE) * census.sequences)
-            ARRAY_PUSH(census.common, id);
-    return census;
+        if (counts.having[id] > (1 - RARE_SHARE) * counts.sequences)
+            ARRAY_PUSH(counts.common, id);
+    return counts;
 }
 
 // Sets `telling` and `lacks` if it does.
-static bool stands_out(struct variant *variant, const struct census *census)
+static bool stands_out(struct variant *variant, const struct event_counts *counts)
 {
     size_t matched = 0;
     bool has_rare = false;
     ARRAY_EACH (id, variant->events) {
-        matched += matched < census->common.count && *id == census->common.items[matched];
-        if (census->having[*id] < RARE_SHARE * census->sequences) {
+        matched += matched < counts->common.count && *id == counts->common.items[matched];
+        if (counts->having[*id] < RARE_SHARE * counts->sequences) {
             has_rare = true;
             variant->telling = *id;
         }
     }
-    variant->lacks = !has_rare && matched < census->common.count;
+    variant->lacks = !has_rare && matched < counts->common.count;
     if (variant->lacks)
-        variant->telling = census->common.items[matched];
+        variant->telling = counts->common.items[matched];
     return has_rare || variant->lacks;
 }
 
 // Doubts those that stand out among the trusted, if they are no more than `room`. Returns how many.
 static double doubt_more(struct variant *variants, size_t count, symbol_id limit, double room)
 {
-    struct census census = count_trusted(variants, count, limit);
+    struct event_counts counts = count_trusted(variants, count, limit);
     double found = 0;
     for (struct variant *variant = variants; variant < variants + count; variant++)
-        found += !variant->doubtful && stands_out(variant, &census) ? variant->count : 0;
+        found += !variant->doubtful && stands_out(variant, &counts) ? variant->count : 0;
     for (struct variant *variant = variants; variant < variants + count && found <= room; variant++)
-        variant->doubtful = variant->doubtful || stands_out(variant, &census);
-    free(census.having);
-    ARRAY_FREE(census.common);
+        variant->doubtful = variant->doubtful || stands_out(variant, &counts);
+    free(counts.having);
+    ARRAY_FREE(counts.common);
     return found <= room ? found : 0;
 }
 
@@ -93,7 +94,7 @@ static void trust_side_variant(struct variant *variants, size_t count, double do
             variant->doubtful &= !same_events(variant, leader);
 }
 
-void variants_sift(struct variant *variants, size_t count, symbol_id limit)
+void variants_screen(struct variant *variants, size_t count, symbol_id limit)
 {
     double all = 0, doubted = 0, more = 0;
     for (size_t i = 0; i < count; i++)

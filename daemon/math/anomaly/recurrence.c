@@ -4,7 +4,7 @@
 
 enum {
     WAYS = 8,
-    // An oddity is taken as normal at LASTING_WEIGHT. A repeat adds 1, and a return after
+    // An anomaly is taken as normal at LASTING_WEIGHT. A repeat adds 1, and a return after
     // QUIET_MILLISECONDS adds RETURN_WEIGHT, so that a nightly job is normal on its third return.
     LASTING_WEIGHT = 40,
     RETURN_WEIGHT = 13,
@@ -12,7 +12,7 @@ enum {
     // Trouble gains only on occasions that are this far apart, and loses half its weight in a day.
     TROUBLE_WEIGHT = 7,
     TROUBLE_MILLISECONDS = 10 * 60 * 1000,
-    COMPLAINT_DAYS = 4, // in place of that day; what comes once a day stays just short
+    UNLEVELLED_DAYS = 4, // in place of that day; what comes once a day stays just short
     HISTORY_WEIGHT = 14,
     HISTORY_MILLISECONDS = 60 * 1000,
     // A little under a day, so that what comes daily is never held back.
@@ -25,7 +25,7 @@ enum {
 };
 
 // Each whole sequence takes this from the weight, which so grows only if a greater share has the
-// oddity.
+// anomaly.
 #define LASTING_SHARE 0.025
 
 struct entry {
@@ -45,7 +45,7 @@ struct flood {
 };
 
 struct recurrences {
-    struct entry *entries; // NULL until the first oddity
+    struct entry *entries; // NULL until the first anomaly
     uint64_t sequences, events;
     struct flood floods[FLOOD_RANKS];
 };
@@ -81,7 +81,7 @@ void recurrences_pass(struct recurrences *recurrences, size_t events)
 // The signature's entry, or else the one that it would replace.
 static struct entry *entry_for(struct entry *entries, uint64_t signature)
 {
-    struct entry *set = entries + (signature >> 32) % (MOST_ODDITIES / WAYS) * WAYS, *victim = set;
+    struct entry *set = entries + (signature >> 32) % (MOST_ANOMALIES / WAYS) * WAYS, *victim = set;
     for (struct entry *entry = set; entry < set + WAYS; entry++) {
         if (entry->signature == signature)
             return entry;
@@ -96,59 +96,60 @@ static double time_between(int64_t a, int64_t b)
     return fabs((double)a - (double)b);
 }
 
-static struct entry *entry_claim(struct recurrences *recurrences, struct oddity oddity)
+static struct entry *entry_claim(struct recurrences *recurrences, struct occurrence occurrence)
 {
     if (!recurrences->entries)
-        recurrences->entries = mem_new(MOST_ODDITIES, sizeof *recurrences->entries);
-    struct entry *entry = entry_for(recurrences->entries, oddity.signature);
-    if (entry->signature == oddity.signature)
+        recurrences->entries = mem_new(MOST_ANOMALIES, sizeof *recurrences->entries);
+    struct entry *entry = entry_for(recurrences->entries, occurrence.signature);
+    if (entry->signature == occurrence.signature)
         return entry;
     // Each eviction lowers the weights in the set, or old heavy entries could never be evicted.
     struct entry *set = entry - (entry - recurrences->entries) % WAYS;
     for (size_t way = 0; entry->signature && way < WAYS; way++)
         set[way].weight *= 0.99;
-    *entry = (struct entry){.signature = oddity.signature, .time = oddity.time};
+    *entry = (struct entry){.signature = occurrence.signature, .time = occurrence.time};
     return entry;
 }
 
-static void weigh_trouble(struct entry *entry, struct oddity oddity)
+static void weigh_trouble(struct entry *entry, struct occurrence occurrence)
 {
-    double passed = time_between(oddity.time, entry->occasion);
-    if (oddity.habit == HABIT_HISTORY && passed >= HISTORY_MILLISECONDS) {
+    double passed = time_between(occurrence.time, entry->occasion);
+    if (occurrence.learning == LEARN_HISTORY && passed >= HISTORY_MILLISECONDS) {
         entry->weight += HISTORY_WEIGHT;
-        entry->occasion = oddity.time;
-    } else if ((oddity.habit == HABIT_TROUBLE || oddity.habit == HABIT_COMPLAINT) && passed >= TROUBLE_MILLISECONDS) {
-        double days = oddity.habit == HABIT_COMPLAINT ? COMPLAINT_DAYS : 1;
+        entry->occasion = occurrence.time;
+    } else if ((occurrence.learning == LEARN_TROUBLE || occurrence.learning == LEARN_UNLEVELLED) &&
+               passed >= TROUBLE_MILLISECONDS) {
+        double days = occurrence.learning == LEARN_UNLEVELLED ? UNLEVELLED_DAYS : 1;
         entry->weight = entry->weight * exp2(-passed / (days * DAY_MILLISECONDS)) + TROUBLE_WEIGHT;
-        entry->occasion = oddity.time;
+        entry->occasion = occurrence.time;
     }
     entry->weight = fmax(entry->weight, 1);
 }
 
-enum standing recurrences_note(struct recurrences *recurrences, struct oddity oddity)
+enum recurrence recurrences_note(struct recurrences *recurrences, struct occurrence occurrence)
 {
-    struct entry *entry = entry_claim(recurrences, oddity);
+    struct entry *entry = entry_claim(recurrences, occurrence);
     bool known = entry->weight > 0;
-    bool returns = time_between(oddity.time, entry->time) > QUIET_MILLISECONDS;
-    if (oddity.habit != HABIT_ORDINARY) {
+    bool returns = time_between(occurrence.time, entry->time) > QUIET_MILLISECONDS;
+    if (occurrence.learning != LEARN_ORDINARY) {
         if (entry->weight < LASTING_WEIGHT)
-            weigh_trouble(entry, oddity);
-    } else if (!oddity.sequence) {
+            weigh_trouble(entry, occurrence);
+    } else if (!occurrence.sequence) {
         entry->weight += returns ? RETURN_WEIGHT : 1;
-    } else if (oddity.sequence != entry->sequence) {
-        uint64_t since = oddity.sequence - MIN(entry->sequence, oddity.sequence);
+    } else if (occurrence.sequence != entry->sequence) {
+        uint64_t since = occurrence.sequence - MIN(entry->sequence, occurrence.sequence);
         entry->weight = fmax(entry->weight - LASTING_SHARE * (double)since, 0) + 1;
-        entry->sequence = oddity.sequence;
+        entry->sequence = occurrence.sequence;
     }
     // Hysteresis: a weight that reaches the bound is doubled, so that it does not fall straight
     // back.
     if (entry->weight >= LASTING_WEIGHT)
         entry->weight = 2 * LASTING_WEIGHT;
-    entry->time = oddity.time;
+    entry->time = occurrence.time;
     entry->reported &= !returns;
-    return entry->weight >= LASTING_WEIGHT ? STANDING_LASTING
-           : known                         ? STANDING_REPEAT
-                                           : STANDING_NEW;
+    return entry->weight >= LASTING_WEIGHT ? RECURRENCE_LASTING
+           : known                         ? RECURRENCE_REPEAT
+                                           : RECURRENCE_NEW;
 }
 
 static struct entry *entry_find(const struct recurrences *recurrences, uint64_t signature)
@@ -166,7 +167,7 @@ void recurrences_accept(struct recurrences *recurrences, uint64_t signature)
 
 void recurrences_make_lasting(struct recurrences *recurrences, uint64_t signature)
 {
-    entry_claim(recurrences, (struct oddity){.signature = signature});
+    entry_claim(recurrences, (struct occurrence){.signature = signature});
     recurrences_accept(recurrences, signature);
 }
 
@@ -187,12 +188,12 @@ static bool flood_admits(struct flood *flood, int64_t time, uint64_t events)
     return true;
 }
 
-bool recurrences_report(struct recurrences *recurrences, struct oddity oddity, unsigned rank,
-                        bool forced, uint64_t *held)
+bool recurrences_report(struct recurrences *recurrences, struct occurrence occurrence,
+                        unsigned rank, bool forced, uint64_t *held)
 {
-    struct entry *entry = entry_claim(recurrences, oddity);
-    if (!forced && (entry->reported ||
-                    !flood_admits(&recurrences->floods[rank], oddity.time, recurrences->events))) {
+    struct entry *entry = entry_claim(recurrences, occurrence);
+    if (!forced && (entry->reported || !flood_admits(&recurrences->floods[rank], occurrence.time,
+                                                     recurrences->events))) {
         entry->held++;
         return false;
     }
@@ -209,21 +210,22 @@ bool recurrences_flooded(const struct recurrences *recurrences, unsigned rank, i
            time_between(time, flood->time) < MILLISECONDS_PER_REPORT;
 }
 
-bool recurrences_page(struct recurrences *recurrences, struct oddity oddity, double pages_a_day)
+bool recurrences_page(struct recurrences *recurrences, struct occurrence occurrence,
+                      double pages_a_day)
 {
-    struct entry *entry = entry_claim(recurrences, oddity);
-    double drained = pages_a_day * time_between(oddity.time, entry->paged) / DAY_MILLISECONDS;
+    struct entry *entry = entry_claim(recurrences, occurrence);
+    double drained = pages_a_day * time_between(occurrence.time, entry->paged) / DAY_MILLISECONDS;
     double pages = fmax(entry->pages - drained, 0) + 1;
     if (pages > pages_a_day)
         return false;
     entry->pages = pages;
-    entry->paged = oddity.time;
+    entry->paged = occurrence.time;
     return true;
 }
 
 size_t recurrences_bytes(const struct recurrences *recurrences)
 {
-    return sizeof *recurrences + (recurrences->entries ? MOST_ODDITIES * sizeof(struct entry) : 0);
+    return sizeof *recurrences + (recurrences->entries ? MOST_ANOMALIES * sizeof(struct entry) : 0);
 }
 
 void recurrences_save(const struct recurrences *recurrences, struct writer *writer)
@@ -235,7 +237,7 @@ void recurrences_save(const struct recurrences *recurrences, struct writer *writ
         write_uint(writer, (uint64_t)recurrences->floods[i].time);
         write_uint(writer, recurrences->floods[i].events);
     }
-    for (size_t i = 0; recurrences->entries && i < MOST_ODDITIES; i++) {
+    for (size_t i = 0; recurrences->entries && i < MOST_ANOMALIES; i++) {
         const struct entry *entry = &recurrences->entries[i];
         if (!entry->signature)
             continue;
@@ -263,9 +265,9 @@ struct recurrences *recurrences_load(struct reader *reader, unsigned version)
         recurrences->floods[i].time = (int64_t)read_uint(reader);
         recurrences->floods[i].events = read_uint(reader);
     }
-    for (uint32_t place; (place = read_below(reader, MOST_ODDITIES + 1));) {
+    for (uint32_t place; (place = read_below(reader, MOST_ANOMALIES + 1));) {
         if (!recurrences->entries)
-            recurrences->entries = mem_new(MOST_ODDITIES, sizeof *recurrences->entries);
+            recurrences->entries = mem_new(MOST_ANOMALIES, sizeof *recurrences->entries);
         struct entry *entry = &recurrences->entries[place - 1];
         entry->signature = read_uint(reader);
         entry->time = (int64_t)read_uint(reader);

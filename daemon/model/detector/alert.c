@@ -89,13 +89,13 @@ void alert_draft_finding(struct alert_draft *draft, const struct ingest *ingest,
 }
 
 static void summarise_new(struct alert_draft *draft, const struct subject *subject,
-                          enum gravity gravity, enum novelty novelty)
+                          enum priority priority, enum novelty novelty)
 {
-    static const char *const nouns[GRAVITIES] = {"line", "warning", "sign of trouble", "error",
-                                                 "fatal error"};
+    static const char *const nouns[PRIORITIES] = {"line", "warning", "sign of trouble", "error",
+                                                  "fatal error"};
     static const char *const forms[] = {"New", "Recurring", "First"};
     byte_array *text = &draft->summary;
-    bytes_printf(text, "%s %s", forms[novelty], subject->templated ? nouns[gravity] : "symbol");
+    bytes_printf(text, "%s %s", forms[novelty], subject->templated ? nouns[priority] : "symbol");
     say_source(text, subject->job ? "in" : "from", draft->alert.sequence);
     bytes_append(text, span_of(novelty == NOVELTY_EARLY ? ", during the warm-up: " : ": "));
     say_quoted(text, shown_name(draft->alert.name));
@@ -139,10 +139,10 @@ static void summarise_order(struct alert_draft *draft, const struct subject *sub
 }
 
 void alert_summarise(struct alert_draft *draft, const struct subject *subject,
-                     const struct finding *finding, enum gravity gravity, enum novelty novelty)
+                     const struct finding *finding, enum priority priority, enum novelty novelty)
 {
     if (finding->novel)
-        summarise_new(draft, subject, gravity, novelty);
+        summarise_new(draft, subject, priority, novelty);
     else if (finding->counted)
         summarise_count(draft);
     else

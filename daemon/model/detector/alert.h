@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/model/detector/detector.h"
-#include "daemon/model/detector/gravity.h"
+#include "daemon/model/detector/priority.h"
 #include "daemon/model/ingest.h"
 
 // An alert, with the texts that it points to. It starts zeroed.
@@ -21,5 +21,5 @@ struct symbol_name alert_name(const struct model *model, struct span symbol, byt
 void alert_draft_finding(struct alert_draft *draft, const struct ingest *ingest,
                          const struct subject *subject, const struct finding *finding);
 void alert_summarise(struct alert_draft *draft, const struct subject *subject,
-                     const struct finding *finding, enum gravity gravity, enum novelty novelty);
+                     const struct finding *finding, enum priority priority, enum novelty novelty);
 void alert_draft_free(struct alert_draft *draft);

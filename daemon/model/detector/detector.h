@@ -47,10 +47,10 @@ struct finding {
 };
 
 // What the policy made of a finding.
-enum ruling {
-    RULING_NORMAL, // there was none, or it is a lasting change, or the input is trusted
-    RULING_FIRST,  // an anomaly that is new
-    RULING_REPEAT, // one that has come before
+enum decision {
+    DECISION_NORMAL, // there was none, or it is a lasting change, or the input is trusted
+    DECISION_FIRST,  // an anomaly that is new
+    DECISION_REPEAT, // one that has come before
 };
 
 // A function that would do nothing is NULL.
@@ -62,13 +62,13 @@ struct detector_kind {
         void (*judge)(const void *state, const struct subject *subject, struct finding *finding);
         // Follows each judgement of input that is learned.
         void (*learn)(void *state, const struct subject *subject, const struct finding *finding,
-                      enum ruling ruling);
+                      enum decision decision);
     } scopes[SCOPE_COUNT];
     // Whether it has seen enough sequences for their endings to be judged.
     bool (*knows_endings)(const void *state);
     // Follows the end of some history. It unlearns what stands out, appends why, and returns how
     // many sequences it has looked at.
-    uint64_t (*sift)(void *state, set_aside_array *reasons);
+    uint64_t (*screen)(void *state, set_aside_array *reasons);
 };
 
 // Signatures are stored, so these keep their values.

@@ -26,7 +26,7 @@ static struct series *find_key(struct series_table *keys, struct span key, uint3
     if (series || !learn)
         return series;
     if (registry_count(&keys->entries) >= MIN(MOST_SERIES, MOST_METRICS / width))
-        drop_up_to(keys, series_lighten(keys));
+        drop_up_to(keys, series_halve_weights(keys));
     state_extend(fresh.states, width * sizeof(struct metric));
     add(keys, fresh);
     return series_find(keys, fresh.key);

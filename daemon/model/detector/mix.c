@@ -33,7 +33,7 @@ static void judge(const void *state, const struct subject *subject, struct findi
         mixes_judge(detector->mixes, subject->mix, detector->settings->budget);
     if (!verdict.unusual)
         return;
-    bool early = verdict.stunted && subject->ending < EARLY_ENDING;
+    bool early = verdict.only_lacks && subject->ending < EARLY_ENDING;
     *finding = (struct finding){
         .reason = early ? "early_end" : "mix",
         .signature = signature_of(SIGNATURE_MIX, verdict.id, verdict.found > verdict.usual),
@@ -47,17 +47,17 @@ static void judge(const void *state, const struct subject *subject, struct findi
 }
 
 static void learn(void *state, const struct subject *subject, const struct finding *finding,
-                  enum ruling ruling)
+                  enum decision decision)
 {
     (void)finding;
-    if (ruling == RULING_NORMAL)
+    if (decision == DECISION_NORMAL)
         (subject->history && subject->job ? mixes_learn_history : mixes_learn)(mixes_of(state),
                                                                                subject->mix);
 }
 
-static uint64_t sift(void *state, set_aside_array *reasons)
+static uint64_t screen(void *state, set_aside_array *reasons)
 {
-    return mixes_sift(mixes_of(state), reasons);
+    return mixes_screen(mixes_of(state), reasons);
 }
 
 static bool knows_endings(const void *state)
@@ -116,5 +116,5 @@ const struct detector_kind mix_detector = {
     .create = create,
     .scopes[SCOPE_WINDOW] = {judge, learn},
     .knows_endings = knows_endings,
-    .sift = sift,
+    .screen = screen,
 };

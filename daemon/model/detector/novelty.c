@@ -35,12 +35,12 @@ static void judge(const void *state, const struct subject *subject, struct findi
 
 // A flagged symbol is not learned, so it counts toward the share only the first time.
 static void learn(void *state, const struct subject *subject, const struct finding *finding,
-                  enum ruling ruling)
+                  enum decision decision)
 {
     struct novelty *novelty = state;
     if (subject->id == SYMBOL_END)
         return;
-    if (!subject->count && (!finding->reason || subject->trusted || ruling == RULING_FIRST))
+    if (!subject->count && (!finding->reason || subject->trusted || decision == DECISION_FIRST))
         novelty->share += SHARE_STEP;
     // Left to itself it would sink into the denormal numbers, which are slow.
     novelty->share = novelty->share > 1e-9 ? novelty->share * (1 - SHARE_STEP) : 0;

@@ -82,10 +82,10 @@ static void judge(const void *state, const struct subject *subject, struct findi
 }
 
 static void learn(void *state, const struct subject *subject, const struct finding *finding,
-                  enum ruling ruling)
+                  enum decision decision)
 {
     struct order *order = state;
-    if (finding->reason && ruling == RULING_FIRST)
+    if (finding->reason && decision == DECISION_FIRST)
         surprise_record_alert(&order->surprise, order->settings->budget);
     else if (finding->reason ? subject->trusted : finding->bits > 0)
         surprise_record(&order->surprise, finding->bits, order->settings->budget);

@@ -5,10 +5,10 @@
 
 #include "common/logs/miner.h"
 #include "daemon/model/detector/alert.h"
+#include "daemon/model/detector/decision.h"
 #include "daemon/model/detector/outlet.h"
 #include "daemon/model/detector/policy_part.h"
 #include "daemon/model/detector/policy_state.h"
-#include "daemon/model/detector/ruling.h"
 #include "daemon/model/detector/wording.h"
 #include "daemon/model/keyed.h"
 
@@ -38,7 +38,7 @@ static struct subject subject_of(const struct review *review)
 // What the detectors made of a subject, taken together.
 struct verdict {
     bool novel, anomalous;
-    bool learnable; // every finding was ruled normal
+    bool learnable; // every finding was taken as normal
 };
 
 static struct verdict judge(const struct review *review, enum scope scope, struct subject *subject)
@@ -50,14 +50,14 @@ static struct verdict judge(const struct review *review, enum scope scope, struc
             continue;
         struct finding finding = {0};
         kind->scopes[scope].judge(review->policy->detectors[i], subject, &finding);
-        enum ruling ruling =
-            finding.reason ? review_rule(review, subject, &finding) : RULING_NORMAL;
+        enum decision decision =
+            finding.reason ? review_decide(review, subject, &finding) : DECISION_NORMAL;
         if (review->ingest->learn && kind->scopes[scope].learn)
-            kind->scopes[scope].learn(review->policy->detectors[i], subject, &finding, ruling);
+            kind->scopes[scope].learn(review->policy->detectors[i], subject, &finding, decision);
         subject->unfamiliar |= finding.novel;
         verdict.novel |= finding.novel;
         verdict.anomalous |= finding.reason && !subject->trusted;
-        verdict.learnable &= ruling == RULING_NORMAL;
+        verdict.learnable &= decision == DECISION_NORMAL;
     }
     return verdict;
 }
@@ -218,10 +218,10 @@ static void tell_set_aside(struct ingest *ingest, const struct set_aside *reason
 void policy_close(struct ingest *ingest)
 {
     for (size_t i = 0; ingest->learn && i < DETECTOR_COUNT; i++) {
-        if (!detector_kinds[i]->sift)
+        if (!detector_kinds[i]->screen)
             continue;
         set_aside_array reasons = {0};
-        uint64_t all = detector_kinds[i]->sift(ingest->model->policy->detectors[i], &reasons);
+        uint64_t all = detector_kinds[i]->screen(ingest->model->policy->detectors[i], &reasons);
         ARRAY_EACH (reason, reasons)
             tell_set_aside(ingest, reason, all);
         ARRAY_FREE(reasons);

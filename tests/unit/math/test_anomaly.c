@@ -36,12 +36,12 @@ static void a_verdict_names_the_count_that_is_off(void **state)
     struct mixes *mixes = jobs(4000);
     assert_false(mixes_judge(mixes, MIX(1, 3, 1), 0.001).unusual);
     struct mix_verdict verdict = mixes_judge(mixes, MIX(1, 30, 1), 0.001);
-    assert_true(verdict.unusual && !verdict.stunted);
+    assert_true(verdict.unusual && !verdict.only_lacks);
     assert_true(verdict.id == 1 && verdict.usual == 4 && verdict.found == 30);
     assert_near(verdict.bits, log2(4001), 1e-9);
     assert_near(mixes_share(mixes, 1, 4), 0.25, 1e-12);
     verdict = mixes_judge(mixes, MIX(1, 2), 0.001);
-    assert_true(verdict.unusual && verdict.stunted && verdict.id == 2);
+    assert_true(verdict.unusual && verdict.only_lacks && verdict.id == 2);
     mixes_free(mixes);
 }
 
@@ -141,9 +141,9 @@ static int times_to_last(bool whole, uint64_t gap)
     struct recurrences *recurrences = recurrences_new();
     int times = 0;
     for (uint64_t i = 1; i < 1000 && !times; i++) {
-        struct oddity oddity = {7, whole ? 0 : (int64_t)(i * gap), whole ? i * gap : 0,
-                                HABIT_ORDINARY};
-        times = recurrences_note(recurrences, oddity) == STANDING_LASTING ? (int)i : 0;
+        struct occurrence occurrence = {7, whole ? 0 : (int64_t)(i * gap), whole ? i * gap : 0,
+                                        LEARN_ORDINARY};
+        times = recurrences_note(recurrences, occurrence) == RECURRENCE_LASTING ? (int)i : 0;
     }
     recurrences_free(recurrences);
     return times;
@@ -161,9 +161,9 @@ static void only_what_keeps_coming_lasts(void **state)
 static bool reports(struct recurrences *recurrences, uint64_t name, int64_t time, bool urgent,
                     uint64_t *held)
 {
-    struct oddity oddity = {name << 32, time, 0, HABIT_ORDINARY};
-    recurrences_note(recurrences, oddity);
-    return recurrences_report(recurrences, oddity, urgent, false, held);
+    struct occurrence occurrence = {name << 32, time, 0, LEARN_ORDINARY};
+    recurrences_note(recurrences, occurrence);
+    return recurrences_report(recurrences, occurrence, urgent, false, held);
 }
 
 static void repeats_and_floods_collapse(void **state)

@@ -43,12 +43,13 @@ static inline struct profile *profile_of(struct ingest *ingest, struct track *tr
 // says nothing yet of the lines that are known from others.
 static double time_watched(struct ingest *ingest, struct track *track, double log_age)
 {
-    if (!track->gravity || track->kind != SERIES_LINE)
+    if (!track->priority || track->kind != SERIES_LINE)
         return profile_of(ingest, track)->age;
     if (!counts_of(ingest->model->counts, track->series.id))
         return log_age;
-    const struct profile *program = track->parent && has_profile(ingest, track->parent) ? track->parent->profile
-                                                  : series_find(profiles_of(ingest), track->series.source);
+    const struct profile *program = track->parent && has_profile(ingest, track->parent)
+                                        ? track->parent->profile
+                                        : series_find(profiles_of(ingest), track->series.source);
     return program ? program->age : 0;
 }
 
@@ -58,7 +59,7 @@ static struct series_subject subject_of(const struct check *check, const struct 
     return (struct series_subject){
         .event = event,
         .kind = track->kind,
-        .gravity = track->gravity,
+        .priority = track->priority,
         .now = check->monitor->now,
         .last = track->last,
         .uncounted = (double)track->uncounted,
@@ -79,12 +80,12 @@ static inline double ask(struct check *check, struct series_subject *subject, si
     subject->recent = recent;
     subject->whole_log = &check->monitor->log->series.states[detector];
     subject->open = track->conditions[detector].kind;
-    struct sign sign = {.due = INFINITY};
-    series_detectors[detector]->judge(subject, &sign);
+    struct series_finding finding = {.due = INFINITY};
+    series_detectors[detector]->judge(subject, &finding);
     check->detector = detector;
-    if (sign.kind || subject->open)
-        conditions_rule(check, &sign);
-    return sign.due;
+    if (finding.kind || subject->open)
+        conditions_update(check, &finding);
+    return finding.due;
 }
 
 // The time of a silence is no part of its age, since that gap is not learned.
@@ -196,8 +197,8 @@ static void count_event(struct check *check, const struct event *event, const st
     double now = check->monitor->now;
     track->series.weight++;
     track->latest = line->series.key;
-    track->uncounted_troubled += line->gravity != GRAVITY_NONE;
-    bool urgent = track->gravity && !track_has_condition(track);
+    track->uncounted_troubled += line->priority != PRIORITY_NONE;
+    bool urgent = track->priority && !track_has_condition(track);
     if (urgent || now >= track->judged + CHECK_SECONDS || track->uncounted >= CHECK_EVENTS)
         check_track(check, event);
     else

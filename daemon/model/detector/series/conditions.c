@@ -13,7 +13,7 @@ enum { HOUR_SECONDS = 3600, DAY_SECONDS = 24 * HOUR_SECONDS };
 enum { LASTING_SECONDS = HOUR_SECONDS };
 enum { SHORT_SECONDS = 300, RARE_TIMES_A_DAY = 2 };
 // A daily job may skip a long weekend.
-enum { DAILY_LAPSE_SECONDS = 4 * DAY_SECONDS, WAIVER_SECONDS = 600 };
+enum { DAILY_LAPSE_SECONDS = 4 * DAY_SECONDS, SUPPRESSED_SECONDS = 600 };
 
 static double clock_of(const struct check *check)
 {
@@ -71,13 +71,13 @@ static void draft_begin(struct alert_draft *draft, const struct check *check, co
     };
 }
 
-static void draft_for_sign(struct alert_draft *draft, const struct check *check,
-                           const struct sign *sign)
+static void draft_finding(struct alert_draft *draft, const struct check *check,
+                          const struct series_finding *finding)
 {
     draft_begin(draft, check, series_detectors[check->detector]->reason);
     struct alert *alert = &draft->alert;
-    sign->describe(sign, (struct series_name){alert->name.template, alert->sequence},
-                   &draft->summary);
+    finding->describe(finding, (struct series_name){alert->name.template, alert->sequence},
+                      &draft->summary);
     alert->summary = bytes_span(&draft->summary);
 }
 
@@ -103,7 +103,7 @@ static bool is_muted(const struct check *check)
 }
 
 // It is like a new line: repeats collapse, and so does a flood.
-static void show_once(const struct check *check, const struct sign *sign)
+static void show_once(const struct check *check, const struct series_finding *finding)
 {
     struct ingest *ingest = check->ingest;
     struct policy *policy = ingest->model->policy;
@@ -112,12 +112,13 @@ static void show_once(const struct check *check, const struct sign *sign)
         return;
     struct recurrences *recurrences = policy_recurrences(policy, ingest->learn);
     struct alert_draft draft;
-    draft_for_sign(&draft, check, sign);
-    draft.alert.signature = signature_of(SIGNATURE_SERIES, draft.alert.signature, sign->subject);
-    struct oddity oddity = {.signature = draft.alert.signature, .time = draft.alert.time};
-    recurrences_note(recurrences, oddity);
-    if (!recurrences_lasting(policy->recurrences, oddity.signature)) {
-        if (recurrences_report(recurrences, oddity, 0, options_of(check).all, &draft.alert.repeats))
+    draft_finding(&draft, check, finding);
+    draft.alert.signature = signature_of(SIGNATURE_SERIES, draft.alert.signature, finding->subject);
+    struct occurrence occurrence = {.signature = draft.alert.signature, .time = draft.alert.time};
+    recurrences_note(recurrences, occurrence);
+    if (!recurrences_lasting(policy->recurrences, occurrence.signature)) {
+        if (recurrences_report(recurrences, occurrence, 0, options_of(check).all,
+                               &draft.alert.repeats))
             outlet_send(ingest, draft.alert);
         else
             ingest->sink->collapsed++;
@@ -137,7 +138,7 @@ static void note_daily(const struct check *check, double opened)
 {
     struct profile *profile = check->profile;
     double lasted = clock_of(check) - opened;
-    if (!check->ingest->learn || check->track->gravity >= GRAVITY_ERROR ||
+    if (!check->ingest->learn || check->track->priority >= PRIORITY_ERROR ||
         profile->age >= DAY_SECONDS || lasted > DAY_SECONDS * 0.75)
         return;
     for (int hour = 0; hour <= lasted / HOUR_SECONDS + 1; hour++)
@@ -167,7 +168,7 @@ static void leave_incident(const struct check *check, const char *outcome)
     struct incidents *incidents = &check->monitor->incidents;
     struct incident *incident = incidents_find(incidents, condition_of(check)->incident);
     condition_of(check)->incident = 0;
-    if (!incident || !incident->holders || --incident->holders)
+    if (!incident || !incident->conditions || --incident->conditions)
         return;
     if (incident->number && outcome)
         send_resolved(check, incident, outcome);
@@ -176,25 +177,26 @@ static void leave_incident(const struct check *check, const char *outcome)
 
 // A condition is routine the third time in a day: if it is a short lull; if it is short and in
 // history; or if its line has a word of trouble but no level. An error never is.
-static bool is_habit(const struct check *check)
+static bool is_routine(const struct check *check)
 {
     const struct condition *condition = condition_of(check);
     bool brief = clock_of(check) <= condition->opened + SHORT_SECONDS &&
-                 (condition->kind >= SIGN_DROP || options_of(check).train);
-    if (!check->ingest->learn || check->track->gravity >= GRAVITY_ERROR ||
-        !(brief || check->track->gravity == GRAVITY_TROUBLE))
+                 (condition->kind >= FINDING_DROP || options_of(check).train);
+    if (!check->ingest->learn || check->track->priority >= PRIORITY_ERROR ||
+        !(brief || check->track->priority == PRIORITY_TROUBLE))
         return false;
-    struct oddity oddity = {
+    struct occurrence occurrence = {
         .signature = signature_of(SIGNATURE_SERIES, check->track->series.key, check->detector),
         .time = llround(1000 * (clock_of(check) + check->monitor->stamp_shift))};
-    return !recurrences_page(check->ingest->model->policy->recurrences, oddity, RARE_TIMES_A_DAY);
+    return !recurrences_page(check->ingest->model->policy->recurrences, occurrence,
+                             RARE_TIMES_A_DAY);
 }
 
 static void end_condition(const struct check *check, const char *outcome)
 {
     struct condition *condition = condition_of(check);
     treat(check, TREAT_AS_MORE);
-    if (condition->harmless || is_habit(check))
+    if (condition->harmless || is_routine(check))
         treat(check, TREAT_AS_NORMAL);
     else
         note_daily(check, condition->opened);
@@ -202,15 +204,15 @@ static void end_condition(const struct check *check, const char *outcome)
     *condition = (struct condition){0};
 }
 
-static struct symptom symptom_of(const struct check *check, const struct sign *sign)
+static struct symptom symptom_of(const struct check *check, const struct series_finding *finding)
 {
     const struct track *track = check->track;
-    bool absence = sign->kind >= SIGN_DROP;
+    bool absence = finding->kind >= FINDING_DROP;
     return (struct symptom){
         .place = {track->host, track->series.source},
-        .gravity = absence ? GRAVITY_WARNING : MAX(track->gravity, GRAVITY_WARNING),
-        .severity = sign->severity,
-        .since = clock_of(check) - (absence ? sign->seconds : 0),
+        .priority = absence ? PRIORITY_WARNING : MAX(track->priority, PRIORITY_WARNING),
+        .severity = finding->severity,
+        .since = clock_of(check) - (absence ? finding->seconds : 0),
         .now = clock_of(check),
         .absence = absence,
         .lasts = true,
@@ -233,69 +235,69 @@ static bool is_first_set_aside(const struct check *check)
     return told != check->track->set_aside;
 }
 
-static void announce(const struct check *check, const struct sign *sign)
+static void announce(const struct check *check, const struct series_finding *finding)
 {
     struct ingest *ingest = check->ingest;
     struct condition *condition = condition_of(check);
-    struct symptom symptom = symptom_of(check, sign);
-    bool history = options_of(check).train, high = sign->severity == SEVERITY_HIGH;
-    bool quiet = condition->waived || history || check->in_break ||
+    struct symptom symptom = symptom_of(check, finding);
+    bool history = options_of(check).train, high = finding->severity == SEVERITY_HIGH;
+    bool quiet = condition->suppressed || history || check->in_break ||
                  (!high && !policy_warm(ingest->model->policy));
     struct alert_draft draft = {0};
     if (!quiet || history)
-        draft_for_sign(&draft, check, sign);
+        draft_finding(&draft, check, finding);
     struct incident *incident =
         quiet ? keep_quiet(check, &symptom)
               : paging_report(ingest, &symptom, 1U << check->detector, draft.alert);
-    if (history && high && !condition->waived && !check->in_break && !incident->holders &&
+    if (history && high && !condition->suppressed && !check->in_break && !incident->conditions &&
         is_first_set_aside(check))
         outlet_set_aside(ingest, draft.alert.summary);
     alert_draft_free(&draft);
     condition->harmless = incident->severity == SEVERITY_LOW;
-    if (incident->severity == sign->severity) {
+    if (incident->severity == finding->severity) {
         condition->incident = incident->id;
-        incident->holders++;
+        incident->conditions++;
     }
 }
 
-static bool is_waived(const struct check *check, enum severity severity)
+static bool is_suppressed(const struct check *check, enum severity severity)
 {
     return is_muted(check) || (severity == SEVERITY_HIGH && is_daily(check));
 }
 
-static void hold_condition(const struct check *check, struct sign *sign)
+static void hold_condition(const struct check *check, struct series_finding *finding)
 {
     struct condition *condition = condition_of(check);
     bool begins = !condition->kind;
     treat(check, begins ? TREAT_AS_INCIDENT : TREAT_AS_MORE);
     if (begins)
-        *condition = (struct condition){.kind = sign->kind, .opened = clock_of(check)};
-    if (begins || sign->severity > condition->severity ||
-        (condition->waived && !is_waived(check, condition->severity))) {
+        *condition = (struct condition){.kind = finding->kind, .opened = clock_of(check)};
+    if (begins || finding->severity > condition->severity ||
+        (condition->suppressed && !is_suppressed(check, condition->severity))) {
         leave_incident(check, NULL);
-        condition->severity = sign->severity = MAX(sign->severity, condition->severity);
-        condition->waived = is_waived(check, sign->severity);
-        announce(check, sign);
+        condition->severity = finding->severity = MAX(finding->severity, condition->severity);
+        condition->suppressed = is_suppressed(check, finding->severity);
+        announce(check, finding);
     }
-    if (condition->waived && !check->in_break)
-        sign->due = MIN(sign->due, check->monitor->now + WAIVER_SECONDS);
-    if (condition->harmless && condition->kind != SIGN_STOP && check->ingest->learn &&
+    if (condition->suppressed && !check->in_break)
+        finding->due = MIN(finding->due, check->monitor->now + SUPPRESSED_SECONDS);
+    if (condition->harmless && condition->kind != FINDING_STOP && check->ingest->learn &&
         clock_of(check) >= condition->opened + LASTING_SECONDS)
         end_condition(check, "Taken as normal");
 }
 
-void conditions_rule(const struct check *check, struct sign *sign)
+void conditions_update(const struct check *check, struct series_finding *finding)
 {
     struct watch_options options = options_of(check);
     struct condition *condition = condition_of(check);
-    if (sign->kind > SIGN_ONCE && options.accept && !options.train && !condition->kind) {
+    if (finding->kind > FINDING_ONCE && options.accept && !options.train && !condition->kind) {
         treat(check, TREAT_AS_INCIDENT);
         treat(check, TREAT_AS_NORMAL);
-    } else if (sign->kind > SIGN_ONCE) {
-        hold_condition(check, sign);
+    } else if (finding->kind > FINDING_ONCE) {
+        hold_condition(check, finding);
     } else if (condition->kind) {
         end_condition(check, "Over");
     }
-    if (sign->kind == SIGN_ONCE)
-        show_once(check, sign);
+    if (finding->kind == FINDING_ONCE)
+        show_once(check, finding);
 }

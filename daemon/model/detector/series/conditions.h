@@ -1,4 +1,4 @@
-// The policy for series: which signs are shown, when they are resolved, and which are learned.
+// The policy for series: which findings are shown, when they are resolved, and which are learned.
 #pragma once
 
 #include "daemon/model/detector/series/monitor.h"
@@ -15,6 +15,6 @@ struct check {
     size_t detector;
 };
 
-// Takes each sign, and each judgement that finds none while a condition is open. It may bring
-// `sign->due` forward.
-void conditions_rule(const struct check *check, struct sign *sign);
+// Takes each finding, and each judgement that finds none while a condition is open. It may bring
+// `finding->due` forward.
+void conditions_update(const struct check *check, struct series_finding *finding);

@@ -1,11 +1,11 @@
 #include "daemon/model/detector/series/incidents.h"
 
 enum { MOST_INCIDENTS = 64 };
-// How long after an incident opens a sign may begin and be part of it.
+// How long after an incident opens a finding may begin and be part of it.
 enum { SAME_CAUSE_SECONDS = 300 };
-enum { CROWD = 3, CROWD_SECONDS = 600 };
+enum { STORM_INCIDENTS = 3, STORM_SECONDS = 600 };
 
-static bool overlaps(struct whereabouts a, struct whereabouts b)
+static bool overlaps(struct location a, struct location b)
 {
     return (!a.host || !b.host || a.host == b.host) &&
            (!a.program || !b.program || a.program == b.program);
@@ -13,15 +13,15 @@ static bool overlaps(struct whereabouts a, struct whereabouts b)
 
 static bool explains(const struct incident *incident, const struct symptom *symptom)
 {
-    if (!symptom->lasts && symptom->gravity >= GRAVITY_ERROR) // it says something of its own
+    if (!symptom->lasts && symptom->priority >= PRIORITY_ERROR) // it says something of its own
         return false;
-    bool as_severe = symptom->severity == SEVERITY_LOW ||
-                     (incident->severity == SEVERITY_HIGH && incident->gravity >= symptom->gravity);
+    bool as_severe = symptom->severity == SEVERITY_LOW || (incident->severity == SEVERITY_HIGH &&
+                                                           incident->priority >= symptom->priority);
     // Many that fall silent together have one cause, wherever they are.
     bool related = overlaps(incident->place, symptom->place) ||
-                   (symptom->absence && incident->crowded && incident->holders);
+                   (symptom->absence && incident->in_storm && incident->conditions);
     return as_severe && related &&
-           (incident->holders ? symptom->since : symptom->now) <=
+           (incident->conditions ? symptom->since : symptom->now) <=
                incident->opened + SAME_CAUSE_SECONDS &&
            (incident->number || symptom->absence);
 }
@@ -34,18 +34,17 @@ struct incident *incidents_explain(struct incidents *incidents, const struct sym
     return NULL;
 }
 
-// A mere word of trouble does not add to another alert at all.
-bool incidents_crowd(const struct incidents *incidents, const struct symptom *symptom)
+// A mere word of trouble, or a new warning, is never a second page.
+bool incidents_in_storm(const struct incidents *incidents, const struct symptom *symptom)
 {
     size_t count = 0;
     ARRAY_EACH (incident, incidents->open)
         count += incident->number && incident->severity == SEVERITY_HIGH &&
-                 incident->gravity >= symptom->gravity &&
-                 symptom->now <= incident->opened + CROWD_SECONDS;
-    return count >= (symptom->gravity == GRAVITY_TROUBLE ||
-                             (!symptom->lasts && symptom->gravity < GRAVITY_ERROR)
-                         ? 1
-                         : CROWD);
+                 incident->priority >= symptom->priority &&
+                 symptom->now <= incident->opened + STORM_SECONDS;
+    bool minor = symptom->priority == PRIORITY_TROUBLE ||
+                 (!symptom->lasts && symptom->priority < PRIORITY_ERROR);
+    return count >= (minor ? 1 : STORM_INCIDENTS);
 }
 
 void incidents_remove(struct incidents *incidents, struct incident *incident)
@@ -60,8 +59,8 @@ static struct incident *least_needed(struct incidents *incidents)
 {
     struct incident *least = incidents->open.items;
     ARRAY_EACH (incident, incidents->open)
-        if (2U * (incident->holders > 0) + incident->severity <
-            2U * (least->holders > 0) + least->severity)
+        if (2U * (incident->conditions > 0) + incident->severity <
+            2U * (least->conditions > 0) + least->severity)
             least = incident;
     return least;
 }
@@ -70,16 +69,16 @@ struct incident *incidents_open(struct incidents *incidents, const struct sympto
 {
     size_t recent = 0;
     ARRAY_EACH (incident, incidents->open)
-        recent += symptom->now <= incident->opened + CROWD_SECONDS;
+        recent += symptom->now <= incident->opened + STORM_SECONDS;
     if (incidents->open.count == MOST_INCIDENTS)
         incidents_remove(incidents, least_needed(incidents));
     ARRAY_PUSH(incidents->open, (struct incident){.id = ++incidents->last_id,
                                                   .place = symptom->place,
-                                                  .gravity = symptom->gravity,
+                                                  .priority = symptom->priority,
                                                   .severity = symptom->severity,
                                                   .began = symptom->since,
                                                   .opened = symptom->now,
-                                                  .crowded = recent >= CROWD});
+                                                  .in_storm = recent >= STORM_INCIDENTS});
     return &incidents->open.items[incidents->open.count - 1];
 }
 
@@ -117,13 +116,13 @@ void incidents_save(const struct incidents *incidents, struct writer *writer)
     write_uint(writer, incidents->open.count);
     ARRAY_EACH (incident, incidents->open) {
         const uint64_t numbers[] = {
-            incident->id,      incident->number,   incident->place.host, incident->place.program,
-            incident->gravity, incident->severity, incident->holders,    incident->reasons};
+            incident->id,       incident->number,   incident->place.host, incident->place.program,
+            incident->priority, incident->severity, incident->conditions, incident->reasons};
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
             write_uint(writer, numbers[i]);
         write_double(writer, incident->began);
         write_double(writer, incident->opened);
-        write_uint(writer, incident->crowded);
+        write_uint(writer, incident->in_storm);
         write_span(writer, bytes_span(&incident->summary));
     }
 }
@@ -136,13 +135,13 @@ void incidents_load(struct incidents *incidents, struct reader *reader)
         incident.number = read_uint(reader);
         incident.place.host = read_uint(reader);
         incident.place.program = read_uint(reader);
-        incident.gravity = read_below(reader, GRAVITIES);
+        incident.priority = read_below(reader, PRIORITIES);
         incident.severity = read_bool(reader);
-        incident.holders = read_below(reader, UINT32_MAX);
+        incident.conditions = read_below(reader, UINT32_MAX);
         incident.reasons = read_below(reader, UINT32_MAX);
         incident.began = read_double(reader);
         incident.opened = read_double(reader);
-        incident.crowded = read_bool(reader);
+        incident.in_storm = read_bool(reader);
         bytes_append(&incident.summary, read_span(reader));
         ARRAY_PUSH(incidents->open, incident);
     }

@@ -1,19 +1,20 @@
-// The incidents of one stream. Signs that come together in one place are taken to have one cause,
-// and so share an incident, which has one alert. Times are in seconds, by the stream's clock.
+// The incidents of one stream. Findings that come together in one place are taken to have one
+// cause, and so share an incident, which has one alert. Times are in seconds, by the stream's
+// clock.
 #pragma once
 
 #include "common/base/archive.h"
-#include "daemon/model/detector/gravity.h"
+#include "daemon/model/detector/priority.h"
 #include "daemon/model/sink.h"
 
 // The keys of the series that something is within; 0 where it is wider than that.
-struct whereabouts {
+struct location {
     uint64_t host, program;
 };
 
 struct symptom {
-    struct whereabouts place;
-    enum gravity gravity;
+    struct location place;
+    enum priority priority;
     enum severity severity;
     double since, now; // the former is the earliest at which it may have begun
     bool absence;      // events are missing, as follows from most other faults
@@ -23,13 +24,13 @@ struct symptom {
 struct incident {
     uint64_t id;
     uint64_t number; // of its alert; 0 if none was shown
-    struct whereabouts place;
-    enum gravity gravity;
+    struct location place;
+    enum priority priority;
     enum severity severity;
     double began, opened; // the former is the `since` of its first symptom
-    bool crowded;         // it opened among several others
-    uint32_t holders;     // the lasting signs that must pass before it is resolved
-    uint32_t reasons;     // a bit for each detector that has had its say
+    bool in_storm;        // it opened among several others
+    uint32_t conditions;  // the lasting findings that must pass before it is resolved
+    uint32_t reasons;     // a bit for each detector that has raised an alert in it
     byte_array summary;   // of its alert
 };
 
@@ -43,8 +44,8 @@ struct incidents {
 
 // An incident that accounts for the symptom, and is no less severe; or NULL.
 struct incident *incidents_explain(struct incidents *incidents, const struct symptom *symptom);
-// Whether so many that are as grave have just woken someone that one more need not.
-bool incidents_crowd(const struct incidents *incidents, const struct symptom *symptom);
+// Whether so many that are as serious have just woken someone that one more need not.
+bool incidents_in_storm(const struct incidents *incidents, const struct symptom *symptom);
 // When there are too many, an old one is dropped unresolved.
 struct incident *incidents_open(struct incidents *incidents, const struct symptom *symptom);
 // NULL if it is gone.

@@ -132,7 +132,7 @@ static struct track *find_or_add(struct monitor *monitor, struct track like, str
 }
 
 static struct track *source_track(struct monitor *monitor, const struct event *event,
-                                  struct whereabouts place)
+                                  struct location place)
 {
     struct series series = {series_key(0, span_of("")) ^ 1 << KEY_SPARE_BITS, .id = SYMBOL_UNKNOWN};
     struct track *track = find_or_add(monitor, (struct track){series, .kind = SERIES_LOG}, NULL);
@@ -154,9 +154,9 @@ static struct track *source_track(struct monitor *monitor, const struct event *e
 }
 
 static struct track *line_track(struct monitor *monitor, const struct event *event,
-                            struct span template)
+                                struct span template)
 {
-    struct whereabouts place = {.host = series_key(0, event->host)};
+    struct location place = {.host = series_key(0, event->host)};
     place.program = series_key(place.host, event->program);
     uint64_t key =
         line_key(place.program, event->id == SYMBOL_UNKNOWN ? series_key(0, template) : event->id);
@@ -164,10 +164,10 @@ static struct track *line_track(struct monitor *monitor, const struct event *eve
     if (track && track->parent)
         return track;
     if (!track && registry_count(&monitor->tracks.entries) + SERIES_KINDS > MOST_SERIES)
-        drop_tracks(monitor, (int64_t)series_lighten(&monitor->tracks), NULL);
+        drop_tracks(monitor, (int64_t)series_halve_weights(&monitor->tracks), NULL);
     struct track line = {{key, place.program, event->id, .weight = 0},
                          SERIES_LINE,
-                         gravity_of(event, template),
+                         priority_of(event, template),
                          .host = place.host};
     return find_or_add(monitor, line, source_track(monitor, event, place));
 }
@@ -223,7 +223,7 @@ size_t monitor_bytes(const struct monitor *monitor)
 static void save_track(const struct track *track, struct writer *writer)
 {
     series_save(&track->series, writer);
-    const uint64_t numbers[] = {track->kind,  track->gravity,   track->host,
+    const uint64_t numbers[] = {track->kind,  track->priority,  track->host,
                                 track->line,  track->uncounted, track->uncounted_troubled,
                                 track->latest};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -239,7 +239,7 @@ static void save_track(const struct track *track, struct writer *writer)
         write_uint(writer, condition->incident);
         write_double(writer, condition->opened);
         write_uint(writer, condition->harmless);
-        write_uint(writer, condition->waived);
+        write_uint(writer, condition->suppressed);
     }
 }
 
@@ -265,14 +265,14 @@ static double read_time(struct reader *reader)
 
 static struct condition load_condition(struct reader *reader)
 {
-    struct condition condition = {.kind = read_below(reader, SIGN_STOP + 1)};
+    struct condition condition = {.kind = read_below(reader, FINDING_STOP + 1)};
     if (!condition.kind)
         return condition;
     condition.severity = read_bool(reader);
     condition.incident = read_uint(reader);
     condition.opened = read_time(reader);
     condition.harmless = read_bool(reader);
-    condition.waived = read_bool(reader);
+    condition.suppressed = read_bool(reader);
     return condition;
 }
 
@@ -281,7 +281,7 @@ static void load_track(struct monitor *monitor, const struct vocab *vocab, struc
     struct track track = {0};
     series_load(&track.series, &monitor->tracks, reader);
     track.kind = read_below(reader, SERIES_KINDS);
-    track.gravity = read_below(reader, GRAVITIES);
+    track.priority = read_below(reader, PRIORITIES);
     track.host = read_uint(reader);
     track.line = read_below(reader, UINT64_C(1) << 32);
     track.uncounted = (uint64_t)read_number(reader);

@@ -6,20 +6,20 @@
 
 enum { MOST_TRACK_TEXT = 1024, NEVER_JUDGED = -3600, CACHED_LINES = 256 };
 
-// A sign that lasts, from when it is found until it has passed.
+// A finding that lasts, from when it is found until it has passed.
 struct condition {
-    enum sign_kind kind; // SIGN_NONE if there is none
+    enum finding_kind kind; // FINDING_NONE if there is none
     enum severity severity;
     uint64_t incident; // the one that it holds open, or 0
     double opened;     // by the stream's clock
     bool harmless;     // it is learned when it has passed
-    bool waived;       // it is not shown for now
+    bool suppressed;   // it is not shown for now
 };
 
 struct track {
     struct series series;
     enum series_kind kind;
-    enum gravity gravity;
+    enum priority priority;
     uint64_t host;       // the key of its host, or 0
     double last, judged; // the times of its last event, and of the last that was judged
     double due;
@@ -56,7 +56,7 @@ struct monitor {
 static inline bool track_has_stopped(const struct track *track)
 {
     for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
-        if (track->conditions[i].kind == SIGN_STOP)
+        if (track->conditions[i].kind == FINDING_STOP)
             return true;
     return false;
 }

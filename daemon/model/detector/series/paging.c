@@ -9,17 +9,17 @@
 static bool may_page(struct ingest *ingest, const struct symptom *symptom,
                      const struct alert *alert)
 {
-    struct oddity oddity = {.signature = alert->signature, .time = alert->time};
-    double pages_a_day = symptom->lasts || symptom->gravity == GRAVITY_FATAL ? 3 : 1;
-    if (symptom->lasts && symptom->gravity == GRAVITY_TROUBLE) {
-        oddity.signature = signature_of(SIGNATURE_SERIES, symptom->place.program, UINT64_MAX);
+    struct occurrence occurrence = {.signature = alert->signature, .time = alert->time};
+    double pages_a_day = symptom->lasts || symptom->priority == PRIORITY_FATAL ? 3 : 1;
+    if (symptom->lasts && symptom->priority == PRIORITY_TROUBLE) {
+        occurrence.signature = signature_of(SIGNATURE_SERIES, symptom->place.program, UINT64_MAX);
         pages_a_day = 2;
     }
-    return recurrences_page(policy_recurrences(ingest->model->policy, ingest->learn), oddity,
+    return recurrences_page(policy_recurrences(ingest->model->policy, ingest->learn), occurrence,
                             pages_a_day);
 }
 
-// Each detector has its say once in an incident. A new line is always shown, as it may be the
+// Each detector raises one alert in an incident. A new line is always shown, as it may be the
 // cause.
 static void add_to(struct ingest *ingest, struct incident *incident, uint32_t reason,
                    struct alert alert)
@@ -41,8 +41,8 @@ struct incident *paging_report(struct ingest *ingest, const struct symptom *symp
         add_to(ingest, incident, reason, alert);
         return incident;
     }
-    alert.severity = symptom->severity == SEVERITY_HIGH && !incidents_crowd(incidents, symptom) &&
-                     may_page(ingest, symptom, &alert);
+    alert.severity = symptom->severity == SEVERITY_HIGH &&
+                     !incidents_in_storm(incidents, symptom) && may_page(ingest, symptom, &alert);
     uint64_t number = outlet_send(ingest, alert);
     if (!symptom->lasts && alert.severity == SEVERITY_LOW)
         return NULL;

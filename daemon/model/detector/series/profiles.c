@@ -49,7 +49,7 @@ static void drop_up_to(struct series_table *profiles, uint64_t weight)
 void profiles_make_room(struct series_table *profiles)
 {
     if (registry_count(&profiles->entries) + SERIES_KINDS > MOST_SERIES)
-        drop_up_to(profiles, series_lighten(profiles));
+        drop_up_to(profiles, series_halve_weights(profiles));
 }
 
 bool profiles_accept(struct series_table *profiles, uint64_t signature)

@@ -44,7 +44,7 @@ static double others_at(const struct judgement *judgement, int scale)
 static double limit_over(const struct judgement *judgement, double usual)
 {
     return 2 * usual +
-           (judgement->subject->gravity >= GRAVITY_ERROR ? LEAST_LIMIT : 3 * sqrt(usual) + 10);
+           (judgement->subject->priority >= PRIORITY_ERROR ? LEAST_LIMIT : 3 * sqrt(usual) + 10);
 }
 
 // What its usual share of the present traffic allows.
@@ -60,7 +60,7 @@ static double limit_at(const struct judgement *judgement, int scale)
 {
     const struct series_subject *subject = judgement->subject;
     double limit = limit_over(judgement, judgement->peaks->scales[scale].count.usual);
-    if (subject->gravity < GRAVITY_ERROR)
+    if (subject->priority < PRIORITY_ERROR)
         return limit;
     double mean = subject->count / MAX(subject->watched, 1) * rate_windows[scale];
     return MIN(limit, MAX(share_limit(judgement, scale), 3 * mean + 5));
@@ -73,10 +73,10 @@ static void learn_counts(const struct judgement *judgement)
         struct rate_peak *peak = &judgement->peaks->scales[scale];
         bool early = !rate_scale_ready(scale, subject->watched) && !subject->open;
         double count = count_at(judgement, scale);
-        if (subject->gravity >= GRAVITY_ERROR && !early && !subject->open)
+        if (subject->priority >= PRIORITY_ERROR && !early && !subject->open)
             count = MIN(count, limit_over(judgement, peak->count.usual));
         peak_offer(&peak->count, count, early);
-        if (subject->gravity)
+        if (subject->priority)
             peak_offer(&peak->share, count / others_at(judgement, scale), early);
     }
 }
@@ -95,7 +95,7 @@ static struct excess find_excess(const struct judgement *judgement, int longest)
         if ((count <= LEAST_LIMIT && !judgement->subject->open) ||
             !rate_scale_ready(scale, judgement->subject->watched) ||
             (count <= judgement->peaks->scales[scale].count.usual &&
-             judgement->subject->gravity < GRAVITY_ERROR))
+             judgement->subject->priority < PRIORITY_ERROR))
             continue;
         double factor = count / limit_at(judgement, scale);
         if (factor > excess.factor)
@@ -114,50 +114,53 @@ static bool follows_traffic(const struct judgement *judgement, int scale)
 static bool is_urgent(const struct judgement *judgement, struct excess excess)
 {
     const struct recent_rate *recent = judgement->recent;
-    enum gravity gravity = judgement->subject->gravity;
-    if (gravity >= GRAVITY_ERROR)
+    enum priority priority = judgement->subject->priority;
+    if (priority >= PRIORITY_ERROR)
         return !follows_traffic(judgement, excess.scale);
     excess = find_excess(judgement, TEN_MINUTE_SCALE);
     if (recent->seconds_over < OTHER_SECONDS || excess.factor <= 1)
         return false;
-    if (gravity)
+    if (priority)
         return !follows_traffic(judgement, excess.scale);
     return excess.factor >= FLOOD && recent->seconds_over >= FLOOD_SECONDS / 4.0 &&
            recent->last_over - recent->first_over >= FLOOD_SECONDS;
 }
 
-static void describe_rise(const struct sign *sign, struct series_name name, byte_array *text)
+static void describe_rise(const struct series_finding *finding, struct series_name name,
+                          byte_array *text)
 {
     say_quoted(text, name.template);
     bytes_append(text, span_of(" came "));
-    say_count(text, sign->found, "time");
+    say_count(text, finding->found, "time");
     bytes_append(text, span_of(" in "));
-    say_duration(text, ceil(sign->seconds));
+    say_duration(text, ceil(finding->seconds));
     say_source(text, "from", name.source);
-    if (sign->low > 0)
-        bytes_printf(text, ", %.0f%% of all lines; usually at most %.2g%%", 100 * sign->low,
-                     100 * sign->high);
-    else if (sign->high < 0.5)
+    if (finding->low > 0)
+        bytes_printf(text, ", %.0f%% of all lines; usually at most %.2g%%", 100 * finding->low,
+                     100 * finding->high);
+    else if (finding->high < 0.5)
         bytes_append(text, span_of("; usually none"));
     else
-        bytes_printf(text, "; usually at most %.0f", sign->high);
+        bytes_printf(text, "; usually at most %.0f", finding->high);
 }
 
-static void report_rise(const struct judgement *judgement, struct excess excess, struct sign *sign)
+static void report_rise(const struct judgement *judgement, struct excess excess,
+                        struct series_finding *finding)
 {
     const struct series_subject *subject = judgement->subject;
     const struct rate_peak *peak = &judgement->peaks->scales[excess.scale];
-    sign->kind = SIGN_EXCESS;
-    sign->severity = excess.factor > 1 && is_urgent(judgement, excess);
-    sign->due = subject->now + RECHECK_SECONDS;
-    sign->describe = describe_rise;
-    sign->found = count_at(judgement, excess.scale);
-    sign->seconds = rate_span(&judgement->recent->counts, excess.scale, subject->now);
-    sign->high = peak->count.usual;
-    if (sign->found > limit_over(judgement, sign->high))
+    finding->kind = FINDING_EXCESS;
+    finding->severity = excess.factor > 1 && is_urgent(judgement, excess);
+    finding->due = subject->now + RECHECK_SECONDS;
+    finding->describe = describe_rise;
+    finding->found = count_at(judgement, excess.scale);
+    finding->seconds = rate_span(&judgement->recent->counts, excess.scale, subject->now);
+    finding->high = peak->count.usual;
+    if (finding->found > limit_over(judgement, finding->high))
         return;
-    sign->low = sign->found / (sign->found + others_at(judgement, excess.scale) - SHARE_PADDING);
-    sign->high = peak->share.usual / (1 + peak->share.usual);
+    finding->low =
+        finding->found / (finding->found + others_at(judgement, excess.scale) - SHARE_PADDING);
+    finding->high = peak->share.usual / (1 + peak->share.usual);
 }
 
 static void note_excess(struct recent_rate *recent, double now)
@@ -168,7 +171,7 @@ static void note_excess(struct recent_rate *recent, double now)
     recent->last_over = now;
 }
 
-static void judge_new_rise(const struct judgement *judgement, struct sign *sign)
+static void judge_new_rise(const struct judgement *judgement, struct series_finding *finding)
 {
     struct recent_rate *recent = judgement->recent;
     struct excess excess = find_excess(judgement, RATE_SCALES - 1);
@@ -177,17 +180,17 @@ static void judge_new_rise(const struct judgement *judgement, struct sign *sign)
         return;
     }
     note_excess(recent, judgement->subject->now);
-    bool error = judgement->subject->gravity >= GRAVITY_ERROR;
+    bool error = judgement->subject->priority >= PRIORITY_ERROR;
     if (recent->seconds_over < (error ? ERROR_SECONDS : OTHER_SECONDS) &&
         excess.factor < (error ? ERROR_BURST : OTHER_BURST))
         return;
     recent->scale = MAX(excess.scale, TEN_MINUTE_SCALE);
-    report_rise(judgement, excess, sign);
+    report_rise(judgement, excess, finding);
 }
 
 // A strong rise shows in the window of a minute, which also shows soonest when it has passed. The
 // longer windows then start afresh.
-static void judge_open_rise(const struct judgement *judgement, struct sign *sign)
+static void judge_open_rise(const struct judgement *judgement, struct series_finding *finding)
 {
     const struct series_subject *subject = judgement->subject;
     struct recent_rate *recent = judgement->recent;
@@ -198,7 +201,7 @@ static void judge_open_rise(const struct judgement *judgement, struct sign *sign
     if (excess.factor > 0.6 && subject->event)
         note_excess(recent, subject->now);
     if (excess.factor > 0.6 || subject->now < recent->last_over + CALM_SECONDS) {
-        report_rise(judgement, find_excess(judgement, RATE_SCALES - 1), sign);
+        report_rise(judgement, find_excess(judgement, RATE_SCALES - 1), finding);
         return;
     }
     recent->seconds_over = 0;
@@ -217,15 +220,16 @@ static double level_at(const struct judgement *judgement, int scale)
     return window->buckets >= 8 ? MIN(window->level, 2 * mean) : 0;
 }
 
-static void describe_drop(const struct sign *sign, struct series_name name, byte_array *text)
+static void describe_drop(const struct series_finding *finding, struct series_name name,
+                          byte_array *text)
 {
     bytes_append(text, span_of("Traffic"));
     say_source(text, "from", name.source);
     bytes_append(text, span_of(" fell to "));
-    say_count(text, sign->found, "line");
+    say_count(text, finding->found, "line");
     bytes_append(text, span_of(" in "));
-    say_duration(text, sign->seconds);
-    bytes_printf(text, "; it was about %.0f", sign->high);
+    say_duration(text, finding->seconds);
+    bytes_printf(text, "; it was about %.0f", finding->high);
 }
 
 // A drop that has passed is still in the longer windows for a while.
@@ -236,7 +240,8 @@ static bool covers_last_drop(const struct judgement *judgement, int scale)
            recent->last_over > recent->counts.scales[scale].end - 1.5 * rate_windows[scale];
 }
 
-static void judge_drop_at(const struct judgement *judgement, int scale, struct sign *sign)
+static void judge_drop_at(const struct judgement *judgement, int scale,
+                          struct series_finding *finding)
 {
     const struct series_subject *subject = judgement->subject;
     const struct rate_window *window = &judgement->recent->counts.scales[scale];
@@ -251,24 +256,24 @@ static void judge_drop_at(const struct judgement *judgement, int scale, struct s
     double limit = MAX(LEAST_DROP, 2 * peak->usual);
     bool ready = rate_scale_ready(scale, subject->age / 2);
     if (count + window->current > 0)
-        sign->due = MIN(sign->due, window->end);
+        finding->due = MIN(finding->due, window->end);
     if (!holds && covers_last_drop(judgement, scale))
         return;
     if (subject->learn)
         peak_offer(peak, drop, !ready && !subject->open);
-    if (sign->kind || !ready || (subject->open ? !holds || drop < limit / 2 : drop < limit))
+    if (finding->kind || !ready || (subject->open ? !holds || drop < limit / 2 : drop < limit))
         return;
     judgement->recent->scale = scale;
     judgement->recent->last_over = subject->now;
-    sign->kind = SIGN_DROP;
-    sign->severity = SEVERITY_HIGH;
-    sign->describe = describe_drop;
-    sign->found = count;
-    sign->high = window->level;
-    sign->seconds = rate_windows[scale];
+    finding->kind = FINDING_DROP;
+    finding->severity = SEVERITY_HIGH;
+    finding->describe = describe_drop;
+    finding->found = count;
+    finding->high = window->level;
+    finding->seconds = rate_windows[scale];
 }
 
-static void judge_line(const struct judgement *judgement, struct sign *sign)
+static void judge_line(const struct judgement *judgement, struct series_finding *finding)
 {
     const struct series_subject *subject = judgement->subject;
     struct rate_counts *counts = &judgement->recent->counts;
@@ -280,22 +285,22 @@ static void judge_line(const struct judgement *judgement, struct sign *sign)
         learn_counts(judgement);
     rate_add(counts, subject->now, subject->event != NULL, true);
     if (subject->open)
-        judge_open_rise(judgement, sign);
+        judge_open_rise(judgement, finding);
     else if (subject->event)
-        judge_new_rise(judgement, sign);
+        judge_new_rise(judgement, finding);
     if (subject->event && subject->learn)
         learn_counts(judgement);
 }
 
 // Only a program's levels are used. The whole log is counted so that a line's share is known.
-static void judge(const struct series_subject *subject, struct sign *sign)
+static void judge(const struct series_subject *subject, struct series_finding *finding)
 {
     if (subject->kind == SERIES_HOST)
         return;
     struct judgement judgement = {subject, (void *)subject->usual->items,
                                   (void *)subject->recent->items};
     if (subject->kind == SERIES_LINE) {
-        judge_line(&judgement, sign);
+        judge_line(&judgement, finding);
         return;
     }
     bool drops = subject->kind == SERIES_PROGRAM;
@@ -305,7 +310,7 @@ static void judge(const struct series_subject *subject, struct sign *sign)
     rate_add(counts, subject->now, subject->event != NULL, subject->open || !drops);
     if (drops && subject->troubled < subject->count / 2)
         for (int scale = MINUTE_SCALE; scale <= TEN_MINUTE_SCALE; scale++)
-            judge_drop_at(&judgement, scale, sign);
+            judge_drop_at(&judgement, scale, finding);
 }
 
 static void treat(double_array *usual, enum treatment treatment)

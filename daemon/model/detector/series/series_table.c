@@ -83,7 +83,7 @@ static int compare_weights(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-uint64_t series_lighten(struct series_table *table)
+uint64_t series_halve_weights(struct series_table *table)
 {
     size_t count = 0;
     uint64_t *weights = mem_new(registry_count(&table->entries) + 1, sizeof *weights);

@@ -35,7 +35,7 @@ void series_add(struct series_table *table, struct series *series, size_t size);
 void series_remove(struct series_table *table, struct series *series, size_t size);
 // To make room, the lighter half goes: those with no more than the weight that this returns. It
 // halves all weights first.
-uint64_t series_lighten(struct series_table *table);
+uint64_t series_halve_weights(struct series_table *table);
 size_t series_table_bytes(const struct series_table *table);
 // With states of its own.
 struct series series_copy(const struct series *series);

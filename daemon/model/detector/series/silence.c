@@ -47,7 +47,7 @@ static bool is_periodic(const struct gaps *gaps, const struct series_subject *su
     return gaps->regular > 0.7 * gaps->total && subject->count < 1.5 * subject->age;
 }
 
-// It is good news when trouble stops.
+// Trouble that stops is no fault.
 static bool is_steady(const struct gaps *gaps, const struct series_subject *subject)
 {
     return subject->age >= MAX(STEADY_GAPS * gaps->longest.usual, STEADY_SECONDS) &&
@@ -55,7 +55,8 @@ static bool is_steady(const struct gaps *gaps, const struct series_subject *subj
            subject->troubled < subject->count / 2;
 }
 
-static void describe(const struct sign *sign, struct series_name name, byte_array *text)
+static void describe(const struct series_finding *finding, struct series_name name,
+                     byte_array *text)
 {
     bytes_append(text, span_of("No "));
     if (name.template.size)
@@ -64,12 +65,13 @@ static void describe(const struct sign *sign, struct series_name name, byte_arra
         bytes_append(text, span_of(name.source.size ? "line" : "line at all"));
     say_source(text, "from", name.source);
     bytes_append(text, span_of(" for "));
-    say_duration(text, sign->seconds);
-    bytes_append(text, span_of(sign->low > 0 ? "; usually one every " : "; the longest gap was "));
-    say_duration(text, sign->low > 0 ? sign->low : sign->high);
+    say_duration(text, finding->seconds);
+    bytes_append(text,
+                 span_of(finding->low > 0 ? "; usually one every " : "; the longest gap was "));
+    say_duration(text, finding->low > 0 ? finding->low : finding->high);
 }
 
-static void judge(const struct series_subject *subject, struct sign *sign)
+static void judge(const struct series_subject *subject, struct series_finding *finding)
 {
     struct gaps *gaps = (struct gaps *)subject->usual->items;
     if (subject->event && subject->learn)
@@ -83,18 +85,18 @@ static void judge(const struct series_subject *subject, struct sign *sign)
         limit = MAX(limit, LEAST_LINE_SILENCE);
     double due = (subject->event ? subject->now : subject->last) + limit;
     if (subject->event || (subject->now < due && !subject->open)) {
-        sign->due = due;
+        finding->due = due;
         return;
     }
     bool busy = subject->kind != SERIES_LINE && subject->age < BUSY_GAP * subject->count;
-    sign->kind = SIGN_STOP;
-    sign->severity = periodic || busy ? SEVERITY_HIGH : SEVERITY_LOW;
-    sign->describe = describe;
-    sign->seconds = subject->now - subject->last;
-    sign->low = periodic ? gaps->period : 0;
-    sign->high = gaps->longest.usual;
+    finding->kind = FINDING_STOP;
+    finding->severity = periodic || busy ? SEVERITY_HIGH : SEVERITY_LOW;
+    finding->describe = describe;
+    finding->seconds = subject->now - subject->last;
+    finding->low = periodic ? gaps->period : 0;
+    finding->high = gaps->longest.usual;
     if (subject->learn)
-        peak_offer(&gaps->longest, sign->seconds, false);
+        peak_offer(&gaps->longest, finding->seconds, false);
 }
 
 static void treat(double_array *usual, enum treatment treatment)

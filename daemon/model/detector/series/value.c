@@ -10,8 +10,8 @@
 #include "daemon/model/detector/wording.h"
 
 enum { MOST_FIELDS = 24 };
-// A value is news if the line has come this often for each value that the field has had, since it
-// last had a new one. While it has very few, one piece of news does not hide the next.
+// A new value is reported if the line has come this often for each value that the field has had,
+// since it last had a new one. While it has very few, one new value does not hide the next.
 enum { EVENTS_PER_VALUE = 50, FEWEST_VALUES = 4 };
 // A shift must last for so many readings and seconds, and has passed after as many without it.
 enum { SHIFT_READINGS = 5, SHIFT_SECONDS = 30, CALM_READINGS = 3, CALM_SECONDS = 60 };
@@ -52,33 +52,35 @@ struct reading {
 
 // ---- Fields with few values
 
-static void describe_field(const struct sign *sign, struct series_name name, byte_array *text)
+static void describe_field(const struct series_finding *finding, struct series_name name,
+                           byte_array *text)
 {
     static const char *const nouns[UNIT_PERCENT + 1] = {[UNIT_NUMBER] = "A number",
                                                         [UNIT_SECONDS] = "The time",
                                                         [UNIT_BYTES] = "The size",
                                                         [UNIT_PERCENT] = "The percentage"};
     // In prose a value is named after the word before it, which may say nothing.
-    if (sign->field.size &&
-        !word_in(sign->field, " a after an and are at by for from in is of on the to was with "))
-        say_text(text, sign->field);
+    if (finding->field.size &&
+        !word_in(finding->field, " a after an and are at by for from in is of on the to was with "))
+        say_text(text, finding->field);
     else
-        bytes_append(text, span_of(nouns[sign->unit] ? nouns[sign->unit] : "A value"));
+        bytes_append(text, span_of(nouns[finding->unit] ? nouns[finding->unit] : "A value"));
     bytes_append(text, span_of(" in "));
     say_quoted(text, name.template);
     say_source(text, "from", name.source);
 }
 
-static void describe_new_value(const struct sign *sign, struct series_name name, byte_array *text)
+static void describe_new_value(const struct series_finding *finding, struct series_name name,
+                               byte_array *text)
 {
-    describe_field(sign, name, text);
+    describe_field(finding, name, text);
     bytes_append(text, span_of(" is "));
-    say_quoted(text, sign->value);
-    bytes_printf(text, " for the first time in %.0f lines", sign->found);
-    if (sign->high == 0)
+    say_quoted(text, finding->value);
+    bytes_printf(text, " for the first time in %.0f lines", finding->found);
+    if (finding->high == 0)
         return;
     bytes_append(text, span_of("; it has had "));
-    say_count(text, sign->high, "other value");
+    say_count(text, finding->high, "other value");
 }
 
 static uint64_t hash_of(struct span text)
@@ -86,7 +88,7 @@ static uint64_t hash_of(struct span text)
     return XXH3_64bits(text.data, text.size);
 }
 
-static void judge_text(const struct reading *reading, struct sign *sign)
+static void judge_text(const struct reading *reading, struct series_finding *finding)
 {
     const struct series_subject *subject = reading->subject;
     struct variety *variety = &reading->field->variety;
@@ -102,16 +104,16 @@ static void judge_text(const struct reading *reading, struct sign *sign)
         variety_learn(variety, place, hash);
         variety->grew = settled && place < FEWEST_VALUES ? variety->grew : subject->count;
     }
-    if (sign->kind || !settled || place == MOST_VARIETY || text_is_identifier(text))
+    if (finding->kind || !settled || place == MOST_VARIETY || text_is_identifier(text))
         return;
-    *sign = (struct sign){SIGN_ONCE,
-                          .due = INFINITY,
-                          .subject = hash + reading->value->slot,
-                          .describe = describe_new_value,
-                          .found = subject->count,
-                          .high = place,
-                          .field = reading->value->name,
-                          .value = text};
+    *finding = (struct series_finding){FINDING_ONCE,
+                                       .due = INFINITY,
+                                       .subject = hash + reading->value->slot,
+                                       .describe = describe_new_value,
+                                       .found = subject->count,
+                                       .high = place,
+                                       .field = reading->value->name,
+                                       .value = text};
 }
 
 // ---- Measurements
@@ -202,26 +204,27 @@ static bool is_harmful(const struct reading *reading, int side, double level)
     return change >= log(3) && number >= HARMLESS_SECONDS;
 }
 
-static void describe_shift(const struct sign *sign, struct series_name name, byte_array *text)
+static void describe_shift(const struct series_finding *finding, struct series_name name,
+                           byte_array *text)
 {
-    describe_field(sign, name, text);
-    bytes_append(text, span_of(sign->seconds > 0 ? " has been about " : " is "));
-    say_quantity(text, sign->unit, sign->found);
-    if (sign->seconds > 0) {
+    describe_field(finding, name, text);
+    bytes_append(text, span_of(finding->seconds > 0 ? " has been about " : " is "));
+    say_quantity(text, finding->unit, finding->found);
+    if (finding->seconds > 0) {
         bytes_append(text, span_of(" for "));
-        say_duration(text, sign->seconds);
+        say_duration(text, finding->seconds);
     }
     bytes_append(text, span_of("; usually "));
-    say_quantity(text, sign->unit, sign->low);
-    if (sign->high - sign->low <= 1e-3 * fabs(sign->high))
+    say_quantity(text, finding->unit, finding->low);
+    if (finding->high - finding->low <= 1e-3 * fabs(finding->high))
         return;
     bytes_append(text, span_of(" to "));
-    say_quantity(text, sign->unit, sign->high);
+    say_quantity(text, finding->unit, finding->high);
 }
 
-// Of a line's fields, the sign is that of the first with the worst.
-static void report(const struct reading *reading, enum sign_kind kind, int side, double seconds,
-                   struct sign *sign)
+// Of a line's fields, the finding is that of the first with the worst.
+static void report(const struct reading *reading, enum finding_kind kind, int side, double seconds,
+                   struct series_finding *finding)
 {
     const struct field *field = reading->field;
     bool alone = seconds == 0 || !gauge_ready(&field->gauge, VIEW_SHORT_MEAN) ||
@@ -229,23 +232,23 @@ static void report(const struct reading *reading, enum sign_kind kind, int side,
     int view = alone ? VIEW_READING : VIEW_SHORT_MEAN;
     double level = reading->recent->views.values[view];
     bool borne_out = !alone || side_of(reading, VIEW_READING) == side;
-    enum severity severity = kind != SIGN_ONCE && borne_out && is_harmful(reading, side, level);
-    if (kind < sign->kind || (kind == sign->kind && severity <= sign->severity))
+    enum severity severity = kind != FINDING_ONCE && borne_out && is_harmful(reading, side, level);
+    if (kind < finding->kind || (kind == finding->kind && severity <= finding->severity))
         return;
-    *sign = (struct sign){kind,
-                          severity,
-                          .due = INFINITY,
-                          .subject = reading->value->slot,
-                          .describe = describe_shift,
-                          .found = alone ? reading->number : number_at(field, level),
-                          .low = number_at(field, view_low(range_of(reading, view))),
-                          .high = number_at(field, view_high(range_of(reading, view))),
-                          .seconds = alone ? 0 : seconds,
-                          .unit = (enum unit)fmin(fmax(field->unit, 0), UNIT_PERCENT),
-                          .field = reading->value->name};
+    *finding = (struct series_finding){kind,
+                                       severity,
+                                       .due = INFINITY,
+                                       .subject = reading->value->slot,
+                                       .describe = describe_shift,
+                                       .found = alone ? reading->number : number_at(field, level),
+                                       .low = number_at(field, view_low(range_of(reading, view))),
+                                       .high = number_at(field, view_high(range_of(reading, view))),
+                                       .seconds = alone ? 0 : seconds,
+                                       .unit = (enum unit)fmin(fmax(field->unit, 0), UNIT_PERCENT),
+                                       .field = reading->value->name};
 }
 
-static void judge_new_shift(const struct reading *reading, struct sign *sign)
+static void judge_new_shift(const struct reading *reading, struct series_finding *finding)
 {
     struct recent_field *recent = reading->recent;
     double now = reading->subject->now;
@@ -260,15 +263,15 @@ static void judge_new_shift(const struct reading *reading, struct sign *sign)
         return;
     if (is_decisive(reading) ||
         (recent->readings >= SHIFT_READINGS && now - recent->since >= SHIFT_SECONDS)) {
-        report(reading, SIGN_EXCESS, side, now - recent->since, sign);
+        report(reading, FINDING_EXCESS, side, now - recent->since, finding);
         *recent = (struct recent_field){recent->views, side, 0, now};
     } else if (recent->readings == 1 && side_of(reading, VIEW_READING) &&
                !(reading->field->unit == UNIT_SECONDS && reading->number < HARMLESS_SECONDS)) {
-        report(reading, SIGN_ONCE, side, 0, sign);
+        report(reading, FINDING_ONCE, side, 0, finding);
     }
 }
 
-static void judge_open_shift(const struct reading *reading, struct sign *sign)
+static void judge_open_shift(const struct reading *reading, struct series_finding *finding)
 {
     const struct series_subject *subject = reading->subject;
     struct recent_field *recent = reading->recent;
@@ -281,7 +284,7 @@ static void judge_open_shift(const struct reading *reading, struct sign *sign)
                            subject->now - recent->since >= CALM_SECONDS))
         *recent = (struct recent_field){0};
     else
-        report(reading, SIGN_EXCESS, side, SHIFT_SECONDS, sign);
+        report(reading, FINDING_EXCESS, side, SHIFT_SECONDS, finding);
 }
 
 static void learn_level(const struct reading *reading)
@@ -312,7 +315,7 @@ static bool is_watched(const struct field *field)
     return field->kind != KIND_PLAIN || range->centre < log(LEAST_NUMERAL);
 }
 
-static void judge_number(const struct reading *reading, struct sign *sign)
+static void judge_number(const struct reading *reading, struct series_finding *finding)
 {
     struct field *field = reading->field;
     struct recent_field *recent = reading->recent;
@@ -321,9 +324,9 @@ static void judge_number(const struct reading *reading, struct sign *sign)
     double before = recent->views.count > 0 ? recent->views.values[VIEW_READING] : level;
     gauge_read(&field->gauge, &recent->views, level);
     if (recent->side != 0)
-        judge_open_shift(reading, sign);
+        judge_open_shift(reading, finding);
     else if (is_watched(field))
-        judge_new_shift(reading, sign);
+        judge_new_shift(reading, finding);
     if (!reading->subject->learn || recent->views.count == 0)
         return;
     field->rises += level > before;
@@ -371,7 +374,7 @@ static bool is_spent(const struct field *field)
            (field->unit == UNIT_TEXT && !variety_is_few(&field->variety));
 }
 
-static void judge_value(struct reading *reading, struct sign *sign)
+static void judge_value(struct reading *reading, struct series_finding *finding)
 {
     struct field *field = reading->field;
     bool numeric = field->unit != UNIT_TEXT;
@@ -384,24 +387,24 @@ static void judge_value(struct reading *reading, struct sign *sign)
         reading->subject->learn)
         *field = field_for(reading->value);
     if (quantity.unit >= UNIT_NUMBER && field->unit != UNIT_TEXT && field->resolution > 0)
-        judge_number(reading, sign);
+        judge_number(reading, finding);
     else if (quantity.unit == UNIT_TEXT)
-        judge_text(reading, sign);
+        judge_text(reading, finding);
 }
 
 // A field that the model has not met. It is added if there is room, and the input is learned.
 static void judge_new_field(const struct series_subject *subject, const struct log_value *value,
-                            struct sign *sign)
+                            struct series_finding *finding)
 {
     struct field field = field_for(value);
     struct recent_field unused = {0};
     if (!is_spent(&field))
-        judge_value(&(struct reading){subject, value, &field, &unused, 0}, sign);
+        judge_value(&(struct reading){subject, value, &field, &unused, 0}, finding);
     if (subject->learn)
         ARRAY_APPEND(*subject->usual, (double *)&field, sizeof field / sizeof(double));
 }
 
-static void judge(const struct series_subject *subject, struct sign *sign)
+static void judge(const struct series_subject *subject, struct series_finding *finding)
 {
     size_t count, at = 0;
     const struct log_value *values = log_values_list(subject->event->values, &count);
@@ -409,7 +412,7 @@ static void judge(const struct series_subject *subject, struct sign *sign)
         at = find_field(subject->usual, value, at);
         if (at == field_count(subject->usual)) {
             if (at < MOST_FIELDS)
-                judge_new_field(subject, value, sign);
+                judge_new_field(subject, value, finding);
             continue;
         }
         struct field *field = (struct field *)subject->usual->items + at;
@@ -417,7 +420,7 @@ static void judge(const struct series_subject *subject, struct sign *sign)
             continue;
         ARRAY_EXTEND(*subject->recent, (at + 1) * sizeof(struct recent_field) / sizeof(double));
         struct recent_field *recent = (struct recent_field *)subject->recent->items + at;
-        judge_value(&(struct reading){subject, value, field, recent, 0}, sign);
+        judge_value(&(struct reading){subject, value, field, recent, 0}, finding);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "daemon/model/detector/gravity.h"
+#include "daemon/model/detector/priority.h"
 
 #include "common/base/mem.h"
 #include "common/logs/keywords.h"
@@ -46,20 +46,21 @@ static bool tells_of_crash(struct span template)
     return false;
 }
 
-enum gravity gravity_of(const struct event *event, struct span template)
+enum priority priority_of(const struct event *event, struct span template)
 {
     // sshd logs errors, even fatal ones, that any stranger can cause.
     if (event->level >= LEVEL_ERROR && span_ends_with(template, "[preauth]"))
-        return GRAVITY_TROUBLE;
+        return PRIORITY_TROUBLE;
     if (event->level >= LEVEL_ERROR)
-        return event->level == LEVEL_FATAL || says_fatal(template) ? GRAVITY_FATAL : GRAVITY_ERROR;
+        return event->level == LEVEL_FATAL || says_fatal(template) ? PRIORITY_FATAL
+                                                                   : PRIORITY_ERROR;
     if (has_server_error(template) || tells_of_crash(template))
-        return GRAVITY_ERROR;
+        return PRIORITY_ERROR;
     if (event->level == LEVEL_NONE && says_fatal(template))
-        return GRAVITY_FATAL;
+        return PRIORITY_FATAL;
     if (has_word(template, "sop", " segfault oom panicked ")) // the kernel logs some as info
-        return GRAVITY_TROUBLE;
+        return PRIORITY_TROUBLE;
     if (event->trouble || text_tells_of_trouble(template))
-        return event->level == LEVEL_NONE ? GRAVITY_TROUBLE : GRAVITY_WARNING;
-    return event->level == LEVEL_WARNING ? GRAVITY_WARNING : GRAVITY_NONE;
+        return event->level == LEVEL_NONE ? PRIORITY_TROUBLE : PRIORITY_WARNING;
+    return event->level == LEVEL_WARNING ? PRIORITY_WARNING : PRIORITY_NONE;
 }

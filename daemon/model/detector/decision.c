@@ -1,4 +1,4 @@
-#include "daemon/model/detector/ruling.h"
+#include "daemon/model/detector/decision.h"
 
 #include "daemon/model/detector/alert.h"
 #include "daemon/model/detector/outlet.h"
@@ -6,7 +6,7 @@
 #include "daemon/model/detector/series/paging.h"
 #include "daemon/model/keyed.h"
 
-_Static_assert((int)GRAVITIES == FLOOD_RANKS, "each gravity has a flood limit");
+_Static_assert((int)PRIORITIES == FLOOD_RANKS, "each priority has a flood limit");
 
 // History must have run this long before a new error in it stands out.
 enum { SETTLED_SECONDS = 600 };
@@ -16,8 +16,8 @@ struct anomaly {
     const struct review *review;
     const struct subject *subject;
     const struct finding *finding;
-    enum gravity gravity; // of a new line
-    struct oddity oddity;
+    enum priority priority; // of a new line
+    struct occurrence occurrence;
     enum novelty novelty;
 };
 
@@ -74,15 +74,15 @@ static const struct monitor *monitor_of(const struct anomaly *anomaly)
 // better.
 static bool is_urgent(const struct anomaly *anomaly)
 {
-    if (anomaly->gravity == GRAVITY_WARNING)
+    if (anomaly->priority == PRIORITY_WARNING)
         return anomaly->novelty == NOVELTY_FIRST &&
                anomaly->subject->event->level == LEVEL_WARNING &&
-               recurrences_flooded(anomaly->review->recurrences, GRAVITY_NONE,
-                                   anomaly->oddity.time);
-    enum gravity least = anomaly->novelty == NOVELTY_FIRST   ? GRAVITY_TROUBLE
-                         : anomaly->novelty == NOVELTY_AGAIN ? GRAVITY_ERROR
-                                                             : GRAVITY_FATAL;
-    return anomaly->gravity >= least;
+               recurrences_flooded(anomaly->review->recurrences, PRIORITY_NONE,
+                                   anomaly->occurrence.time);
+    enum priority least = anomaly->novelty == NOVELTY_FIRST   ? PRIORITY_TROUBLE
+                          : anomaly->novelty == NOVELTY_AGAIN ? PRIORITY_ERROR
+                                                              : PRIORITY_FATAL;
+    return anomaly->priority >= least;
 }
 
 static void page(const struct anomaly *anomaly, struct alert alert)
@@ -90,7 +90,7 @@ static void page(const struct anomaly *anomaly, struct alert alert)
     const struct track *line = monitor_of(anomaly)->current;
     double now = (double)anomaly->subject->event->time / 1000;
     struct symptom symptom = {{line->host, line->series.source},
-                              anomaly->gravity,
+                              anomaly->priority,
                               SEVERITY_HIGH,
                               .since = now,
                               .now = now};
@@ -102,12 +102,13 @@ static void show(const struct anomaly *anomaly, uint64_t repeats)
     const struct review *review = anomaly->review;
     struct alert_draft draft = {0};
     alert_draft_finding(&draft, review->ingest, anomaly->subject, anomaly->finding);
-    alert_summarise(&draft, anomaly->subject, anomaly->finding, anomaly->gravity, anomaly->novelty);
+    alert_summarise(&draft, anomaly->subject, anomaly->finding, anomaly->priority,
+                    anomaly->novelty);
     byte_array line = {0};
     append_line(review, &line);
     draft.alert.line = review->window->line;
     draft.alert.text = bytes_span(&line);
-    draft.alert.time = anomaly->oddity.time;
+    draft.alert.time = anomaly->occurrence.time;
     draft.alert.repeats = repeats;
     if (review->options.train)
         outlet_set_aside(review->ingest, draft.alert.summary);
@@ -123,42 +124,42 @@ static void show_unless_repeated(const struct anomaly *anomaly)
 {
     const struct review *review = anomaly->review;
     uint64_t repeats;
-    if (recurrences_report(review->recurrences, anomaly->oddity, anomaly->gravity,
+    if (recurrences_report(review->recurrences, anomaly->occurrence, anomaly->priority,
                            review->options.all, &repeats))
         show(anomaly, repeats);
     else
         review->ingest->sink->collapsed++;
 }
 
-// ---- Rulings
+// ---- Decisions
 
 // Trouble becomes normal only as a trickle, whose rate is then watched: never in an incident.
-static enum habit habit_of(const struct anomaly *anomaly)
+static enum learning_rule learning_rule_of(const struct anomaly *anomaly)
 {
     bool history = anomaly->review->options.train;
-    if (anomaly->gravity < GRAVITY_TROUBLE)
-        return HABIT_ORDINARY;
+    if (anomaly->priority < PRIORITY_TROUBLE)
+        return LEARN_ORDINARY;
     if (monitor_in_incident(monitor_of(anomaly)))
-        return HABIT_NEVER;
-    if (anomaly->gravity == GRAVITY_FATAL)
-        return history ? HABIT_TROUBLE : HABIT_NEVER;
+        return LEARN_NEVER;
+    if (anomaly->priority == PRIORITY_FATAL)
+        return history ? LEARN_TROUBLE : LEARN_NEVER;
     if (history)
-        return HABIT_HISTORY;
-    return anomaly->gravity == GRAVITY_TROUBLE ? HABIT_COMPLAINT : HABIT_TROUBLE;
+        return LEARN_HISTORY;
+    return anomaly->priority == PRIORITY_TROUBLE ? LEARN_UNLEVELLED : LEARN_TROUBLE;
 }
 
-static enum standing note(struct anomaly *anomaly)
+static enum recurrence note(struct anomaly *anomaly)
 {
     const struct review *review = anomaly->review;
-    anomaly->oddity.habit = habit_of(anomaly);
-    enum standing standing = recurrences_note(review->recurrences, anomaly->oddity);
-    anomaly->novelty = standing == STANDING_NEW ? NOVELTY_FIRST : NOVELTY_AGAIN;
+    anomaly->occurrence.learning = learning_rule_of(anomaly);
+    enum recurrence recurrence = recurrences_note(review->recurrences, anomaly->occurrence);
+    anomaly->novelty = recurrence == RECURRENCE_NEW ? NOVELTY_FIRST : NOVELTY_AGAIN;
     if (review->ingest->learn)
-        return standing;
+        return recurrence;
     // Input that is not learned cannot make a change lasting, but one that already is stays so.
-    return recurrences_lasting(review->policy->recurrences, anomaly->oddity.signature)
-               ? STANDING_LASTING
-               : STANDING_REPEAT;
+    return recurrences_lasting(review->policy->recurrences, anomaly->occurrence.signature)
+               ? RECURRENCE_LASTING
+               : RECURRENCE_REPEAT;
 }
 
 static bool is_muted(const struct review *review)
@@ -171,30 +172,30 @@ static bool is_muted(const struct review *review)
 // An error that first comes well into some history is set aside until it has proved routine.
 static bool stands_out_of_history(struct anomaly *anomaly)
 {
-    if (anomaly->gravity < GRAVITY_ERROR || !anomaly->subject->event->when.stamped ||
+    if (anomaly->priority < PRIORITY_ERROR || !anomaly->subject->event->when.stamped ||
         monitor_of(anomaly)->now < SETTLED_SECONDS)
         return false;
-    enum standing standing = note(anomaly);
-    if (standing == STANDING_NEW)
+    enum recurrence recurrence = note(anomaly);
+    if (recurrence == RECURRENCE_NEW)
         show(anomaly, 0);
-    return standing != STANDING_LASTING;
+    return recurrence != RECURRENCE_LASTING;
 }
 
 // Trusted input makes the same anomaly normal if it was flagged before. The warm-up is trusted only
 // for want of anything better, so its errors are shown.
-static enum ruling rule_trusted(struct anomaly *anomaly)
+static enum decision decide_trusted(struct anomaly *anomaly)
 {
     const struct review *review = anomaly->review;
     if (review->options.train && stands_out_of_history(anomaly)) {
         review->window->flagged = true;
-        return RULING_REPEAT;
+        return DECISION_REPEAT;
     }
     anomaly->novelty = NOVELTY_EARLY;
-    if (!review->options.accept && anomaly->gravity >= GRAVITY_TROUBLE && !is_muted(review))
+    if (!review->options.accept && anomaly->priority >= PRIORITY_TROUBLE && !is_muted(review))
         show_unless_repeated(anomaly);
     if (review->ingest->learn)
-        recurrences_accept(review->recurrences, anomaly->oddity.signature);
-    return RULING_NORMAL;
+        recurrences_accept(review->recurrences, anomaly->occurrence.signature);
+    return DECISION_NORMAL;
 }
 
 static int64_t time_of(const struct review *review, const struct event *event)
@@ -207,35 +208,35 @@ static int64_t time_of(const struct review *review, const struct event *event)
 }
 
 // Its track knows, unless the line is the catch-all or has a level that its template may lack.
-static enum gravity gravity_of_line(const struct review *review, const struct subject *subject)
+static enum priority priority_of_line(const struct review *review, const struct subject *subject)
 {
-    enum gravity usual = review->ingest->stream->keyed->monitor.current->gravity;
+    enum priority usual = review->ingest->stream->keyed->monitor.current->priority;
     return subject->event->level >= LEVEL_ERROR || subject->name
-               ? gravity_of(subject->event, token_text(subject->token))
+               ? priority_of(subject->event, token_text(subject->token))
                : usual;
 }
 
-enum ruling review_rule(const struct review *review, const struct subject *subject,
-                        const struct finding *finding)
+enum decision review_decide(const struct review *review, const struct subject *subject,
+                            const struct finding *finding)
 {
     struct window *window = review->window;
     const struct event *event = subject->event;
     struct anomaly anomaly = {
         review, subject, finding,
-        event && finding->novel ? gravity_of_line(review, subject) : GRAVITY_NONE,
-        .oddity = {finding->signature, time_of(review, event), .sequence = window->job}};
+        event && finding->novel ? priority_of_line(review, subject) : PRIORITY_NONE,
+        .occurrence = {finding->signature, time_of(review, event), .sequence = window->job}};
     if (subject->trusted)
-        return rule_trusted(&anomaly);
+        return decide_trusted(&anomaly);
     if (is_muted(review))
-        return RULING_REPEAT; // not learned, so that it is flagged again once it is unmuted
-    enum standing standing = note(&anomaly);
-    if (standing == STANDING_LASTING) {
+        return DECISION_REPEAT; // not learned, so that it is flagged again once it is unmuted
+    enum recurrence recurrence = note(&anomaly);
+    if (recurrence == RECURRENCE_LASTING) {
         window->changed = true;
-        return RULING_NORMAL;
+        return DECISION_NORMAL;
     }
     // A job gets one alert, and one more for each new kind of line that tells of trouble.
-    if (!(window->flagged && window->job) || anomaly.gravity)
+    if (!(window->flagged && window->job) || anomaly.priority)
         show_unless_repeated(&anomaly);
     window->flagged = true;
-    return standing == STANDING_NEW ? RULING_FIRST : RULING_REPEAT;
+    return recurrence == RECURRENCE_NEW ? DECISION_FIRST : DECISION_REPEAT;
 }

@@ -21,5 +21,5 @@ struct review {
 
 // Keeps the token's line in the window, for an alert.
 void review_keep_line(const struct review *review);
-enum ruling review_rule(const struct review *review, const struct subject *subject,
-                        const struct finding *finding);
+enum decision review_decide(const struct review *review, const struct subject *subject,
+                            const struct finding *finding);
