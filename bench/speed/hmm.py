@@ -1,13 +1,18 @@
-"""HMMs: the kernels alone, inference through the socket, and online learning."""
+"""HMMs: the kernels alone, inference through the socket and from Python, and online learning."""
 import random
 import statistics
+import struct
+import sys
 from array import array
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from .bench import Bench, agree, repeated
+from msgpack import ExtType  # type: ignore
+
+from .bench import Argument, Bench, agree, repeated
 from .servers import Daemon, Message, daemon
 from .table import Row
 
@@ -49,8 +54,8 @@ class Problem:
                 "start": self.start, "transition": self.transition, "emission": self.emission}
 
     def fields(self) -> tuple[str, Any, int]:
-        """The name, the value and the length of the input in a request."""
-        return "symbols", self.sequence, len(self.sequence)
+        """The name, the value and the length of the input in a request, as a packed array."""
+        return "symbols", ExtType(1, bytes(self.sequence)), len(self.sequence)
 
 
 class Series(Problem):
@@ -74,7 +79,8 @@ class Series(Problem):
                 "transition": self.transition, "means": means, "variances": variances}
 
     def fields(self) -> tuple[str, Any, int]:
-        return "values", array("d", self.values).tobytes(), len(self.values)
+        rows = struct.pack("<I", 1) + array("d", self.values).tobytes()
+        return "values", ExtType(9, rows), len(self.values)
 
 
 def budget(bench: Bench) -> float:
@@ -82,10 +88,15 @@ def budget(bench: Bench) -> float:
     return 0.02 if bench.options.quick else 0.2
 
 
+def classes(bench: Bench, python: Argument, package: str, problem: Path) -> Any:
+    """Times one program with the HMM classes of either package."""
+    return bench.report(python, bench.peers / "time_hmm_classes.py", package, problem,
+                        budget(bench), PYTHONPATH=str(bench.options.build / "python"))
+
+
 def hmmlearn(bench: Bench, problem: Path) -> Any:
     """None if it is missing."""
-    python = bench.options.hmmlearn
-    return python and bench.report(python, bench.peers / "time_hmmlearn.py", problem, budget(bench))
+    return bench.options.hmmlearn and classes(bench, bench.options.hmmlearn, "hmmlearn", problem)
 
 
 def kernel_cells(bench: Bench, states: int) -> Iterator[tuple[str, Row]]:
@@ -134,13 +145,13 @@ def kernels(bench: Bench) -> Iterator[Row]:
 def served(server: Daemon, problem: Problem, op: str) -> tuple[float, float]:
     """The time of a request, or of one step of a fit, and the log probability to check."""
     name, sequence, _ = problem.fields()
-    fields: Message = {name: sequence}
+    fields: Message = {name: sequence, "packed": True}
     if op == "fit":
         fields = {"sequences": [sequence], "iterations": FIT_ITERATIONS}
 
     def once() -> float:
         server.renew("m", hmm=problem.given())
-        return server.send([dict(fields, op=op, model="m")])["seconds"]
+        return server.send([dict(fields, op=op, model="m")], direct=True)["seconds"]
 
     seconds = server.bench.best(once)
     server.renew("m", hmm=problem.given())
@@ -156,15 +167,18 @@ def inference(bench: Bench) -> Iterator[Row]:
                     Series(4, bench.scaled(500_000)), Series(16, bench.scaled(500_000))):
         unit, _, length = problem.fields()
         states = f"{problem.states}{' Gaussian' * (unit == 'values')}"
-        peer = hmmlearn(bench, problem.save(bench))
+        path = problem.save(bench)
+        peer, python = hmmlearn(bench, path), classes(bench, sys.executable, "nextsym", path)
         with daemon(bench) as server:
             for op, algorithm in zip(("score", "decode", "fit"), ALGORITHMS):
-                seconds, log_prob = served(server, problem, op)
-                if peer:
-                    agree(f"the log probability of {op}", log_prob, peer[algorithm]["log_prob"])
-                each = f", each of {FIT_ITERATIONS} steps" if op == "fit" else ""
-                yield Row(f"`{op}` through the socket, {states} states{each}", length / seconds,
-                          f"{unit}/s", "hmmlearn", peer and length / peer[algorithm]["seconds"], 5)
+                ways = {"through the socket": served(server, problem, op),
+                        "from Python": itemgetter("seconds", "log_prob")(python[algorithm])}
+                for way, (seconds, log_prob) in ways.items():
+                    if peer:
+                        agree(f"the log probability of {op}", log_prob, peer[algorithm]["log_prob"])
+                    yield Row(f"`{op}` {way}, {states} states{', each step' * (op == 'fit')}",
+                              length / seconds, f"{unit}/s", "hmmlearn",
+                              peer and length / peer[algorithm]["seconds"], 5)
 
 
 def online(bench: Bench) -> Iterator[Row]:

@@ -48,7 +48,8 @@ def row_name(name: str) -> str:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__,
-        epilog="It needs python3-zmq and python3-msgpack. GHMM (libghmm-dev, libatlas3-base), "
+        epilog="It needs python3-zmq, python3-msgpack and python3-numpy. "
+               "GHMM (libghmm-dev, libatlas3-base), "
                "Redis (redis-server) and presage are used if installed. A corpus that is not given "
                "is made up, from a fixed seed. The exit status is 1 if a row fails or a peer "
                "gives other answers; a missed target does not change it.")
@@ -86,7 +87,7 @@ def print_rows(bench: Bench, name: str) -> bool:
 def main() -> int:
     options = parse_options()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that its servers are stopped
-    build = ["cmake", "--build", options.build, "--target", "nextsym", "nextsymd", "bench"]
+    build = ["cmake", "--build", options.build, "--target", "all", "bench"]
     if subprocess.run(build, stdout=sys.stderr).returncode:
         return 2
     # Not /tmp, which may be memory, where a sync costs nothing.

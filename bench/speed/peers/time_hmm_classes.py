@@ -1,4 +1,5 @@
-"""time_hmmlearn.py PROBLEM SECONDS: as drivers/hmm_main.c, in hmmlearn's faster mode."""
+"""time_hmm_classes.py hmmlearn|nextsym PROBLEM SECONDS: as drivers/hmm_main.c, at its best."""
+import importlib
 import json
 import logging
 import sys
@@ -6,7 +7,6 @@ import time
 from typing import Any
 
 import numpy
-from hmmlearn.hmm import CategoricalHMM, GaussianHMM  # type: ignore
 
 ALGORITHMS = ("forward", "viterbi", "step")
 MODES = ("scaling", "log")
@@ -14,7 +14,8 @@ TRIAL_LENGTH = 500  # enough to tell which mode is faster
 
 
 class Problem:
-    def __init__(self, path: str) -> None:
+    def __init__(self, package: str, path: str) -> None:
+        self.hmm = importlib.import_module(f"{package}.hmm")
         with open(path, "rb") as file:
             states, symbols, length = map(int, numpy.fromfile(file, "uint64", 3))
             self.start, self.transition, self.emission = (
@@ -29,10 +30,10 @@ class Problem:
         states, symbols = self.emission.shape
         common = {"n_iter": 1, "init_params": "", "implementation": mode}
         if self.gaussian:
-            model = GaussianHMM(states, covars_prior=0, **common)
+            model = self.hmm.GaussianHMM(states, covars_prior=0, **common)
             model.means_, model.covars_ = self.emission[:, :1].copy(), self.emission[:, 1:].copy()
         else:
-            model = CategoricalHMM(states, n_features=symbols, **common)
+            model = self.hmm.CategoricalHMM(states, n_features=symbols, **common)
             model.emissionprob_ = self.emission.copy()
         model.startprob_ = self.start.flatten()
         model.transmat_ = self.transition.copy()
@@ -63,5 +64,5 @@ class Problem:
 
 if __name__ == "__main__":
     logging.disable()  # it warns of models with more parameters than data
-    problem, seconds = Problem(sys.argv[1]), float(sys.argv[2])
+    problem, seconds = Problem(sys.argv[1], sys.argv[2]), float(sys.argv[3])
     print(json.dumps({name: problem.measure(name, seconds) for name in ALGORITHMS}))
