@@ -90,6 +90,30 @@ def test_requests_are_refused_before_they_are_unpacked(service):
     assert peak_bytes(service) < 32 * MIB + ALLOWANCE
 
 
+@pytest.mark.parametrize("model, op, fields", [
+    ("text", "observe", dict(text="a\n" * 2_000_000, learn=False, score=True, totals=True)),
+    ("rows", "score", dict(values=[None] * 60_000)),
+    ("rows", "observe", dict(values=[None] * 60_000, learn=False)),
+    ("rows", "fit", dict(sequences=[[None] * 60_000], iterations=1)),
+    ("rows", "generate", dict(length=30_000))], ids=["lists", "score", "observe", "fit", "draws"])
+def test_a_request_that_would_swell_past_the_limit_is_refused(service, model, op, fields):
+    client = service.start("--max-memory", "32M")
+    client.create(model="text", states=0)
+    client.create(model="rows", tokens="numbers", states=2)
+    client.observe(model="rows", stream="s", values=[[n % 3] * 256 for n in range(20)])
+    with pytest.raises(Refusal, match="no_memory"):
+        client.call(op, model=model, **fields)
+
+
+def test_mutes_count_toward_the_limit(service):
+    client = service.start("--max-memory", "4M")
+    client.create(model="m", tokens="log")
+    with pytest.raises(Refusal, match="no_memory"):
+        for number in range(100):
+            client.alerts(model="m", mute=words(300, number))
+    assert client.stats()["memory_bytes"] < 4 * MIB
+
+
 @measures_memory
 def test_a_fast_sender_of_lines_is_slowed_and_a_stop_learns_what_was_queued(service):
     service.start().create(model="m", states=0)

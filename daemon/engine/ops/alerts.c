@@ -44,7 +44,8 @@ static bool check_change(struct task *task, uint64_t *signature)
     if (mutes->list.count == MOST_MUTES)
         return FAIL(&task->status, TOO_LARGE, "a model has at most %d mutes: join or remove some",
                     MOST_MUTES);
-    return mute_check(request->mute, "mute", &task->status);
+    return mute_check(request->mute, "mute", &task->status) &&
+           task_reserve_growth(task, mute_bytes(request->mute));
 }
 
 static bool change(struct task *task)

@@ -213,14 +213,14 @@ static void read_sequences(struct task *task)
 }
 
 // A byte of the request may be a symbol; or, in a packed array of integers, a number.
-static size_t input_bytes(const struct task *task)
+static bool reserve_sequences(struct task *task)
 {
-    const msgpack_object *sequences = task->request.sequences;
+    const msgpack_object_array *sequences = &task->request.sequences->via.array;
     size_t bytes = task->frame.size * sizeof(symbol_id);
-    if (sequences && model_format(task->model).family)
-        for (uint32_t i = 0; i < sequences->via.array.size; i++)
-            bytes += array_packed_size(&sequences->via.array.ptr[i]) * sizeof(double);
-    return bytes;
+    for (uint32_t i = 0; model_format(task->model).family && i < sequences->size; i++)
+        bytes += array_packed_size(&sequences->ptr[i]) * sizeof(double);
+    return task_reserve_scratch(task, bytes) &&
+           task_reserve_rows(task, sequences->ptr, sequences->size);
 }
 
 enum task_state op_fit(struct task *task)
@@ -237,7 +237,7 @@ enum task_state op_fit(struct task *task)
                       "a labelled HMM is counted, not fitted: create a model "
                       "from its `parameters`, and fit that");
     if (!hidden_check(task->model->hidden, &task->status) ||
-        !task_reserve_scratch(task, input_bytes(task)))
+        (request->sequences && !reserve_sequences(task)))
         return TASK_DONE;
     job->input = (struct reading){
         .text = request->text, .rules = task_rules(task, "sequences", true), .by_key = true};

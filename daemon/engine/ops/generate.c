@@ -2,8 +2,8 @@
 #include "daemon/engine/state_codec.h"
 #include "daemon/engine/value_codec.h"
 
-// For a symbol of usual length, which is held as it is drawn, packed and joined.
-enum { BYTES_PER_DRAW = 64 };
+// For a symbol of usual length, or a number, which is held as it is drawn, packed and joined.
+enum { BYTES_PER_DRAW = 64, BYTES_PER_NUMBER = 24, BYTES_PER_JOINED_NUMBER = 72 };
 
 struct generation {
     struct reading prompt;
@@ -148,8 +148,11 @@ static enum task_state take_prompt(struct task *task)
 {
     const struct generation *job = task->job;
     const struct predictor *predictor = job->outlook.predictor;
+    size_t each =
+        BYTES_PER_DRAW + (size_t)model_format(task->model).width *
+                             (task->request.join ? BYTES_PER_JOINED_NUMBER : BYTES_PER_NUMBER);
     if (!task_reserve_query(task, predictor, 0) ||
-        !task_reserve_scratch(task, (size_t)task->request.length * BYTES_PER_DRAW))
+        !task_reserve_scratch(task, (size_t)task->request.length * each))
         return TASK_DONE;
     double work = predictor->seek ? task_context_work(task, &job->prompt.corpus) : 0;
     return task_run_exclusively(task, work, follow_prompt, draw);

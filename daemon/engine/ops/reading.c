@@ -73,20 +73,27 @@ static void read_text(struct task *task)
         source_read(source, reading->input, reading->text, &reading->corpus, reading->prefix);
 }
 
+bool task_reserve_rows(struct task *task, const msgpack_object *arrays, size_t count)
+{
+    size_t rows = 0, width = model_format(task->model).width;
+    for (size_t i = 0; width > 1 && i < count; i++)
+        rows += arrays[i].type == MSGPACK_OBJECT_ARRAY ? arrays[i].via.array.size : 0;
+    return task_reserve_scratch(task, rows * width * sizeof(double));
+}
+
 enum task_state reading_then(struct task *task, task_step_fn *next)
 {
     struct reading *reading = task->job;
     size_t item_bytes = sizeof(symbol_id) + (reading->rules.format.family ? sizeof(double) : 0);
-    if (array_packed_size(reading->array) &&
-        !task_reserve_scratch(task, array_packed_size(reading->array) * item_bytes))
+    size_t items = array_packed_size(reading->array) + reading->text.size;
+    if (!task_reserve_scratch(task, items * item_bytes) ||
+        (reading->array && !task_reserve_rows(task, reading->array, 1)))
         return TASK_DONE;
     if (reading->array)
         return task_compute(task, (double)array_size(reading->array) * WORK_PER_ITEM, read_array,
                             next);
     if (!reading->text.size)
         return task_then(task, next);
-    if (task->own_frame && !task_reserve(task, reading->text.size * item_bytes))
-        return TASK_DONE; // an upload, which can be of any size
     reading->source = task->model->source.ops;
     reading->input = reading->source->open(task->model->source.state);
     double cost = (double)reading->text.size * WORK_PER_BYTE;

@@ -29,6 +29,8 @@ struct array_rules task_rules(const struct task *task, const char *field, bool m
 struct reading reading_of_input(const struct task *task, bool missing);
 // From its `context`, which may be absent.
 struct reading reading_of_context(const struct task *task, bool missing);
+// Sets aside the memory for some arrays' rows of numbers, each of which may come as one nil.
+bool task_reserve_rows(struct task *task, const msgpack_object *arrays, size_t count);
 // Fills the corpus, and goes on with `next`. The reading must be the first member of the job.
 enum task_state reading_then(struct task *task, task_step_fn *next);
 // The same, and the corpus's `ends` are then those of the request's `lengths`, or of one sequence.

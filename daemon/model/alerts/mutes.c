@@ -86,12 +86,17 @@ static void forget(void *state, const struct secret *secret)
             remove_at(mutes, at);
 }
 
+size_t mute_bytes(struct span source)
+{
+    return PATTERN_BYTES + BYTES_PER_CHARACTER * source.size;
+}
+
 static size_t bytes(const void *state)
 {
     const struct mutes *mutes = state;
     size_t total = ARRAY_BYTES(mutes->list);
     ARRAY_EACH (mute, mutes->list) // at most MOST_MUTES
-        total += PATTERN_BYTES + BYTES_PER_CHARACTER * mute->source.count;
+        total += mute_bytes(bytes_span(&mute->source));
     return total;
 }
 

@@ -21,6 +21,8 @@ extern const struct part_ops mutes_part;
 
 // Whether it is a regular expression. `field` names it in the message.
 bool mute_check(struct span source, const char *field, struct status *status);
+// About how much memory it would take.
+size_t mute_bytes(struct span source);
 bool mutes_have(const struct mutes *mutes, struct span source);
 // False if it is malformed. One that is there already is not added again.
 bool mutes_add(struct mutes *mutes, struct span source);

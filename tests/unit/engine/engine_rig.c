@@ -171,6 +171,14 @@ static json_t *take_reply(struct rig *rig, struct task *task)
     return rig->replies.items[rig->replies.count - 1];
 }
 
+enum task_state rig_slice(struct task *task)
+{
+    enum task_state state;
+    while ((state = task_step(task)) == TASK_OFFLOAD)
+        task_work(task);
+    return state;
+}
+
 json_t *rig_finish(struct rig *rig, struct task *task)
 {
     for (enum task_state state; (state = task_step(task)) != TASK_DONE;) {

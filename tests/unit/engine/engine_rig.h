@@ -23,6 +23,8 @@ int rig_teardown(void **state);
 // Requests are JSON with single quotes, from printf's arguments. The rig owns the replies.
 struct task *rig_start(struct rig *rig, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+// Steps a task, with any work that it sends off the loop, until its slice ends.
+enum task_state rig_slice(struct task *task);
 // Runs a task to its end, and frees it.
 json_t *rig_finish(struct rig *rig, struct task *task);
 json_t *rig_expect(json_t *reply, const char *code);

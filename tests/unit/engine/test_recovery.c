@@ -233,10 +233,10 @@ static void a_request_cut_short_by_a_crash_is_finished_once(void **state)
     ASK(rig, "{'op':'create','model':'m'}");
     const char *format = "{'op':'observe','model':'m','producer':'p','seq':1,'text':'%.*s'}";
     struct task *task = rig_start(rig, format, SPAN_ARGS(bytes_span(&text)));
-    assert_int_equal(task_step(task), TASK_AGAIN);
-    assert_int_equal(task_step(task), TASK_AGAIN);
+    assert_int_equal(rig_slice(task), TASK_AGAIN);
+    assert_int_equal(rig_slice(task), TASK_AGAIN);
     rig_snapshot(rig);
-    assert_int_equal(task_step(task), TASK_AGAIN);
+    assert_int_equal(rig_slice(task), TASK_AGAIN);
     task_free(task);
     rig_crash(rig);
     rig_crash(rig);

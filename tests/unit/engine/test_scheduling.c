@@ -108,7 +108,7 @@ static void a_long_request_holds_up_only_its_stream(void **state)
     struct rig *rig = *state;
     ASK(rig, "{'op':'create','model':'m'}");
     struct task *bulk = start_long_observe(rig, "s");
-    assert_int_equal(task_step(bulk), TASK_AGAIN);
+    assert_int_equal(rig_slice(bulk), TASK_AGAIN);
     ASK(rig, "{'op':'observe','model':'m','stream':'other','text':'x ','predict':1}");
     struct task *same = rig_start(rig, "{'op':'observe','model':'m','stream':'s','text':'c '}");
     assert_int_equal(task_step(same), TASK_BLOCKED);
@@ -126,7 +126,7 @@ static void a_drop_waits_for_input_and_ends_other_work(void **state)
     struct task *draw =
         rig_start(rig, "{'op':'generate','model':'m','length':99999,'using':'bigram'}");
     struct task *drop = rig_start(rig, "{'op':'drop','model':'m'}");
-    assert_int_equal(task_step(bulk), TASK_AGAIN);
+    assert_int_equal(rig_slice(bulk), TASK_AGAIN);
     assert_int_equal(task_step(draw), TASK_AGAIN);
     assert_int_equal(task_step(drop), TASK_BLOCKED);
     rig_expect(rig_finish(rig, bulk), NULL);
@@ -138,13 +138,13 @@ static void a_drop_waits_for_input_and_ends_other_work(void **state)
 static void a_snapshot_waits_for_locks_and_holds_back_only_longer_work(void **state)
 {
     struct rig *rig = *state;
-    ASK(rig, "{'op':'create','model':'m'}");
+    ASK(rig, "{'op':'create','model':'m','states':0}");
     ASK(rig, "{'op':'create','model':'large','tokens':'chars'}");
     for (int i = 0; i < 3000; i++)
         ASK(rig, "{'op':'observe','model':'large','text':'%d %d'}", i * 7919, i * 104729);
     ASK(rig, "{'op':'create','model':'twin','tokens':'chars'}");
     struct task *bulk = start_long_observe(rig, "s");
-    assert_int_equal(task_step(bulk), TASK_AGAIN);
+    assert_int_equal(rig_slice(bulk), TASK_AGAIN);
     assert_true(engine_at_rest(rig->engine));
     struct task *forget = rig_start(rig, "{'op':'forget','model':'large','text':'7919'}");
     assert_int_equal(task_step(forget), TASK_OFFLOAD);
@@ -211,7 +211,7 @@ static void the_work_of_a_client_that_has_gone_is_given_up_unless_it_is_a_change
         start_long_observe(rig, "s"),
         rig_start(rig, "{'op':'generate','model':'m','length':99999,'using':'bigram'}")};
     for (size_t i = 0; i < COUNT_OF(tasks); i++) {
-        assert_int_equal(task_step(tasks[i]), TASK_AGAIN);
+        assert_int_equal(rig_slice(tasks[i]), TASK_AGAIN);
         task_abandon(tasks[i]);
     }
     rig_expect(rig_finish(rig, tasks[0]), NULL);

@@ -110,11 +110,13 @@ static enum task_state stage(struct task *task)
 static enum task_state reserve_memory(struct task *task, struct stream *stream)
 {
     size_t growth = observe_growth(task) + keys_growth(task);
-    if (should_measure(task, growth))
+    size_t reply_bytes = observe_reply_bytes(task);
+    if (should_measure(task, growth, reply_bytes))
         return measure_then(task, admit);
     if (should_fade(task, growth))
         return fade_then(task, admit_after_fading);
-    if (!(needs_room(task, stream) ? task_reserve_growth : task_reserve_scratch)(task, growth))
+    if (!(needs_room(task, stream) ? task_reserve_growth : task_reserve_scratch)(task, growth) ||
+        !task_reserve_scratch(task, reply_bytes))
         return TASK_DONE;
     const struct observation *job = task->job;
     if (GIVEN(&task->request, predict) &&
@@ -244,6 +246,8 @@ enum task_state op_observe(struct task *task)
         return REFUSE(task, BAD_REQUEST, "the record is malformed");
     if (!request->symbols && !request->labels)
         return task_then(task, admit);
+    if (request->symbols && !task_reserve_rows(task, request->symbols, 1))
+        return TASK_DONE;
     job->rules = task_rules(task, "symbols", !request->learn && hidden_state_count(model->hidden));
     job->rules.accepted = task->replayed;
     job->source = model->source.ops;

@@ -165,6 +165,8 @@ static void apply_slice(struct task *task)
     job->applied += count;
     if (job->applied == job->size)
         finish_input(task, job);
+    else // or the end would have all the keys of a log to count
+        stream_account(job->ingest.stream);
 }
 
 static task_step_fn begin_slice;

@@ -77,12 +77,28 @@ size_t observe_growth(const struct task *task)
     return can_fade(task) ? MIN(growth, most) : growth;
 }
 
+// Each list is held twice: as it grows, and in the reply.
+size_t observe_reply_bytes(const struct task *task)
+{
+    enum { BITS = 9, ECHO = 3, NUMBERS = 10, STATE = 16, TOTAL = 12, ECHO_PER_NUMERAL = 5 };
+    const struct observation *job = task->job;
+    const struct request *request = &task->request;
+    size_t each =
+        (size_t)(BITS * request->score + ECHO * request->echo + NUMBERS * request->numbers +
+                 STATE * request->decode + TOTAL * request->totals);
+    if (!each || task->replayed)
+        return 0;
+    size_t symbols = (job->measured ? job->new_amount : rough_amount(task)).symbols;
+    size_t echoed = task->frame.size * (task->model->source.ops->numeric ? ECHO_PER_NUMERAL : 1);
+    return 2 * (symbols * each + request->echo * echoed);
+}
+
 // What is set aside stays so while the request is applied, and must leave room for others.
-bool should_measure(const struct task *task, size_t growth)
+bool should_measure(const struct task *task, size_t growth, size_t reply_bytes)
 {
     const struct observation *job = task->job;
-    return task->request.learn && !task->replayed && !job->measured &&
-           growth > task_room_to_grow(task) / 2;
+    return (task->request.learn || reply_bytes > CLIENT_BYTES) && !task->replayed &&
+           !job->measured && growth + reply_bytes > task_room_to_grow(task) / 2;
 }
 
 static void measure(struct task *task)

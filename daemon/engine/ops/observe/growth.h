@@ -6,8 +6,10 @@
 // The most by which the request's input can raise the memory in use. It is less for a model that
 // can fade on the way.
 size_t observe_growth(const struct task *task);
-// Whether that much is short enough of memory to be worth a closer look at the input.
-bool should_measure(const struct task *task, size_t growth);
+// The most that the lists in its reply can take.
+size_t observe_reply_bytes(const struct task *task);
+// Whether memory is short enough for these two to be worth a closer look at the input.
+bool should_measure(const struct task *task, size_t growth, size_t reply_bytes);
 // Takes that look, and goes on with `next`.
 enum task_state measure_then(struct task *task, task_step_fn *next);
 
