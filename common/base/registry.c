@@ -60,10 +60,8 @@ void *registry_next(const struct registry *registry, size_t *at)
 
 static int compare_names(const void *a, const void *b, void *names)
 {
-    struct span x = vocab_text(names, *(const uint32_t *)a),
-                y = vocab_text(names, *(const uint32_t *)b);
-    int order = memcmp(x.data, y.data, MIN(x.size, y.size));
-    return order ? order : (x.size > y.size) - (x.size < y.size);
+    return span_compare(vocab_text(names, *(const uint32_t *)a),
+                        vocab_text(names, *(const uint32_t *)b));
 }
 
 void **registry_sorted(const struct registry *registry)

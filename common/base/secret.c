@@ -14,9 +14,7 @@ struct secret {
 
 static int compare(const void *left, const void *right)
 {
-    const struct span *a = left, *b = right;
-    int order = memcmp(a->data, b->data, MIN(a->size, b->size));
-    return order ? order : (a->size > b->size) - (a->size < b->size);
+    return span_compare(*(const struct span *)left, *(const struct span *)right);
 }
 
 static void copy_texts(struct secret *secret, const struct span *texts, size_t count)

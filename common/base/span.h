@@ -41,3 +41,35 @@ static inline struct span span_between(const char *start, const char *end)
 {
     return (struct span){start, (size_t)(end - start)};
 }
+
+static inline bool span_has(struct span text, char c)
+{
+    return memchr(text.data, c, text.size) != NULL;
+}
+
+static inline bool span_ends_with(struct span text, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    return text.size >= size && memcmp(text.data + text.size - size, suffix, size) == 0;
+}
+
+static inline bool span_contains(struct span text, struct span part)
+{
+    return text.size && memmem(text.data, text.size, part.data, part.size);
+}
+
+// Takes `prefix` off the text, if that starts with it.
+static inline bool span_take_prefix(struct span *text, const char *prefix)
+{
+    bool found = span_starts_with(*text, span_of(prefix));
+    if (found)
+        *text = span_slice(*text, strlen(prefix), text->size);
+    return found;
+}
+
+// By their bytes, as strcmp orders strings.
+static inline int span_compare(struct span a, struct span b)
+{
+    int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}

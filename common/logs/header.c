@@ -113,7 +113,7 @@ static struct span letters_within(struct span field)
 
 static bool contains(struct span field, const char *part)
 {
-    return memmem(field.data, field.size, part, strlen(part)) != NULL;
+    return span_contains(field, span_of(part));
 }
 
 bool header_is_time(struct span field)

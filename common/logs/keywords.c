@@ -135,7 +135,7 @@ static bool has_foreign_trouble(struct span word)
     for (size_t i = 0; i < word.size; i++)
         ascii &= !(word.data[i] & 0x80);
     for (size_t i = 0; !ascii && i < sizeof stems / sizeof *stems; i++)
-        if (memmem(word.data, word.size, stems[i], strlen(stems[i])))
+        if (span_contains(word, span_of(stems[i])))
             return true;
     return false;
 }

@@ -1,53 +1,9 @@
 // What the words of logs mean, as far as templates need to know. Case is ignored.
 #pragma once
 
+#include "common/base/ascii.h"
 #include "common/base/span.h"
 #include "common/logs/level.h"
-
-// ASCII alone, whatever the locale.
-static inline bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static inline bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
-static inline bool is_lower(char c)
-{
-    return c >= 'a' && c <= 'z';
-}
-
-static inline bool is_letter(char c)
-{
-    return is_upper(c) || is_lower(c);
-}
-
-static inline bool is_one_of(char c, const char *set)
-{
-    while (*set && *set != c)
-        set++;
-    return *set;
-}
-
-// NUL past either end.
-static inline char char_at(struct span text, size_t at)
-{
-    return (char)(at < text.size ? text.data[at] : 0);
-}
-
-static inline bool span_has(struct span text, char c)
-{
-    return memchr(text.data, c, text.size) != NULL;
-}
-
-static inline bool span_ends_with(struct span text, const char *suffix)
-{
-    size_t size = strlen(suffix);
-    return text.size >= size && memcmp(text.data + text.size - size, suffix, size) == 0;
-}
 
 // `list` is in lower case, has no numbers, and has a space before and after each word. Gives the
 // offset of `word` in it, or 0.

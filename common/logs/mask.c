@@ -65,14 +65,6 @@ static size_t end_before(struct span text, size_t at, const char *stops)
     return at;
 }
 
-static size_t count_of(struct span word, char c)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < word.size; i++)
-        count += word.data[i] == c;
-    return count;
-}
-
 static bool is_hex(struct span word)
 {
     for (size_t i = 0; i < word.size; i++)
@@ -83,7 +75,7 @@ static bool is_hex(struct span word)
 
 static bool is_path(struct span word)
 {
-    return (word.size > 1 && word.data[0] == '/') || count_of(word, '/') > 1 ||
+    return (word.size > 1 && word.data[0] == '/') || count_among(word, "/") > 1 ||
            span_has(word, '\\') || (word.size > 2 && span_has(span_slice(word, 1, word.size), '@'));
 }
 

@@ -130,21 +130,6 @@ static void take_line(struct log_splitter *splitter, struct span raw, uint32_t n
     draft_begin(add_draft(splitter), line, number);
 }
 
-// The size of the first line, or of all the text. It looks a stretch at a time, so that a file with
-// only one kind of line end is not searched to its end for the other.
-static size_t line_size(struct span text)
-{
-    for (size_t at = 0; at < text.size; at += 1024) {
-        struct span stretch = span_slice(text, at, 1024);
-        const char *lf = memchr(stretch.data, '\n', stretch.size);
-        const char *cr =
-            memchr(stretch.data, '\r', lf ? (size_t)(lf - stretch.data) : stretch.size);
-        if (cr || lf)
-            return (size_t)((cr ? cr : lf) - text.data);
-    }
-    return text.size;
-}
-
 // Counts lines as `sed` does, and returns the number of the one that holds `line`. A lone CR, as in
 // a progress bar, ends an event but not a line; unless no LF has come yet, and the file may have
 // none.
@@ -190,7 +175,7 @@ bool log_splitter_next(struct log_splitter *splitter, struct span *text, struct 
             return false;
         if (take_from_batch(splitter, text))
             continue;
-        size_t size = line_size(*text);
+        size_t size = text_line_size(*text);
         struct span line = {text->data, MIN(size, MOST_EVENT_BYTES)};
         char end = char_at(*text, size);
         *text = span_slice(*text, size + 1, text->size);
@@ -217,21 +202,17 @@ bool log_splitter_finish(struct log_splitter *splitter, struct log_event *event)
     return false;
 }
 
-static bool holds(const byte_array *bytes, struct span secret)
-{
-    return memmem(bytes_span(bytes).data, bytes->count, secret.data, secret.size);
-}
-
 void log_splitter_forget(struct log_splitter *splitter, struct span secret)
 {
-    if (holds(&splitter->partial, secret)) {
+    if (span_contains(bytes_span(&splitter->partial), secret)) {
         splitter->partial.count = 0;
         splitter->unbatcher = (struct unbatcher){0};
     }
     for (size_t at = splitter->count; at--;) {
         const struct draft *draft = splitter->drafts[at];
-        if (holds(&draft->text, secret) || holds(&draft->rest, secret) ||
-            (draft->wrapped && holds(&draft->content, secret)))
+        if (span_contains(bytes_span(&draft->text), secret) ||
+            span_contains(bytes_span(&draft->rest), secret) ||
+            (draft->wrapped && span_contains(bytes_span(&draft->content), secret)))
             remove_draft(splitter, at);
     }
 }

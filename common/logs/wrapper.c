@@ -10,14 +10,6 @@ static bool is(struct span text, const char *literal)
     return span_equal(text, span_of(literal));
 }
 
-static bool take_literal(struct span *text, const char *literal)
-{
-    bool found = span_starts_with(*text, span_of(literal));
-    if (found)
-        *text = span_slice(*text, strlen(literal), text->size);
-    return found;
-}
-
 // ---- Prefixes. Each takes its own off `wrapper->content`.
 
 // "web-1  | "
@@ -43,7 +35,7 @@ static bool peel_compose(struct wrapper *wrapper)
 static bool peel_kubectl(struct wrapper *wrapper)
 {
     struct span line = wrapper->content;
-    if (!take_literal(&line, "[pod/"))
+    if (!span_take_prefix(&line, "[pod/"))
         return false;
     const char *end = memchr(line.data, ']', MIN(line.size, LONGEST_PREFIX));
     const char *slash = end ? memchr(line.data, '/', (size_t)(end - line.data)) : NULL;
@@ -69,8 +61,8 @@ static bool peel_time(struct wrapper *wrapper)
     const char *space = memchr(line.data, ' ', MIN(line.size, LONGEST));
     size_t size = space ? (size_t)(space - line.data) : line.size;
     struct span rest = span_slice(line, size + 1, line.size), tag = rest;
-    bool error = take_literal(&tag, "stderr ");
-    bool cri = (error || take_literal(&tag, "stdout ")) && is_one_of(char_at(tag, 0), "FP") &&
+    bool error = span_take_prefix(&tag, "stderr ");
+    bool cri = (error || span_take_prefix(&tag, "stdout ")) && is_one_of(char_at(tag, 0), "FP") &&
                (tag.size == 1 || tag.data[1] == ' ');
     if (!cri && (size != NANOSECONDS || line.data[size - 1] != 'Z'))
         return false;

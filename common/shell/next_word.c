@@ -125,10 +125,8 @@ static void gather_votes(struct poll *poll)
 static int compare_votes(const void *left, const void *right)
 {
     const struct vote *a = left, *b = right;
-    int order = memcmp(a->text.data, b->text.data, MIN(a->text.size, b->text.size));
-    if (order || a->text.size != b->text.size)
-        return order ? order : a->text.size < b->text.size ? -1 : 1;
-    return (a->text.data > b->text.data) - (a->text.data < b->text.data);
+    int order = span_compare(a->text, b->text);
+    return order ? order : (a->text.data > b->text.data) - (a->text.data < b->text.data);
 }
 
 // The votes are sorted. A context keeps less for itself the more different words it has seen.

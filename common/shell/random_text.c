@@ -1,6 +1,7 @@
 #include "common/shell/random_text.h"
 
-#include "common/text/characters.h"
+#include "common/base/ascii.h"
+#include "common/base/mem.h"
 
 enum {
     LEAST_RANDOM = 16,   // letters and digits in a row
@@ -42,24 +43,9 @@ static const char *const followers[] = {
     "aei",
 };
 
-static bool is_lower(char c)
-{
-    return c >= 'a' && c <= 'z';
-}
-
-static bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool is_alphanumeric(char c)
 {
-    return is_lower(c) || is_upper(c) || is_digit(c);
+    return is_letter(c) || is_digit(c);
 }
 
 static bool is_encoded(char c)

@@ -53,6 +53,24 @@ struct span utf8_drop_last(struct span text)
     return span_slice(text, 0, last ? (size_t)(last - start) : text.size - 1);
 }
 
+struct span utf8_trim_end(struct span text)
+{
+    while (text.size) {
+        struct span before = utf8_drop_last(text);
+        if (!code_is_space(character_at(text.data + before.size, text.data + text.size).code))
+            break;
+        text = before;
+    }
+    return text;
+}
+
+struct span utf8_cut(struct span text, size_t most)
+{
+    while (most && most < text.size && (text.data[most] & 0xC0) == 0x80)
+        most--;
+    return span_slice(text, 0, most);
+}
+
 // Whether text of such characters alone is in NFC: it is, if each is put back together from its
 // parts and none reaches back to the one before.
 static bool code_is_normal(ucs4_t code)

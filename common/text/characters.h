@@ -70,6 +70,10 @@ size_t utf8_valid_size(struct span text);
 size_t utf8_unfinished_size(struct span text);
 // All but the last character of text that is not empty. An unfinished one counts.
 struct span utf8_drop_last(struct span text);
+// Without the white space at its end.
+struct span utf8_trim_end(struct span text);
+// As much of its start as fits in `most` bytes, with no character cut in two.
+struct span utf8_cut(struct span text, size_t most);
 
 // Gives `text` in NFC, and with a plain space for each space beyond ASCII if `plain_spaces`, for
 // free(). NULL if that changes nothing, or if `text` is not UTF-8.

@@ -107,23 +107,12 @@ const char *scan_symbols(struct scanner *scanner, struct span text, bool last,
     return last ? end : start;
 }
 
-// Blanks at the end cannot be seen, and a shell's completion leaves them at random.
-static struct span trim_end(struct span line)
-{
-    while (line.size) {
-        struct span before = utf8_drop_last(line);
-        if (!code_is_space(character_at(line.data + before.size, line.data + line.size).code))
-            break;
-        line = before;
-    }
-    return line;
-}
-
 // Returns whether the line has more than blanks.
 static bool emit_line(struct scanner *scanner, struct span line, struct token_list *out)
 {
-    // What is past the limit stays so, as it was when it was held.
-    struct span kept = line.size > MAX_SYMBOL_BYTES ? line : trim_end(line);
+    // Blanks at the end cannot be seen, and a shell's completion leaves them at random. What is
+    // past the limit stays so, as it was when it was held.
+    struct span kept = line.size > MAX_SYMBOL_BYTES ? line : utf8_trim_end(line);
     if (kept.size)
         scanner_emit(scanner, symbol_normalise(TOKENS_LINES, kept, out), out);
     return kept.size;

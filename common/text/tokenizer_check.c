@@ -8,13 +8,8 @@ enum { TRIAL_PIECE_BYTES = 16 << 10 };
 // The line on which the byte after `text` lies.
 static uint32_t line_after(const struct scanner *scanner, struct span text)
 {
-    uint32_t line = scanner->line;
-    bool after_return = scanner->skip == SKIP_LINE_FEED;
-    for (size_t i = 0; i < text.size; i++) {
-        line += text.data[i] == '\r' || (text.data[i] == '\n' && !after_return);
-        after_return = text.data[i] == '\r';
-    }
-    return line;
+    return scanner->line +
+           (uint32_t)text_count_lines(text, scanner->skip == SKIP_LINE_FEED ? '\r' : 0);
 }
 
 // Whether `text` is UTF-8, but for a last character that more may finish.

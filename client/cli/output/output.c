@@ -1,14 +1,15 @@
 #include "client/cli/output/output.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "client/cli/output/aligned_table.h"
 #include "client/cli/output/format.h"
 #include "client/cli/output/json.h"
+#include "client/cli/output/write_all.h"
 #include "client/lib/clock.h"
 #include "client/lib/reply_value.h"
 
@@ -69,6 +70,13 @@ bool output_is_terminal(const struct output *out)
     return out->terminal && !out->json;
 }
 
+size_t output_columns(void)
+{
+    struct winsize size = {0};
+    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    return size.ws_col;
+}
+
 static void clear_progress(struct output *out)
 {
     if (out->progress_shown)
@@ -87,15 +95,8 @@ void output_flush(struct output *out)
     render_table(out);
     if (out->buffer.count && out->terminal)
         clear_progress(out);
-    for (size_t done = 0; done < out->buffer.count && !out->error;) {
-        ssize_t size = write(STDOUT_FILENO, out->buffer.items + done, out->buffer.count - done);
-        if (size >= 0)
-            done += (size_t)size;
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){STDOUT_FILENO, POLLOUT, 0}, 1, -1);
-        else if (errno != EINTR)
-            out->error = errno;
-    }
+    if (!out->error)
+        out->error = write_all(STDOUT_FILENO, bytes_span(&out->buffer));
     out->buffer.count = 0;
 }
 

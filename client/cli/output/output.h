@@ -16,6 +16,10 @@ bool output_is_json(const struct output *out);
 // Whether a person is reading: standard output is a terminal, and --json was not given.
 bool output_is_terminal(const struct output *out);
 
+enum { USUAL_COLUMNS = 80 };
+// The width of that terminal; 0 if it is not known.
+size_t output_columns(void);
+
 // ---- Rows. `key` names the JSON member, and heads the column on a terminal.
 
 void row_text(struct output *out, const char *key, struct span text);

@@ -4,23 +4,11 @@
 #include <unictype.h>
 #include <unistr.h>
 
-// It looks a short way at a time, since either kind of line end may be absent from all the text.
-static size_t line_size(struct span text)
-{
-    enum { STRETCH = 256 };
-    for (size_t at = 0; at < text.size; at += STRETCH) {
-        struct span part = span_slice(text, at, STRETCH);
-        const char *feed = memchr(part.data, '\n', part.size);
-        const char *end = memchr(part.data, '\r', feed ? (size_t)(feed - part.data) : part.size);
-        if (end || feed)
-            return (size_t)((end ? end : feed) - text.data);
-    }
-    return text.size;
-}
+#include "common/text/charset.h"
 
 bool text_take_line(struct span *rest, struct span *line)
 {
-    size_t size = line_size(*rest);
+    size_t size = text_line_size(*rest);
     *line = (struct span){rest->data, size};
     struct span end = span_slice(*rest, size, 2);
     *rest = span_slice(*rest, size + 1 + span_equal(end, span_of("\r\n")), SIZE_MAX);

@@ -4,6 +4,7 @@
 
 #include "client/cli/reader/lines.h"
 #include "client/cli/reader/table/cell_number.h"
+#include "common/base/ascii.h"
 #include "common/base/mem.h"
 #include "common/text/charset.h"
 
@@ -28,24 +29,11 @@ static struct sample sample_of(struct span text, bool ended)
     return sample;
 }
 
-static bool is_in(char byte, const char *set)
-{
-    return byte && strchr(set, byte);
-}
-
-static size_t count_of(struct span text, const char *set)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < text.size; i++)
-        count += is_in(text.data[i], set);
-    return count;
-}
-
 // Takes what comes before the first byte of the set, and that byte.
 static struct span take_until(struct span *rest, const char *set)
 {
     size_t size = 0;
-    while (size < rest->size && !is_in(rest->data[size], set))
+    while (size < rest->size && !is_one_of(rest->data[size], set))
         size++;
     struct span taken = span_slice(*rest, 0, size);
     *rest = span_slice(*rest, size + 1, SIZE_MAX);
@@ -63,16 +51,16 @@ static bool is_fasta(const struct sample *sample)
     if (sample->count < 2 || sample->lines[0].data[0] != '>')
         return false;
     struct span line = sample->lines[1];
-    return count_of(line, "ACGTUNacgtun") == line.size ||
-           (line.size >= 20 && count_of(line, "ABCDEFGHIJKLMNOPQRSTUVWXYZ*-") == line.size);
+    return count_among(line, "ACGTUNacgtun") == line.size ||
+           (line.size >= 20 && count_among(line, "ABCDEFGHIJKLMNOPQRSTUVWXYZ*-") == line.size);
 }
 
 static bool is_json_lines(const struct sample *sample)
 {
     size_t objects = 0;
     for (size_t i = 0; i < sample->count; i++)
-        objects += sample->lines[i].data[0] == '{' && count_of(sample->lines[i], "\"") >= 2 &&
-                   count_of(sample->lines[i], ":");
+        objects += sample->lines[i].data[0] == '{' && count_among(sample->lines[i], "\"") >= 2 &&
+                   count_among(sample->lines[i], ":");
     return 2 * objects > sample->count;
 }
 
@@ -90,8 +78,8 @@ static struct rows rows_of(const struct sample *sample, char separator)
     for (const struct span *line = sample->lines; line < sample->lines + sample->count; line++) {
         for (size_t i = 0; i < line->size; i++) {
             // A quote opens a cell only at its start, or as the second of a doubled pair.
-            if (line->data[i] == '"' &&
-                (quoted || !i || line->data[i - 1] == separator || is_in(line->data[i - 1], "\" ")))
+            if (line->data[i] == '"' && (quoted || !i || line->data[i - 1] == separator ||
+                                         is_one_of(line->data[i - 1], "\" ")))
                 quoted = !quoted;
             if (!quoted && line->data[i] == separator && i + 1 < line->size) {
                 rows.separators[rows.count]++;
@@ -151,8 +139,9 @@ static bool has_commas_between(const struct sample *sample)
     for (const struct span *line = sample->lines; line < sample->lines + sample->count; line++) {
         for (size_t i = 1; i + 1 < line->size; i++) {
             commas += line->data[i] == ',';
-            bare_spaces += is_in(line->data[i], " \t") && !is_in(line->data[i - 1], ", \t") &&
-                           !is_in(line->data[i + 1], ", \t");
+            bare_spaces += is_one_of(line->data[i], " \t") &&
+                           !is_one_of(line->data[i - 1], ", \t") &&
+                           !is_one_of(line->data[i + 1], ", \t");
         }
     }
     return commas >= MAX(2, sample->count / 2) && 2 * bare_spaces < commas;
@@ -168,7 +157,7 @@ static bool is_measurements(const struct sample *sample)
             bool number = is_number(word);
             words += word.size > 0;
             numbers += number;
-            decimals += number && count_of(word, ".");
+            decimals += number && count_among(word, ".");
         }
     }
     return decimals >= 3 && 2 * decimals >= words && numbers + 1 >= words;
@@ -182,7 +171,7 @@ static bool is_table_of_numbers(const struct sample *sample)
     for (struct span rest = sample->lines[0]; rest.size;) {
         struct span word = take_until(&rest, " \t,;");
         if (!is_number(word) && !cell_is_missing(word))
-            return count_of(sample->lines[sample->count - 1], "0123456789");
+            return count_among(sample->lines[sample->count - 1], "0123456789");
     }
     return false;
 }

@@ -7,6 +7,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "client/cli/output/write_all.h"
 #include "common/base/mem.h"
 
 // Inline, pastes are bracketed and what is below the cursor goes at the end. The full screen is the
@@ -32,15 +33,7 @@ static struct {
 
 void terminal_write(struct span bytes)
 {
-    while (bytes.size) {
-        ssize_t size = write(terminal.output, bytes.data, bytes.size);
-        if (size >= 0)
-            bytes = span_slice(bytes, (size_t)size, bytes.size);
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){terminal.output, POLLOUT, 0}, 1, -1);
-        else if (errno != EINTR)
-            return; // it has gone, which the next read finds
-    }
+    write_all(terminal.output, bytes); // if it has gone, the next read finds that
 }
 
 // Ctrl-C and Ctrl-Z stay signals, so that they work even while a daemon does not answer.

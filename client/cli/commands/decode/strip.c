@@ -1,10 +1,8 @@
 #include "client/cli/commands/decode/strip.h"
 
 #include <inttypes.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
-enum { MOST_STRIPS = 12, USUAL_WIDTH = 80 };
+enum { MOST_STRIPS = 12 };
 
 void strips_add(struct strips *strips, uint32_t *number, struct span key, struct stripe stripe)
 {
@@ -73,13 +71,12 @@ static void draw_strip(const struct strips *strips, const struct strip *strip, u
 
 void strips_draw(const struct strips *strips, struct output *out)
 {
-    struct winsize size = {0};
     if (!strips->all.count)
         return;
-    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    size_t width = output_columns() > 1 ? output_columns() - 1 : USUAL_COLUMNS;
     output_printf(out, "\n");
     ARRAY_EACH (strip, strips->all)
-        draw_strip(strips, strip, size.ws_col > 1 ? size.ws_col - 1u : USUAL_WIDTH, out);
+        draw_strip(strips, strip, width, out);
     for (symbol_id state = 0; state < vocab_limit(strips->states); state++) {
         output_printf(out, "%s", state ? "   " : "\n");
         draw_mark(strips, state, out);

@@ -32,9 +32,9 @@ static struct span take_word(struct span *text)
 static struct vocab *known_words(const struct comparison *comparison)
 {
     struct vocab *known = vocab_new();
-    for (uint32_t template = 0; template <comparison->tallies.count; template ++) {
-        struct span text = template_name(comparison->miner, template), word;
-        while (comparison->tallies.items[template].counts[SIDE_BEFORE] &&
+    for (uint32_t number = 0; number < comparison->tallies.count; number++) {
+        struct span text = template_name(comparison->miner, number), word;
+        while (comparison->tallies.items[number].counts[SIDE_BEFORE] &&
                (word = take_word(&text)).size)
             vocab_add(known, word);
     }

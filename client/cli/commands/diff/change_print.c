@@ -2,11 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "client/cli/output/sparkline.h"
 #include "common/logs/clean.h"
+#include "common/text/characters.h"
 
 enum { GRAPH_BARS = 32, LEAST_BARS = 8, LEAST_GRAPHED = 8 };
 enum { EVENT_LINES = 6, EVENT_BYTES = 500 };
@@ -31,8 +30,9 @@ static void row_values(struct output *out, struct value_change value)
     const struct slot_value *model = value.after->number != 0 ? value.after : value.before;
     double written =
         log_value_quantity(&(struct log_value){.text = bytes_span(&model->text)}).number;
-    row_real(out, "before", value.before->number * written / model->number);
-    row_real(out, "after", value.after->number * written / model->number);
+    double unit = model->number != 0 ? model->number : 1;
+    row_real(out, "before", value.before->number * written / unit);
+    row_real(out, "after", value.after->number * written / unit);
 }
 
 static void print_row(struct output *out, const struct comparison *comparison,
@@ -108,23 +108,15 @@ static bool has_graph(const struct comparison *comparison, const struct change *
              stretch_is_timed(comparison->baselines.items + comparison->baselines.count - 1)));
 }
 
-// Context is cut to one line of the terminal, after its number and before "...".
-static size_t context_room(int width)
-{
-    struct winsize size = {0};
-    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-    return (size_t)(MAX(size.ws_col, 80) - width - 6);
-}
-
 // A line number of 0 is left blank.
 static void print_line(struct output *out, int width, uint64_t line, struct span text,
                        bool is_context)
 {
     byte_array storage = {0};
     text = line_without_colours(text, &storage);
-    size_t size = MIN(text.size, is_context ? context_room(width) : EVENT_BYTES);
-    while (size && size < text.size && (text.data[size] & 0xc0) == 0x80)
-        size--;
+    // Context is cut to one line of the terminal, after its number and before "...".
+    size_t room = MAX(output_columns(), USUAL_COLUMNS) - (size_t)width - 6;
+    size_t size = utf8_cut(text, is_context ? room : EVENT_BYTES).size;
     output_style(out, is_context ? STYLE_DIM : STYLE_PLAIN);
     output_printf(out, "%*.0" PRIu64 " %c ", width, line, is_context ? ' ' : '>');
     output_text(out, span_slice(text, 0, size));

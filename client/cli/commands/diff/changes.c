@@ -112,9 +112,9 @@ static bool judge_values(struct tally *tally, struct change *change)
 
 void changes_find(struct comparison *comparison, change_array *changes)
 {
-    for (uint32_t template = 0; template <comparison->tallies.count; template ++) {
-        struct tally *tally = comparison->tallies.items + template;
-        struct change count = {.template = template, .tally = tally}, value = count;
+    for (uint32_t number = 0; number < comparison->tallies.count; number++) {
+        struct tally *tally = comparison->tallies.items + number;
+        struct change count = {.template = number, .tally = tally}, value = count;
         if (judge_count(comparison, &count))
             ARRAY_PUSH(*changes, count);
         if (judge_values(tally, &value))

@@ -1,5 +1,8 @@
 #include "client/cli/commands/diff/excerpts.h"
 
+#include "common/logs/clean.h"
+#include "common/text/characters.h"
+
 enum { RING = CONTEXT_LINES + 1, CONTEXT_BYTES = 300 };
 
 static void set_text(struct numbered_text *to, uint64_t line, struct span text)
@@ -11,11 +14,8 @@ static void set_text(struct numbered_text *to, uint64_t line, struct span text)
 
 static struct span opening_of(struct span text)
 {
-    size_t size = MIN(text.size, CONTEXT_BYTES);
-    const char *end = memchr(text.data, '\n', size);
-    while (size && size < text.size && (text.data[size] & 0xc0) == 0x80)
-        size--;
-    return span_slice(text, 0, end ? (size_t)(end - text.data) : size);
+    text = utf8_cut(text, CONTEXT_BYTES);
+    return line_take(&text);
 }
 
 void excerpts_begin_file(struct excerpts *excerpts, const char *file)

@@ -1,4 +1,4 @@
-// When a kind of event came, in bounded memory: the time of every `stride`th one.
+// When a kind of event came, in bounded memory: the times of an even sample.
 #pragma once
 
 #include <stdint.h>
@@ -17,7 +17,7 @@ void period_extend(struct period *period, int64_t time);
 struct timeline {
     ARRAY(int64_t) times;
     uint64_t count;
-    unsigned halvings; // the stride is 2 to this power
+    unsigned halvings; // one time is kept in 2 to this power
 };
 
 void timeline_add(struct timeline *timeline, int64_t time);

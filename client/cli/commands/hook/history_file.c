@@ -3,34 +3,18 @@
 #include <ctype.h>
 
 #include "client/cli/commands/hook/unfinished.h"
+#include "common/base/ascii.h"
+#include "common/logs/clean.h"
 #include "common/text/characters.h"
+#include "common/text/charset.h"
 
 // Only a command that was given up stays open for longer. It must not swallow those that follow.
 enum { MOST_LINES = 30, MOST_DOCUMENT_LINES = 1000 };
 enum { ZSH_META = 0x83, ZSH_META_BIT = 0x20, LEAST_STAMP_DIGITS = 9 };
 
-static struct span take_line(struct span *rest)
-{
-    const char *end = memchr(rest->data, '\n', rest->size);
-    struct span line = end ? span_between(rest->data, end) : *rest;
-    *rest = span_slice(*rest, line.size + 1, SIZE_MAX);
-    line.size -= line.size && line.data[line.size - 1] == '\r';
-    return line;
-}
-
-static bool take_text(struct span *text, const char *start)
-{
-    bool found = span_starts_with(*text, span_of(start));
-    if (found)
-        *text = span_slice(*text, strlen(start), SIZE_MAX);
-    return found;
-}
-
 static size_t take_digits(struct span *text)
 {
-    size_t count = 0;
-    while (count < text->size && isdigit((unsigned char)text->data[count]))
-        count++;
+    size_t count = digit_run(*text, 0);
     *text = span_slice(*text, count, SIZE_MAX);
     return count;
 }
@@ -40,9 +24,9 @@ static size_t take_digits(struct span *text)
 static void read_fish(struct span line, byte_array *command)
 {
     while (line.size) {
-        if (take_text(&line, "\\n")) {
+        if (span_take_prefix(&line, "\\n")) {
             ARRAY_PUSH(*command, '\n');
-        } else if (take_text(&line, "\\\\")) {
+        } else if (span_take_prefix(&line, "\\\\")) {
             ARRAY_PUSH(*command, '\\');
         } else {
             ARRAY_PUSH(*command, line.data[0]);
@@ -56,21 +40,16 @@ static void read_fish(struct span line, byte_array *command)
 static bool take_zsh_stamp(struct span *line)
 {
     struct span rest = *line;
-    bool found = take_text(&rest, ": ") && take_digits(&rest) && take_text(&rest, ":") &&
-                 take_digits(&rest) && take_text(&rest, ";");
+    bool found = span_take_prefix(&rest, ": ") && take_digits(&rest) &&
+                 span_take_prefix(&rest, ":") && take_digits(&rest) && span_take_prefix(&rest, ";");
     if (found)
         *line = rest;
     return found;
 }
 
-static bool ends_in_backslash(struct span line)
-{
-    return line.size && line.data[line.size - 1] == '\\';
-}
-
 static void read_zsh(struct span *rest, struct span line, byte_array *command)
 {
-    for (; ends_in_backslash(line) && rest->size; line = take_line(rest)) {
+    for (; span_ends_with(line, "\\") && rest->size; line = line_take(rest)) {
         bytes_append(command, line);
         command->items[command->count - 1] = '\n';
     }
@@ -98,7 +77,7 @@ static bool is_bash_stamp(struct span line)
 {
     while (line.size && isblank((unsigned char)line.data[line.size - 1]))
         line.size--;
-    return take_text(&line, "#") && take_digits(&line) >= LEAST_STAMP_DIGITS && !line.size;
+    return span_take_prefix(&line, "#") && take_digits(&line) >= LEAST_STAMP_DIGITS && !line.size;
 }
 
 // How many lines after the first belong to the command. Time stamps alone cannot tell, since a
@@ -112,7 +91,7 @@ static size_t count_further_lines(struct span rest, struct span line)
             return 0;
         if (!rest.size)
             return state.delimiter.size ? count : 0;
-        if (is_bash_stamp(line = take_line(&rest)))
+        if (is_bash_stamp(line = line_take(&rest)))
             break;
     }
     return count;
@@ -123,7 +102,7 @@ static void read_bash(struct span *rest, struct span line, byte_array *command)
     bytes_append(command, line);
     for (size_t left = count_further_lines(*rest, line); left; left--) {
         ARRAY_PUSH(*command, '\n');
-        bytes_append(command, take_line(rest));
+        bytes_append(command, line_take(rest));
     }
 }
 
@@ -141,14 +120,14 @@ bool history_next(struct history_file *file, byte_array *command)
 {
     command->count = 0;
     while (file->rest.size && !command->count) {
-        struct span line = take_line(&file->rest);
-        take_text(&line, "\xEF\xBB\xBF");
-        if (take_text(&line, "- cmd: ")) {
+        struct span line = line_take(&file->rest);
+        span_take_prefix(&line, BYTE_ORDER_MARK);
+        if (span_take_prefix(&line, "- cmd: ")) {
             file->from_fish = true;
             read_fish(line, command);
-        } else if (is_bash_stamp(line) || (file->from_fish && take_text(&line, "  "))) {
+        } else if (is_bash_stamp(line) || (file->from_fish && span_take_prefix(&line, "  "))) {
             continue;
-        } else if (take_zsh_stamp(&line) || ends_in_backslash(line)) {
+        } else if (take_zsh_stamp(&line) || span_ends_with(line, "\\")) {
             read_zsh(&file->rest, line, command);
         } else {
             read_bash(&file->rest, line, command);

@@ -13,12 +13,7 @@ enum { SUGGEST_WAIT_MS = 50 };
 enum command_verdict command_prepare(struct command_filter *filter, byte_array *command)
 {
     command->count = continuations_join(command->items, command->count);
-    while (command->count) {
-        struct span text = bytes_span(command), shorter = utf8_drop_last(text);
-        if (!code_is_space(character_at(text.data + shorter.size, text.data + text.size).code))
-            break;
-        command->count = shorter.size;
-    }
+    command->count = utf8_trim_end(bytes_span(command)).size;
     return command_judge(filter, bytes_span(command));
 }
 

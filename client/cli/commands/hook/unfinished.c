@@ -1,12 +1,8 @@
 #include "client/cli/commands/hook/unfinished.h"
 
-#include <ctype.h>
 #include <stdint.h>
 
-static bool is_among(char c, const char *set)
-{
-    return c && strchr(set, c);
-}
+#include "common/base/ascii.h"
 
 static bool is_listed(struct span word, const char *const *list)
 {
@@ -17,7 +13,7 @@ static bool is_listed(struct span word, const char *const *list)
 
 static struct span skip(struct span text, const char *set)
 {
-    while (text.size && is_among(text.data[0], set))
+    while (text.size && is_one_of(text.data[0], set))
         text = span_slice(text, 1, SIZE_MAX);
     return text;
 }
@@ -25,7 +21,7 @@ static struct span skip(struct span text, const char *set)
 static struct span first_word(struct span text)
 {
     size_t size = 0;
-    while (size < text.size && !is_among(text.data[size], " \t;|&<>()'\"\\"))
+    while (size < text.size && !is_one_of(text.data[size], " \t;|&<>()'\"\\"))
         size++;
     return (struct span){text.data, size};
 }
@@ -63,7 +59,7 @@ static bool read_keyword(struct unfinished *state, struct span word)
 static size_t read_redirection(struct unfinished *state, struct span text)
 {
     struct span rest = skip(text, "<"), word = first_word(skip(rest, "- \t'\"\\"));
-    if (text.size - rest.size == 2 && word.size && !isdigit((unsigned char)word.data[0]))
+    if (text.size - rest.size == 2 && word.size && !is_digit(word.data[0]))
         state->delimiter = word;
     return text.size - rest.size;
 }
@@ -87,7 +83,7 @@ static void read_line(struct unfinished *state, struct span line)
             size -= size > 1 && rest.data[size - 1] == '$'; // which may begin a quote
         } else {
             size = 1;
-            at_command |= is_among(c, ";|&()");
+            at_command |= is_one_of(c, ";|&()");
             if (c != ' ')
                 state->continued = c == '|' || (c == '&' && at && line.data[at - 1] == '&');
         }

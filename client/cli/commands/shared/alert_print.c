@@ -6,6 +6,7 @@
 #include "client/cli/output/format.h"
 #include "client/cli/output/json.h"
 #include "common/logs/clean.h"
+#include "common/text/characters.h"
 
 enum { SHOWN_BYTES = 400, SHOWN_LINES = 4 };
 
@@ -22,9 +23,7 @@ void log_line_print(struct output *out, struct span line)
 {
     byte_array storage = {0};
     struct span shown = line_without_colours(line, &storage);
-    size_t size = MIN(shown.size, SHOWN_BYTES);
-    while (size && size < shown.size && (shown.data[size] & 0xc0) == 0x80)
-        size--;
+    size_t size = utf8_cut(shown, SHOWN_BYTES).size;
     output_text(out, span_slice(shown, 0, size));
     output_printf(out, size < shown.size ? "...\n" : "\n");
     ARRAY_FREE(storage);

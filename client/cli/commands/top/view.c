@@ -7,6 +7,7 @@
 #include "client/cli/output/aligned_table.h"
 #include "client/cli/output/format.h"
 #include "client/cli/output/sparkline.h"
+#include "common/logs/clean.h"
 #include "common/text/characters.h"
 
 enum { HEAD_ROWS = 4, NAME_COLUMNS = 24 };
@@ -93,14 +94,6 @@ static void draw_sparkline(struct canvas *canvas, const struct trend *trend)
     ARRAY_FREE(line);
 }
 
-static struct span take_line(struct span *text)
-{
-    const char *end = memchr(text->data, '\n', text->size);
-    struct span line = {text->data, (size_t)(end - text->data)};
-    *text = span_slice(*text, line.size + 1, SIZE_MAX);
-    return line;
-}
-
 static void draw_models(struct canvas *canvas, struct trend *const *trends, size_t count)
 {
     struct aligned_table table = {0};
@@ -109,11 +102,11 @@ static void draw_models(struct canvas *canvas, struct trend *const *trends, size
         add_row(&table, trends[i]);
     aligned_table_render(&table, false, &rendered);
     struct span rest = bytes_span(&rendered);
-    canvas_put(canvas, STYLE_DIM, take_line(&rest));
+    canvas_put(canvas, STYLE_DIM, line_take(&rest));
     canvas_put(canvas, STYLE_DIM, span_of("  bits a symbol, over time"));
     for (size_t i = 0; i < count; i++) {
         canvas_next_row(canvas);
-        canvas_put(canvas, trends[i]->alerted ? STYLE_RED : STYLE_PLAIN, take_line(&rest));
+        canvas_put(canvas, trends[i]->alerted ? STYLE_RED : STYLE_PLAIN, line_take(&rest));
         draw_sparkline(canvas, trends[i]);
     }
     ARRAY_FREE(rendered);

@@ -5,26 +5,19 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "common/base/ascii.h"
 #include "common/base/mem.h"
 
 enum { LONGEST_NUMBER = 100 };
 
-static size_t digits_at(struct span text, size_t at)
-{
-    size_t count = 0;
-    while (at + count < text.size && text.data[at + count] >= '0' && text.data[at + count] <= '9')
-        count++;
-    return count;
-}
-
 // Copies the sign and the whole part without its groups' marks, and gives the rest of the cell.
 static struct span copy_whole_part(struct span cell, char grouping, char **out)
 {
-    size_t sign = cell.data[0] == '-' || cell.data[0] == '+', digits = digits_at(cell, sign);
+    size_t sign = cell.data[0] == '-' || cell.data[0] == '+', digits = digit_run(cell, sign);
     size_t at = sign + digits;
     *out = mempcpy(*out, cell.data, at);
     bool may_group = digits && digits <= 3 && cell.data[sign] != '0';
-    for (; may_group && at < cell.size && digits_at(cell, at + 1) == 3 &&
+    for (; may_group && at < cell.size && digit_run(cell, at + 1) == 3 &&
            (cell.data[at] == grouping || cell.data[at] == ' ' || cell.data[at] == '\'');
          at += 4)
         *out = mempcpy(*out, cell.data + at + 1, 3);
@@ -37,7 +30,7 @@ static double read_with(struct span cell, char mark, char grouping)
     struct span rest = copy_whole_part(cell, grouping, &out);
     for (size_t i = 0; i < rest.size; i++) {
         char c = rest.data[i];
-        if (c != mark && !digits_at(rest, i) && (c | 0x20) != 'e' && c != '-' && c != '+')
+        if (c != mark && !is_digit(c) && (c | 0x20) != 'e' && c != '-' && c != '+')
             return NAN;
         *out++ = (char)(c == mark ? '.' : c);
     }

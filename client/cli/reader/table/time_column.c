@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "client/cli/reader/table/cell_number.h"
+#include "common/base/ascii.h"
 #include "common/base/mem.h"
 #include "common/logs/calendar.h"
 #include "common/logs/stamp.h"
@@ -12,16 +13,11 @@
 enum { KIND_NUMBER = 1, KIND_TIME_OF_DAY, KIND_DATE };
 enum { LONGEST_TIME = 80, BILLION = 1000000000 };
 
-static bool is_digit_at(struct span text, size_t at)
-{
-    return at < text.size && text.data[at] >= '0' && text.data[at] <= '9';
-}
-
 // The digits from `at` on, as those after a decimal mark.
 static uint32_t billionths_at(struct span text, size_t at)
 {
     uint32_t fraction = 0;
-    for (uint32_t scale = BILLION / 10; scale && is_digit_at(text, at); scale /= 10)
+    for (uint32_t scale = BILLION / 10; scale && is_digit(char_at(text, at)); scale /= 10)
         fraction += scale * (uint32_t)(text.data[at++] - '0');
     return fraction;
 }
@@ -31,10 +27,10 @@ static bool read_plain_number(struct span cell, struct row_time *time)
 {
     size_t at = 0;
     uint64_t whole = 0;
-    for (; at < 19 && is_digit_at(cell, at); at++)
+    for (; at < 19 && is_digit(char_at(cell, at)); at++)
         whole = whole * 10 + (uint64_t)(cell.data[at] - '0');
     size_t stop = at + (at < cell.size && (cell.data[at] == '.' || cell.data[at] == ','));
-    while (stop > at && is_digit_at(cell, stop))
+    while (stop > at && is_digit(char_at(cell, stop)))
         stop++;
     if (!at || stop < cell.size || whole > INT64_MAX)
         return false;
@@ -78,7 +74,7 @@ static uint32_t read_finer_digits(struct span cell)
     const char *colon = memchr(cell.data, ':', cell.size);
     size_t mark = colon ? (size_t)(colon - cell.data) + strlen(":mm:ss") : cell.size;
     bool has_thousandths = mark < cell.size && (cell.data[mark] == '.' || cell.data[mark] == ',') &&
-                           is_digit_at(cell, mark + 2) && is_digit_at(cell, mark + 3);
+                           is_digit(char_at(cell, mark + 2)) && is_digit(char_at(cell, mark + 3));
     return has_thousandths ? billionths_at(cell, mark + 4) : 0;
 }
 
