@@ -11,7 +11,7 @@
 struct transport *socket_transport_new(const char *endpoint, bool until_exit)
 {
     char usual[PATH_MAX] = "", direct[PATH_MAX];
-    struct status failure = {STATUS_OK};
+    struct status failure = {0};
     if (!endpoint)
         endpoint = secure_getenv("NEXTSYM_ENDPOINT");
     if (!endpoint || !endpoint[0]) {

@@ -23,7 +23,7 @@ bool __wrap_request_parse(const msgpack_object *map, bool trusted, struct reques
 void __wrap_tokenizer_feed(struct tokenizer *tokenizer, struct span text, struct token_list *out)
 {
     char *copy = mem_copy(text.data, text.size, 1);
-    for (char *mark = copy; (mark = memchr(copy, '_', text.size));)
+    for (char *mark; (mark = memchr(copy, '_', text.size));)
         *mark = ' ';
     ARRAY_PUSH(out->storage, copy);
     __real_tokenizer_feed(tokenizer, (struct span){copy, text.size}, out);

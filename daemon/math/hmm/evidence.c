@@ -17,9 +17,10 @@ double evidence_log_densities(const struct hmm *hmm, struct evidence numbers, do
 double evidence_log_row(const struct hmm *hmm, struct evidence evidence, size_t t, double *logs)
 {
     double shift = 0;
-    if (evidence.densities)
-        evidence_log_densities(hmm, evidence_slice(evidence, hmm->stride, t, 1), logs, &shift);
+    struct evidence one = evidence_slice(evidence, hmm->stride, t, 1);
+    if (one.densities)
+        evidence_log_densities(hmm, one, logs, &shift);
     else
-        hmm_log_row(hmm, evidence_row(evidence, hmm->stride, t), logs);
+        hmm_log_row(hmm, evidence_row(one, hmm->stride, 0), logs);
     return shift;
 }

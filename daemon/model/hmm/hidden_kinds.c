@@ -13,7 +13,7 @@ static struct hidden *create_none(const struct settings *settings, struct vocab 
 }
 
 static const struct hidden_kind no_hmm = {
-    .part = {"none", 1},
+    .part = {.tag = "none", .version = 1},
     .no_states = "the model has no HMM: create one with `states`, `labelled` or `hmm`",
     .create = create_none,
 };
