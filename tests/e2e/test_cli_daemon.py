@@ -165,6 +165,11 @@ def test_fit_keeps_its_result(client):
     assert client.parameters(model="m")["hmm"]["emission"][0] == approx([0.75, 0.25])
 
 
+def test_stats_have_one_form_at_a_time(service):
+    done = run("stats", "--prometheus", "--json", "--connect", service.endpoint, status=2)
+    assert b"only one of" in done.stderr
+
+
 def test_model_names_are_escaped_for_prometheus(client):
     run("learn", "-m", 'a"b\\', stdin="x y z\n")
     metrics = run("stats", "--prometheus").stdout

@@ -55,6 +55,14 @@ def test_events_are_merged_whole_and_keep_their_lines(tmp_path):
                                                               for _, file, line in sorted(expected)]
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_phases_show_each_event_after_a_progress_bar(end):
+    lines = ["INFO start", "get 10%\rget 90%", "", "INFO unpacked", "INFO done"]
+    rows = json_lines(run("watch", "--phases", "--json", stdin=end.join(lines)))
+    assert [(row["line"], row["text"]) for row in rows if "state" in row] == [
+        (1, lines[0]), (2, "get 10%"), (2, "get 90%"), (4, lines[3]), (5, lines[4])]
+
+
 def test_a_late_alert_names_the_file_and_line_of_its_event(tmp_path):
     def step(t, job, what):
         return f"{stamp(t)} web app[7]: id=r{job} request {what}"

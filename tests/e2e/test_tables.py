@@ -274,6 +274,7 @@ def values_of(text, *more):
     ('t,v\n1,"1,234"\n2,"1,234.5"\n3,1 000\n', [1234, 1234.5, 1000]),
     ("t;v\n1;\u22121\xa0234,5\n2;1\u2019000\n", [-1234.5, 1000]),
     ("v\n1,5\n2\n", [1.5, 2]),
+    ('v\n1\n""\n\n \n3\n', [1, None, 3]),
     ('{"v": 1.125}\n{"v": null}\n{"v": "3"}\n', [1.125, None, 3]),
 ])
 def test_numbers_as_they_were_saved(text, wanted):

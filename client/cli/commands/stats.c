@@ -75,6 +75,8 @@ static void print_tables(struct output *out, const nextsym_value *stats)
 
 static bool run(struct cli *cli)
 {
+    if (option_flag(&cli->options, "prometheus") && output_is_json(cli->out))
+        return CLI_FAIL(cli, "give only one of --prometheus and --json");
     cli_begin(cli, OP_stats);
     const nextsym_value *stats = cli_call(cli);
     if (!stats)

@@ -61,8 +61,10 @@ static bool add_record(struct chunk *chunk, struct span row, const char *file, u
     struct record record = {.line = line};
     if (!parse_pair(row, &record))
         return FAIL(status, BAD_REQUEST,
-                    "%s: line %" PRIu64 " must be a symbol, one tab and a state, not %s", file,
-                    line, quote(row).text);
+                    "%s: line %" PRIu64
+                    " must be a symbol, one tab and a state, not %s. For a table with a header, "
+                    "name its columns with --symbol-field and --label-field",
+                    file, line, quote(row).text);
     if (is_quoted(record.label))
         return FAIL(status, BAD_REQUEST,
                     "%s: line %" PRIu64 " has its cells in quotes; save it without them", file,

@@ -7,8 +7,11 @@
 // Zeroed, it is ready.
 struct phases {
     byte_array text;
-    size_t start;   // in `text`, of the first line that is still wanted
-    uint64_t line;  // its number
+    size_t start;  // in `text`, of the first line that is still wanted
+    uint64_t line; // its number
+    bool has_line_feeds;
+    struct span shown; // for the last event of the present reply
+    uint64_t shown_line;
     size_t printed; // events of the present reply
 };
 

@@ -127,7 +127,9 @@ static bool hand_over(struct csv_rows *rows, struct status *status)
                     "line %" PRIu64 " has %zu cells, but the header on line %" PRIu64
                     " has %zu; put a cell that holds the separator in quotes",
                     rows->line, rows->filled, rows->header.line, rows->wanted.count);
-    if (!rows->filled || !rows->differs)
+    // In a table of one column, "" is how a missing value is told from an empty line.
+    bool is_row = rows->filled || (rows->cells == 1 && rows->wanted.count == 1);
+    if (!is_row || !rows->differs)
         return true;
     struct span cells[MOST_COLUMNS];
     for (size_t i = 0; i < columns->count; i++) {
