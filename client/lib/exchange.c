@@ -7,6 +7,7 @@
 #include "client/lib/numbering.h"
 #include "client/lib/reply_value.h"
 #include "common/base/bounds.h"
+#include "common/base/mem.h"
 #include "proto/codec/unpack.h"
 
 enum { PART_BYTES = 4 << 20, ZONE_BYTES = 1000 };
@@ -19,6 +20,7 @@ struct reply *reply_new(struct span frame, struct status *status)
         status_set(status, STATUS_NO_MEMORY, "the client has no memory for the reply");
         return NULL;
     }
+    mem_advise_huge(reply, frame.size);
     memcpy(reply->bytes, frame.data, frame.size);
     if (unpack_map((struct span){reply->bytes, frame.size}, &reply->zone, &reply->map, status))
         return reply;

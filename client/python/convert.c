@@ -2,6 +2,8 @@
 
 #include "proto/codec/packed.h"
 
+enum { READ_ONLY = 0x100 }; // PyBUF_READ, which the stable ABI names only from 3.11
+
 // NOLINTBEGIN(misc-no-recursion): Python bounds the depth one way, and msgpack-c the other.
 
 PyObject *python_import(const char *module, const char *name)
@@ -148,8 +150,8 @@ static PyObject *to_array(const msgpack_object *object)
     if (!convert)
         return NULL;
     Py_ssize_t size = (Py_ssize_t)(packed.count * packed_item_size(packed.type));
-    PyObject *array = PyObject_CallFunction(convert, "iIN", (int)packed.type, packed.width,
-                                            PyByteArray_FromStringAndSize(packed.data, size));
+    PyObject *view = PyMemoryView_FromMemory((char *)packed.data, size, READ_ONLY);
+    PyObject *array = PyObject_CallFunction(convert, "iIN", (int)packed.type, packed.width, view);
     Py_DECREF(convert);
     return array;
 }

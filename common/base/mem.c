@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void *or_abort(void *memory)
 {
@@ -47,6 +49,15 @@ void *mem_grow(void *items, size_t *capacity, size_t needed, size_t size)
 {
     *capacity = MAX(needed, *capacity + *capacity / 2 + 4);
     return mem_resize(items, *capacity, size);
+}
+
+// The advice covers whole pages, so that it does not split a mapping that realloc would move.
+void mem_advise_huge(void *memory, size_t size)
+{
+    if (!memory || size < 2 << 20)
+        return;
+    size_t before = (uintptr_t)memory % (size_t)getpagesize();
+    madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
 }
 
 void bytes_printf(byte_array *bytes, const char *format, ...)

@@ -17,6 +17,9 @@ void *mem_copy(const void *memory, size_t count, size_t size) __attribute__((ret
 // Resizes to at least `needed` items, geometrically, and updates `capacity`.
 void *mem_grow(void *items, size_t *capacity, size_t needed, size_t size)
     __attribute__((returns_nonnull));
+// For a large buffer that is about to be filled, since faulting in small pages takes longer than
+// that. It does nothing to a small one.
+void mem_advise_huge(void *memory, size_t size);
 
 #define NEW(type) ((type *)mem_new(1, sizeof(type)))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))

@@ -105,12 +105,21 @@ static void move_tokens(struct token_list *list, struct corpus *corpus)
     token_list_clear(list);
 }
 
+static uint64_t integer_key(uint64_t integer)
+{
+    return integer >> 56 ? 0 : integer | UINT64_C(1) << 63;
+}
+
 // A short string or a small integer as one word, which no other item has; 0 for any other item.
-static uint64_t item_key(const msgpack_object *item)
+static inline uint64_t item_key(const struct items *items, size_t index)
 {
     struct span text;
+    if (!items->objects)
+        return items->packed.type == PACKED_REALS ? 0
+                                                  : integer_key(packed_bits(&items->packed, index));
+    const msgpack_object *item = &items->objects[index];
     if (item->type == MSGPACK_OBJECT_POSITIVE_INTEGER)
-        return item->via.u64 >> 56 ? 0 : item->via.u64 | UINT64_C(1) << 63;
+        return integer_key(item->via.u64);
     if (!object_span(item, &text) || text.size > 7)
         return 0;
     uint64_t key = 1;
@@ -132,8 +141,7 @@ static size_t take_cached(struct items items, size_t first, struct array_cache c
     symbol_id *next = ids->items + ids->count;
     size_t i = first;
     for (; i < items.count; i++) {
-        msgpack_object item = items_at(&items, i);
-        uint64_t key = item_key(&item);
+        uint64_t key = item_key(&items, i);
         const struct array_slot *slot = slot_of(&cache, key);
         if (!slot || slot->key != key)
             break;
@@ -156,8 +164,7 @@ bool array_to_corpus(struct array_rules rules, const msgpack_object *array,
         cache->slots = mem_new(1 << CACHE_BITS, sizeof *cache->slots);
     for (size_t i = 0; valid && (i = take_cached(items, i, *cache, &corpus->ids)) < items.count;
          i++) {
-        msgpack_object item = items_at(&items, i);
-        uint64_t key = item_key(&item);
+        uint64_t key = item_key(&items, i);
         struct array_slot *slot = slot_of(cache, key);
         valid = read_items(rules, &items, i, 1, &list, status);
         move_tokens(&list, corpus);

@@ -75,6 +75,7 @@ static bool read_packed(struct value_format *format, const msgpack_object *array
         return FAIL(status, BAD_REQUEST, "the model's rows have %u numbers, not %u", format->width,
                     packed.width);
     ARRAY_RESERVE(*numbers, packed.count);
+    mem_advise_huge(numbers->items, ARRAY_BYTES(*numbers));
     if (packed.type == PACKED_REALS)
         memcpy(numbers->items, packed.data, packed.count * sizeof(double));
     for (size_t i = 0; packed.type != PACKED_REALS && i < packed.count; i++)

@@ -1,5 +1,7 @@
 #include "proto/codec/packed.h"
 
+#include "common/base/mem.h"
+
 bool object_packed(const msgpack_object *object, struct packed *packed)
 {
     if (object->type != MSGPACK_OBJECT_EXT)
@@ -41,7 +43,8 @@ static void pack_head(struct packer *packer, struct packed packed)
     size_t size = packed.count * packed_item_size(packed.type) + width_size;
     packer->failed |= size > UINT32_MAX;
     pack_ext_head(packer, (int8_t)packed.type, size);
-    pack_room(packer, size);
+    if (pack_room(packer, size))
+        mem_advise_huge(packer->buffer.data, packer->buffer.alloc);
     pack_raw(packer, (struct span){(const char *)&packed.width, width_size});
 }
 

@@ -30,28 +30,35 @@ static inline size_t packed_item_size(enum packed_type type)
 // Whether it is a well-formed packed array, and if so its parts.
 bool object_packed(const msgpack_object *object, struct packed *packed);
 
-// One of its numbers, as if it had been unpacked.
+// The bits of one of its numbers, which for an unsigned integer are its value.
+static inline uint64_t packed_bits(const struct packed *packed, size_t index)
+{
+    uint16_t half;
+    uint32_t word;
+    uint64_t bits;
+    switch (packed->type) {
+    case PACKED_UINT8:
+        return (uint8_t)packed->data[index];
+    case PACKED_UINT16:
+        memcpy(&half, packed->data + index * sizeof half, sizeof half);
+        return half;
+    case PACKED_UINT32:
+        memcpy(&word, packed->data + index * sizeof word, sizeof word);
+        return word;
+    default:
+        memcpy(&bits, packed->data + index * sizeof bits, sizeof bits);
+        return bits;
+    }
+}
+
+// That number, as if it had been unpacked.
 static inline msgpack_object packed_at(const struct packed *packed, size_t index)
 {
-    msgpack_object item = {MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = 0}};
-    if (packed->type == PACKED_UINT8) {
-        item.via.u64 = (uint8_t)packed->data[index];
-    } else if (packed->type == PACKED_UINT16) {
-        uint16_t number;
-        memcpy(&number, packed->data + index * sizeof number, sizeof number);
-        item.via.u64 = number;
-    } else if (packed->type == PACKED_UINT32) {
-        uint32_t number;
-        memcpy(&number, packed->data + index * sizeof number, sizeof number);
-        item.via.u64 = number;
-    } else {
-        memcpy(&item.via, packed->data + index * sizeof(int64_t), sizeof(int64_t));
-        if (packed->type == PACKED_REALS)
-            item.type = MSGPACK_OBJECT_FLOAT64;
-        else if (item.via.i64 < 0)
-            item.type = MSGPACK_OBJECT_NEGATIVE_INTEGER;
-    }
-    return item;
+    uint64_t bits = packed_bits(packed, index);
+    msgpack_object_type integer =
+        bits >> 63 ? MSGPACK_OBJECT_NEGATIVE_INTEGER : MSGPACK_OBJECT_POSITIVE_INTEGER;
+    return (msgpack_object){packed->type == PACKED_REALS ? MSGPACK_OBJECT_FLOAT64 : integer,
+                            {.u64 = bits}};
 }
 
 // The items of an array of either form.

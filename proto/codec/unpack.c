@@ -1,6 +1,6 @@
 #include "proto/codec/unpack.h"
 
-#include <sys/mman.h>
+#include "common/base/mem.h"
 
 // How a value goes on after a first byte from 0xc0 to 0xdf: a big-endian length of `width` bytes,
 // which counts bytes or (times `values`) nested values, and then `fixed` bytes more.
@@ -76,12 +76,11 @@ bool unpack_field(struct span frame, const char *key, msgpack_zone *zone, msgpac
 // huge. So the zone takes their room early, and gets it back with that advice on it.
 static void advise_huge_pages(msgpack_zone *zone, size_t count)
 {
-    const size_t huge = 2 << 20, size = (count + 1024) * sizeof(msgpack_object);
-    char *room = size >= 2 * huge ? msgpack_zone_malloc_no_align(zone, size) : NULL;
+    size_t size = (count + 1024) * sizeof(msgpack_object);
+    char *room = size >= 4 << 20 ? msgpack_zone_malloc_no_align(zone, size) : NULL;
     if (!room)
         return;
-    size_t skipped = -(uintptr_t)room % huge;
-    madvise(room + skipped, size - skipped, MADV_HUGEPAGE);
+    mem_advise_huge(room, size);
     zone->chunk_list.ptr -= size;
     zone->chunk_list.free += size;
 }

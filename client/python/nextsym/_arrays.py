@@ -45,8 +45,8 @@ def to_packed(value: Any) -> tuple[Any, int, int, int, int]:
     return array, kind, array.shape[1] if array.ndim == 2 else 1, array.ctypes.data, array.size
 
 
-def from_packed(kind: int, width: int, data: bytearray) -> Any:
-    """Rows of one number come as a flat array."""
+def from_packed(kind: int, width: int, data: memoryview) -> Any:
+    """Copies the data, which lasts only for this call. Rows of one number come flat."""
     import numpy
-    array = numpy.frombuffer(data, DTYPES[kind])
+    array = numpy.frombuffer(data, DTYPES[kind]).copy()
     return array.reshape(-1, width) if width > 1 else array

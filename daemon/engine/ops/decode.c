@@ -34,11 +34,6 @@ static void pack_columns(struct task *task)
         pack_names(REPLY(task, "columns"), ((const struct inference_job *)task->job)->hmm.states);
 }
 
-static double *posterior_new(const struct inference_job *job)
-{
-    return hmm_rows_new(job->hmm.chain->states, job->hmm.evidence.length);
-}
-
 static void find_posterior(struct task *task)
 {
     struct expectation sums = {.emission = posterior_new(task->job), .by_position = true};

@@ -54,13 +54,14 @@ static void find_sums(struct task *task)
     const struct corpus *corpus = &job->input.corpus;
     const struct hmm *chain = job->hmm.chain;
     bool by_position = task->request.posterior;
-    size_t rows = by_position ? corpus->ids.count : corpus_distinct(corpus);
+    double *emission =
+        by_position ? posterior_new(job) : hmm_rows_new(chain->states, corpus_distinct(corpus));
     size_t cells = by_position ? 0 : (size_t)chain->states * corpus->width;
     double *moves = hmm_rows_new(chain->states, 2 + (size_t)chain->states);
     struct expectation sums = {.start = moves,
                                .end = moves + chain->stride,
                                .transition = moves + 2 * (size_t)chain->stride,
-                               .emission = hmm_rows_new(chain->states, rows),
+                               .emission = emission,
                                .by_position = by_position,
                                .moments = cells ? mem_new(cells, sizeof(struct moment)) : NULL};
     double log_prob = inference_expect(task, sums);

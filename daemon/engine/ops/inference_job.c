@@ -84,6 +84,16 @@ double inference_expect(struct task *task, struct expectation sums)
     return log_prob;
 }
 
+double *posterior_new(const struct inference_job *job)
+{
+    size_t size = job->hmm.evidence.length * job->hmm.chain->stride * sizeof(double);
+    double *posterior = aligned_alloc(64, size / 64 * 64 + 64);
+    if (!posterior)
+        abort();
+    mem_advise_huge(posterior, size);
+    return memset(posterior, 0, size);
+}
+
 void pack_posterior(struct task *task, const double *posterior)
 {
     const struct inference_job *job = task->job;

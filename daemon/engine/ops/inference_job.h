@@ -29,5 +29,7 @@ struct evidence inference_sequence(const struct inference_job *job, size_t numbe
 void inference_refuse(struct task *task, size_t number);
 // Adds to `sums` over all the sequences, and returns their log probability; or refuses the request.
 double inference_expect(struct task *task, struct expectation sums);
+// A zeroed row for each symbol, as `hmm_rows_new` gives but in huge pages.
+double *posterior_new(const struct inference_job *job);
 // Adds `posterior` to the reply, from a row for each symbol.
 void pack_posterior(struct task *task, const double *posterior);

@@ -120,9 +120,10 @@ static size_t advance_numbers(struct trellis *trellis, const struct hmm *hmm,
     size_t t = 0;
     for (size_t count = 0, taken = 0; t < numbers.length && taken == count; t += taken) {
         count = MIN(numbers.length - t, RECENTRE_INTERVAL);
-        evidence_log_densities(hmm, evidence_slice(numbers, hmm->stride, t, count), rows, shifts);
+        double shift = evidence_log_densities(hmm, evidence_slice(numbers, hmm->stride, t, count),
+                                              rows, shifts);
         taken = advance_rows(trellis, hmm, (struct evidence){rows, count, .length = count});
-        trellis->offset += row_sum(shifts, taken);
+        trellis->offset += taken == count ? shift : row_sum(shifts, taken);
     }
     free(memory);
     return t;
