@@ -11,12 +11,12 @@ nextsym-bridge - feed a NATS JetStream subject to a nextsym model
 # DESCRIPTION
 
 Feeds the messages of _SUBJECT_, which may hold wildcards, to a model of *nextsymd*(8), in order and
-exactly once. Each message is text: one or more whole sequences, or lines of a log. One that the
-tokenizer refuses is reported and passed over, and so are any that the stream drops before they are
-read. The stream's retention must be by limits.
+exactly once. Each message is text: one or more whole sequences, or lines of a log. A message that
+the tokenizer refuses is reported and skipped. Messages that the stream drops before they are read are
+reported too. The stream's retention policy must be *limits*.
 
 The daemon stores the bridge's position with the data, so the bridge may be ended at any moment.
-Once it has started, it outlasts the loss of a NATS server or of the daemon.
+Once it has started, it waits and reconnects if a NATS server or the daemon goes away.
 
 # OPTIONS
 

@@ -10,19 +10,25 @@ nextsym-journal - feed the systemd journal to nextsymd
 
 # DESCRIPTION
 
-Sends each entry of the journal to a *log* model as a line of syslog, with
-its priority if that is *warning* or worse, and
-follows the journal as it grows. The daemon commits the journal's cursor with
-the lines, so after a restart of either program no entry is lost or doubled.
-The first run starts 50,000 entries back, which gives the model a history.
+Follows the journal, and sends each entry to a *log* model, which raises alerts
+on what is unusual. To watch this machine, and have the alerts written back to
+the journal:
 
-If the last entry read has been vacuumed or lost, it says so, with the number of
-unread entries that went too where that is known, and goes on with the oldest
-that came later. It reads the present boot last, even if the clock is behind.
-Entries from *nextsym* and *nextsym-alerts* are passed over, since they are alerts.
+```
+systemctl enable --now nextsym-journal nextsym-alerts@journal
+```
 
-The unit *nextsym-journal.service* runs it for the system's daemon, and
-*nextsym-alerts@journal.service* puts the alerts in the journal.
+Each entry becomes a line of syslog, with its priority if that is *warning* or
+worse. Entries from *nextsym* and *nextsym-alerts* are skipped, since they are
+alerts. The first run starts 50,000 entries back, to give the model a history.
+
+The daemon stores the journal's cursor together with the lines. So no entry is
+lost or learned twice, after a restart of either program or if two feeds run at
+once. The current boot is read last, even if the clock is behind.
+
+If the entry at the cursor has been vacuumed or lost, the feed says so, with the
+number of unread entries that were lost too if that is known. It then goes on
+with the oldest later entry.
 
 # OPTIONS
 
@@ -43,12 +49,12 @@ The unit *nextsym-journal.service* runs it for the system's daemon, and
 	Read the journal files in this folder, rather than this machine's.
 
 *--drain*
-	Leave at the end of the journal, with all of it on the daemon's disk.
+	Exit at the end of the journal, once the daemon has all of it on disk.
 
 # EXIT STATUS
 
-1 after a fault that may pass, such as a daemon that stays away for a minute;
-2 after one that will not.
+0 after *--drain*; 1 after a fault that a restart may mend, such as a daemon that
+is away for a minute; 2 after one that needs the operator.
 
 # SEE ALSO
 

@@ -26,25 +26,28 @@ are refused, and every tcp endpoint needs *--certificate* and *--allow*.
 # OPTIONS
 
 *--listen* _ENDPOINT_
-	Serve requests here: to REQ and DEALER sockets, or with unix://_PATH_ on a
-	direct socket. Repeatable. The default is the direct socket _direct_ beside
-	_$XDG_RUNTIME_DIR/nextsym/socket_, unless systemd passes sockets.
+	Serve requests here, to ZeroMQ's REQ and DEALER sockets. With
+	*unix://*_PATH_, serve them on a plain Unix socket, which is faster.
+	Repeatable. Unless systemd passes sockets, the default is one of each kind:
+	_socket_ and _direct_, in _$XDG_RUNTIME_DIR/nextsym_.
 
 *--state* _PATH_
 	The folder of the models. The default is _$STATE_DIRECTORY_, or else
 	_$XDG_STATE_HOME/nextsym_, or else _~/.local/state/nextsym_.
 
 *--max-memory* _SIZE_
-	Refuse, with _no_memory_, requests that would take the models past this
-	size, such as 512M or 1.5G. The default is half of the memory of the machine
-	or of the daemon's control group.
+	Keep the models, requests and queues within this size, such as 512M or 1.5G.
+	Past it, the model that grows gets _no_memory_. The daemon itself needs up to
+	128 MiB more. The default is half of the memory of the machine or of the
+	daemon's control group.
 
 *--events* _ENDPOINT_
 	Publish alerts on a PUB socket.
 
 *--pull* _MODEL_*=*_ENDPOINT_
 	Feed the frames of a PULL socket to this model, as lines. A missing model is
-	created with the _log_ tokenizer. Repeatable.
+	created with the _log_ tokenizer. While memory or the disk is full, the
+	senders wait. Repeatable.
 
 *--group* _GROUP_
 	Let this group use the ipc sockets that the daemon makes. Otherwise only its
@@ -87,7 +90,8 @@ _$XDG_CONFIG_HOME/nextsym_ or _~/.config/nextsym_.
 # SIGNALS
 
 *SIGTERM*, *SIGINT*
-	Finish the requests that have begun, save everything, and exit.
+	Finish the requests that have begun, save everything, and exit. A _fit_ is
+	given up, and its client is told to send it again.
 
 *SIGHUP*
 	Read *max-memory* and *allow* again, and end the connections of keys that are
@@ -100,17 +104,25 @@ last changes could not be saved; 2 if the settings are wrong.
 
 # FILES
 
-_/etc/nextsym/nextsymd.conf_, _/var/lib/nextsym_, _/run/nextsym/socket_
-	The settings, state and socket of the system's daemon, which serves the
+_/etc/nextsym/nextsymd.conf_, _/var/lib/nextsym_, _/run/nextsym_
+	The settings, state and sockets of the system's daemon, which serves the
 	group *nextsym*.
 
 # EXAMPLES
 
+Start your own daemon on its first request:
+
 ```
 systemctl --user enable --now nextsym.socket
-nextsymd --listen ipc://./socket --state ./models
+```
+
+Run a private one in this folder, and use it:
+
+```
+nextsymd --listen ipc://./socket --state ./models &
+nextsym ping --connect ipc://./socket
 ```
 
 # SEE ALSO
 
-*nextsym*(1), *nextsym-protocol*(7)
+*nextsym*(1), *nextsym-protocol*(7), and service.md among the package's documents.
