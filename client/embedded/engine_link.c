@@ -59,7 +59,7 @@ static void finish_task(struct engine_link *link)
 
 static void run_timers(struct engine_link *link, int64_t now)
 {
-    for (struct task *task; (task = engine_chore(link->engine, now)); task_free(task)) {
+    for (struct task *task; (task = engine_due_task(link->engine, now)); task_free(task)) {
         task_run(task);
         follow(link, task, now);
         if (link->on_timer)

@@ -23,13 +23,15 @@ static const char usage[] =
     "      --system            use the system's daemon\n"
     "      --name NAME         the stream and producer; one for each journal (journal)\n"
     "      --directory DIR     read the journal files there, not this machine's\n"
-    "      --drain             leave at the end of the journal\n\n"
+    "      --drain             leave at the end of the journal\n"
+    "  -h, --help              show this help\n"
+    "      --version           show the version\n\n"
     "Example: nextsym-journal --system --drain\n";
 
 static const struct option_syntax syntax[] = {
     {"model", OPTION_VALUE, 'm'},   {"connect", OPTION_VALUE, 0}, {"name", OPTION_VALUE, 0},
     {"directory", OPTION_VALUE, 0}, {"system", OPTION_FLAG, 0},   {"drain", OPTION_FLAG, 0},
-    {"help", OPTION_FLAG, 'h'},
+    {"help", OPTION_FLAG, 'h'},     {"version", OPTION_FLAG, 0},
 };
 
 static struct journal_options options_parse(char **argv)
@@ -40,6 +42,8 @@ static struct journal_options options_parse(char **argv)
         errx(EXIT_PERMANENT, "%s", status.message);
     if (arguments_value(&arguments, "help", NULL))
         exit(fputs(usage, stdout) < 0);
+    if (arguments_value(&arguments, "version", NULL))
+        exit(puts("nextsym-journal " NEXTSYM_VERSION) < 0);
     if (arguments.operand_count)
         errx(EXIT_PERMANENT, "it takes only options; see `nextsym-journal --help`");
     struct journal_options options = {.endpoint = arguments_value(&arguments, "connect", NULL),

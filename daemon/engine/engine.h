@@ -88,11 +88,11 @@ void task_free(struct task *task);
 
 // ---- Timers: idle streams, producers and transfers, and log events that wait for more lines
 
-// When `engine_chore` next has work; INT64_MAX if never. Any step may change it. Constant time.
+// When `engine_due_task` next has work; INT64_MAX if never. Any step may change it. Constant time.
 int64_t engine_deadline(const struct engine *engine);
 // A task that is due, or NULL, which may also mean that it is to be called again. Run it like any
 // other, one at a time; its reply has no reader, except for the `alerts` of a log event.
-struct task *engine_chore(struct engine *engine, int64_t now);
+struct task *engine_due_task(struct engine *engine, int64_t now);
 
 // ---- Storage: a snapshot and the records journalled after it give the same engine again
 

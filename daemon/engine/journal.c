@@ -176,6 +176,15 @@ bool journal_stage(struct task *task, struct change change)
     return false;
 }
 
+bool journal_commit_staged(struct task *task, struct change change, enum task_state *verdict)
+{
+    *verdict = journal_check(task, change) ? TASK_AGAIN : TASK_DONE;
+    if (*verdict == TASK_DONE || !journal_stage(task, change))
+        return false;
+    journal_record(task, change);
+    return true;
+}
+
 void journal_slice(struct task *task)
 {
     if (task->ticket && task->model->settings.persist)

@@ -25,6 +25,9 @@ bool journal_commit(struct task *task, struct change change);
 bool journal_stage(struct task *task, struct change change);
 // Whether that has anything to do.
 bool journal_needs_staging(const struct task *task, struct change change);
+// Commits a change that may be large, a piece in each step. Until it has, or if it fails, this is
+// false and `verdict` is what the step returns.
+bool journal_commit_staged(struct task *task, struct change change, enum task_state *verdict);
 // Marks one more slice of the task, so that replay interleaves requests as they were.
 void journal_slice(struct task *task);
 // For a reply that vouches for an earlier change: it waits until that is on disk, or fails.

@@ -73,7 +73,7 @@ static struct task *fire_model(struct engine *engine, struct entry *entry, int64
     return task;
 }
 
-struct task *engine_chore(struct engine *engine, int64_t now)
+struct task *engine_due_task(struct engine *engine, int64_t now)
 {
     struct task *task = NULL;
     for (int left = TIMERS_PER_CALL; left && !task && engine_deadline(engine) <= now; left--) {

@@ -26,7 +26,7 @@ static void start_next(struct engine_timer *engine_timer)
     engine_timer->armed = INT64_MAX;
     if (scheduler->stopping || engine_deadline(scheduler->engine) > now)
         return;
-    engine_timer->job.task = engine_chore(scheduler->engine, now);
+    engine_timer->job.task = engine_due_task(scheduler->engine, now);
     if (engine_timer->job.task)
         job_queue_submit(&engine_timer->queue, &engine_timer->job);
     else

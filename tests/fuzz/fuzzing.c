@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-enum { MEMORY_BYTES = 64 << 20, MOST_CHORES = 100 };
+enum { MEMORY_BYTES = 64 << 20, MOST_TIMERS = 100 };
 static const int64_t start_time = 1800000000000;
 
 void fuzz_fail(const char *condition, const char *file, int line)
@@ -116,7 +116,7 @@ void subject_wait(struct subject *subject, int64_t milliseconds)
 {
     subject->now += milliseconds;
     struct task *task;
-    for (int i = 0; i < MOST_CHORES && (task = engine_chore(subject->engine, subject->now)); i++)
+    for (int i = 0; i < MOST_TIMERS && (task = engine_due_task(subject->engine, subject->now)); i++)
         finish(subject, task);
 }
 

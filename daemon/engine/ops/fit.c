@@ -49,14 +49,11 @@ static void adopt(struct task *task)
 
 enum task_state op_adopt(struct task *task)
 {
-    struct change change = {.op = OP_adopt};
+    enum task_state verdict;
     if (!task_lock(task, adoption_work(task)))
         return TASK_BLOCKED;
-    if (!journal_check(task, change))
-        return TASK_DONE;
-    if (!journal_stage(task, change))
-        return TASK_AGAIN;
-    journal_record(task, change);
+    if (!journal_commit_staged(task, (struct change){.op = OP_adopt}, &verdict))
+        return verdict;
     producer_advance(task);
     return task_compute(task, adoption_work(task), adopt, NULL);
 }

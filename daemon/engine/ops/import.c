@@ -60,12 +60,10 @@ static enum task_state import(struct task *task)
         return verdict;
     if (!task_hold_off_snapshots(task, (double)task->frame.size))
         return TASK_BLOCKED;
-    struct change change = {OP_import, .added = job->model};
-    if ((!task->staged && !reserve_for_import(task, job->model)) || !journal_check(task, change))
+    if (!task->staged && !reserve_for_import(task, job->model))
         return TASK_DONE;
-    if (!journal_stage(task, change))
-        return TASK_AGAIN;
-    journal_record(task, change);
+    if (!journal_commit_staged(task, (struct change){OP_import, .added = job->model}, &verdict))
+        return verdict;
     task->entry = catalog_add(task->engine, task->request.model, job->model);
     job->model = NULL;
     producer_advance(task);
@@ -93,12 +91,9 @@ static void add_model(struct task *task)
 
 static enum task_state commit_merge(struct task *task)
 {
-    struct change change = {.op = OP_merge};
-    if (!journal_check(task, change))
-        return TASK_DONE;
-    if (!journal_stage(task, change))
-        return TASK_AGAIN;
-    journal_record(task, change);
+    enum task_state verdict;
+    if (!journal_commit_staged(task, (struct change){.op = OP_merge}, &verdict))
+        return verdict;
     producer_advance(task);
     return task_compute(task, INFINITY, add_model, NULL);
 }

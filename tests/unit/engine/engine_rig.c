@@ -202,9 +202,9 @@ void rig_wait(struct rig *rig, int64_t milliseconds)
 {
     rig->now += milliseconds;
     for (int calls = 0; engine_deadline(rig->engine) <= rig->now; calls++) {
-        struct task *chore = engine_chore(rig->engine, rig->now);
-        if (chore)
-            rig_finish(rig, chore);
+        struct task *task = engine_due_task(rig->engine, rig->now);
+        if (task)
+            rig_finish(rig, task);
         assert_true(calls < 100000);
     }
 }

@@ -31,7 +31,7 @@ json_t *rig_expect(json_t *reply, const char *code);
 #define ASK(rig, ...) rig_expect(rig_finish(rig, rig_start(rig, __VA_ARGS__)), NULL)
 #define REFUSED(rig, code, ...) rig_expect(rig_finish(rig, rig_start(rig, __VA_ARGS__)), code)
 
-// Moves the clock on, and runs the chores that come due.
+// Moves the clock on, and runs the timers that come due.
 void rig_wait(struct rig *rig, int64_t milliseconds);
 // Replaces the journal with a snapshot.
 void rig_snapshot(struct rig *rig);
