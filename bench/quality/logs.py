@@ -89,7 +89,7 @@ def report_anomalies(folder: Path, resamples: int) -> None:
         "first 1,000": [(train[:1000], normal)] * resamples,
         "first 500": [(train[:500], normal)] * resamples,
     }
-    for share in 0.001, 0.03:
+    for share in 0.001, 0.01, 0.03:
         added = round(len(train) * share / (1 - share))
         mixed = (train + rng.sample(abnormal, added) for _ in range(resamples))
         cases[f"{share:.1%} abnormal"] = [(rng.sample(each, len(each)), normal) for each in mixed]

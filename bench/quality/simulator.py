@@ -1,4 +1,4 @@
-"""Three days in the log of a small media service, with one incident on the last.
+"""Four days in the log of a small media service, with one incident on the last.
 
 Uploads follow the time of day and come in rushes, their times have a long tail, and a nightly job
 both logs a great deal and slows the service down.
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 
-HOUR, DAY, DAYS, LENGTH = 3600, 86400, 3, 1200
+HOUR, DAY, DAYS, LENGTH = 3600, 86400, 4, 1200
 START = datetime(2025, 10, 6, tzinfo=timezone(timedelta(hours=2)))
 
 # Each incident, with the reasons that may report it and the seconds that they may take.

@@ -7,15 +7,21 @@ enum { ESCAPE = 0x1b, BOM = 0xfeff };
 
 typedef int8_t chars16 __attribute__((vector_size(16)));
 
+static inline chars16 unprintable(const char *text)
+{
+    chars16 block;
+    memcpy(&block, text, sizeof block);
+    return (block < ' ') ^ (block == '\t');
+}
+
 static bool is_printable_ascii(struct span line)
 {
     if (line.size < sizeof(chars16))
         return false;
-    chars16 block, odd = {0};
-    for (size_t at = 0; at < line.size; at += sizeof block) {
-        memcpy(&block, line.data + MIN(at, line.size - sizeof block), sizeof block);
-        odd |= (block < ' ') & (block != '\t');
-    }
+    const char *last = line.data + line.size - sizeof(chars16);
+    chars16 odd = unprintable(last);
+    for (const char *at = line.data; at < last; at += sizeof(chars16))
+        odd |= unprintable(at);
     uint64_t halves[2];
     memcpy(halves, &odd, sizeof halves);
     return !(halves[0] | halves[1]);

@@ -71,6 +71,12 @@ def test_rare_sequences_in_the_history_are_set_aside(tmp_path):
     assert b'25 of 3055 sequences, without the usual "close"' in done.stderr
 
 
+def test_a_failure_with_several_new_symbols_hides_no_other():
+    jobs = ["open read close"] * 2000 + ["open disk gone giving up close"] + ["open crash close"] * 3
+    found = watch("\n".join(jobs), "--tokens", "symbols", "--all")
+    assert [alert["line"] for alert in found] == [2001, 2002, 2003, 2004]
+
+
 def test_a_fatal_error_never_becomes_normal():
     nightly = every(DAY, "FATAL the backup is corrupt", 6 * DAY, DAY // 2)
     assert len(pages(watch(log(every(30, "INFO tick", 6 * DAY), nightly)))) == 6
@@ -79,6 +85,14 @@ def test_a_fatal_error_never_becomes_normal():
 def test_a_fatal_error_is_called_so():
     (page,) = pages(watch(log(traffic(3000), [(2501, "web api", "FATAL the disk is gone")])))
     assert page["summary"] == 'New fatal error from web api: "FATAL the disk is gone"'
+
+
+def test_each_new_error_is_resolved_and_a_later_stop_pages_again():
+    errors = [every(1, f"ERROR {what}", 3060, 3000) for what in ("no upstream", "bad gateway")]
+    others = every(5, "INFO tick", 4000, source="web cron")
+    found = watch(log(traffic(3280), others, *errors, [(3001, "web api", "ERROR peer reset")]))
+    assert [alert["reason"] for alert in pages(found)] == ["new_template"] * 3 + ["silence"]
+    assert {alert.get("resolves") for alert in found} >= {page["number"] for page in found[:2]}
 
 
 def test_a_crash_pages_whatever_its_level():

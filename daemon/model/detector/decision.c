@@ -89,11 +89,9 @@ static void page(const struct anomaly *anomaly, struct alert alert)
 {
     const struct track *line = monitor_of(anomaly)->current;
     double now = (double)anomaly->subject->event->time / 1000;
-    struct symptom symptom = {{line->host, line->series.source},
-                              anomaly->priority,
-                              SEVERITY_HIGH,
-                              .since = now,
-                              .now = now};
+    struct symptom symptom = {line->series.key,  {line->host, line->series.source},
+                              anomaly->priority, SEVERITY_HIGH,
+                              .since = now,      .now = now};
     paging_report(anomaly->review->ingest, &symptom, 0, alert);
 }
 

@@ -7,6 +7,8 @@
 // Where more of the symbols than this are new, as in prose, being new is no anomaly by itself.
 #define MOST_NEW_SHARE 0.01
 #define SHARE_STEP (1.0 / 256)
+// So that one failure with a few new symbols does not hide the failures just after it.
+#define FLAGGED_WEIGHT 0.25
 
 struct novelty {
     double share; // of recent symbols, those that were new
@@ -40,8 +42,10 @@ static void learn(void *state, const struct subject *subject, const struct findi
     struct novelty *novelty = state;
     if (subject->id == SYMBOL_END)
         return;
-    if (!subject->count && (!finding->reason || subject->trusted || decision == DECISION_FIRST))
+    if (!subject->count && (!finding->reason || subject->trusted))
         novelty->share += SHARE_STEP;
+    else if (!subject->count && decision == DECISION_FIRST)
+        novelty->share += FLAGGED_WEIGHT * SHARE_STEP;
     // Left to itself it would sink into the denormal numbers, which are slow.
     novelty->share = novelty->share > 1e-9 ? novelty->share * (1 - SHARE_STEP) : 0;
 }

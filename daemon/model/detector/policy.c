@@ -73,16 +73,16 @@ static uint64_t count_learned(const struct review *review, struct subject *subje
     return line->profile && line->profile->count > CATCH_ALL_COUNT ? count : 0;
 }
 
-static bool judge_symbol(const struct review *review, struct subject subject)
+static bool judge_symbol(const struct review *review, struct subject *subject)
 {
     struct window *window = review->window;
-    subject.count = count_learned(review, &subject);
-    bool recent = subject.count < RECENT_COUNT &&
-                  recurrences_lasting(review->policy->recurrences, signature_of_new(subject.id));
-    subject.unfamiliar = recent || window->after_anomaly;
-    struct verdict verdict = judge(review, SCOPE_SYMBOL, &subject);
+    subject->count = count_learned(review, subject);
+    bool recent = subject->count < RECENT_COUNT &&
+                  recurrences_lasting(review->policy->recurrences, signature_of_new(subject->id));
+    subject->unfamiliar = recent || window->after_anomaly;
+    struct verdict verdict = judge(review, SCOPE_SYMBOL, subject);
     // Where new symbols are routine, a mix that has one is always far from the others.
-    window->changed |= (recent || !subject.count) && !verdict.novel;
+    window->changed |= (recent || !subject->count) && !verdict.novel;
     window->after_anomaly = recent || verdict.novel || verdict.anomalous;
     return verdict.learnable;
 }
@@ -144,7 +144,7 @@ static void take_symbol(const struct review *review)
         window->job = recurrences_open(review->recurrences);
     window->open = true;
     struct subject subject = subject_of(review);
-    bool learnable = judge_symbol(review, subject);
+    bool learnable = judge_symbol(review, &subject);
     recurrences_pass(review->recurrences, learnable);
     ARRAY_PUSH(window->ids, subject.id);
     if (!window->job || subject.trusted)

@@ -209,6 +209,7 @@ static struct symptom symptom_of(const struct check *check, const struct series_
     const struct track *track = check->track;
     bool absence = finding->kind >= FINDING_DROP;
     return (struct symptom){
+        .series = track->series.key,
         .place = {track->host, track->series.source},
         .priority = absence ? PRIORITY_WARNING : MAX(track->priority, PRIORITY_WARNING),
         .severity = finding->severity,

@@ -1,8 +1,9 @@
 #include "daemon/model/detector/series/incidents.h"
 
 enum { MOST_INCIDENTS = 64 };
-// How long after an incident opens a finding may begin and be part of it.
-enum { SAME_CAUSE_SECONDS = 300 };
+// How long after an incident opens a finding may begin and be part of it; less if the incident is
+// only a line, which may have passed at once.
+enum { SAME_CAUSE_SECONDS = 300, AFTER_LINE_SECONDS = 60 };
 enum { STORM_INCIDENTS = 3, STORM_SECONDS = 600 };
 
 static bool overlaps(struct location a, struct location b)
@@ -20,18 +21,20 @@ static bool explains(const struct incident *incident, const struct symptom *symp
     // Many that fall silent together have one cause, wherever they are.
     bool related = overlaps(incident->place, symptom->place) ||
                    (symptom->absence && incident->in_storm && incident->conditions);
-    return as_severe && related &&
-           (incident->conditions ? symptom->since : symptom->now) <=
-               incident->opened + SAME_CAUSE_SECONDS &&
-           (incident->number || symptom->absence);
+    bool soon = incident->conditions ? symptom->since <= incident->opened + SAME_CAUSE_SECONDS
+                                     : symptom->since <= incident->opened + AFTER_LINE_SECONDS &&
+                                           symptom->now <= incident->opened + SAME_CAUSE_SECONDS;
+    return as_severe && related && soon && (incident->number || symptom->absence);
 }
 
+// That of its own series comes first, so that a new error is resolved when its rate is.
 struct incident *incidents_explain(struct incidents *incidents, const struct symptom *symptom)
 {
+    struct incident *found = NULL;
     ARRAY_EACH (incident, incidents->open)
-        if (explains(incident, symptom))
-            return incident;
-    return NULL;
+        if ((!found || incident->series == symptom->series) && explains(incident, symptom))
+            found = incident;
+    return found;
 }
 
 // A mere word of trouble, or a new warning, is never a second page.
@@ -73,6 +76,7 @@ struct incident *incidents_open(struct incidents *incidents, const struct sympto
     if (incidents->open.count == MOST_INCIDENTS)
         incidents_remove(incidents, least_needed(incidents));
     ARRAY_PUSH(incidents->open, (struct incident){.id = ++incidents->last_id,
+                                                  .series = symptom->series,
                                                   .place = symptom->place,
                                                   .priority = symptom->priority,
                                                   .severity = symptom->severity,
@@ -117,7 +121,8 @@ void incidents_save(const struct incidents *incidents, struct writer *writer)
     ARRAY_EACH (incident, incidents->open) {
         const uint64_t numbers[] = {
             incident->id,       incident->number,   incident->place.host, incident->place.program,
-            incident->priority, incident->severity, incident->conditions, incident->reasons};
+            incident->priority, incident->severity, incident->conditions, incident->reasons,
+            incident->series};
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
             write_uint(writer, numbers[i]);
         write_double(writer, incident->began);
@@ -139,6 +144,7 @@ void incidents_load(struct incidents *incidents, struct reader *reader)
         incident.severity = read_bool(reader);
         incident.conditions = read_below(reader, UINT32_MAX);
         incident.reasons = read_below(reader, UINT32_MAX);
+        incident.series = read_uint(reader);
         incident.began = read_double(reader);
         incident.opened = read_double(reader);
         incident.in_storm = read_bool(reader);

@@ -13,6 +13,7 @@ struct location {
 };
 
 struct symptom {
+    uint64_t series; // its key
     struct location place;
     enum priority priority;
     enum severity severity;
@@ -24,6 +25,7 @@ struct symptom {
 struct incident {
     uint64_t id;
     uint64_t number; // of its alert; 0 if none was shown
+    uint64_t series; // of its first symptom
     struct location place;
     enum priority priority;
     enum severity severity;

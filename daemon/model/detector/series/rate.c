@@ -249,13 +249,16 @@ static void judge_drop_at(const struct judgement *judgement, int scale,
     bool holds = subject->open && judgement->recent->scale == scale;
     if (!holds && (window->level < LEAST_LEVEL || level_at(judgement, scale) < LEAST_LEVEL))
         return;
-    double level = level_at(judgement, scale), count = rate_whole_count(window);
+    double level = level_at(judgement, scale);
+    // Where there are lines enough, half of the longer window tells sooner.
+    double part = scale == TEN_MINUTE_SCALE && level >= 4 * LEAST_LEVEL ? 0.5 : 1;
+    double count = part < 1 ? window->previous : rate_whole_count(window);
     if (subject->learn)
         rate_peaks_age(judgement->peaks, subject->age);
-    double drop = (level + DROP_PADDING) / (count + DROP_PADDING);
+    double drop = (part * level + DROP_PADDING) / (count + DROP_PADDING);
     double limit = MAX(LEAST_DROP, 2 * peak->usual);
     bool ready = rate_scale_ready(scale, subject->age / 2);
-    if (count + window->current > 0)
+    if (rate_whole_count(window) + window->current > 0)
         finding->due = MIN(finding->due, window->end);
     if (!holds && covers_last_drop(judgement, scale))
         return;
@@ -269,8 +272,8 @@ static void judge_drop_at(const struct judgement *judgement, int scale,
     finding->severity = SEVERITY_HIGH;
     finding->describe = describe_drop;
     finding->found = count;
-    finding->high = window->level;
-    finding->seconds = rate_windows[scale];
+    finding->high = part * window->level;
+    finding->seconds = part * rate_windows[scale];
 }
 
 static void judge_line(const struct judgement *judgement, struct series_finding *finding)
