@@ -72,7 +72,7 @@ def test_rare_sequences_in_the_history_are_set_aside(tmp_path):
 
 
 def test_a_failure_with_several_new_symbols_hides_no_other():
-    jobs = ["open read close"] * 2000 + ["open disk gone giving up close"] + ["open crash close"] * 3
+    jobs = ["open read close"] * 2000 + ["open disk gone gave up close"] + ["open crash close"] * 3
     found = watch("\n".join(jobs), "--tokens", "symbols", "--all")
     assert [alert["line"] for alert in found] == [2001, 2002, 2003, 2004]
 
@@ -85,6 +85,12 @@ def test_a_fatal_error_never_becomes_normal():
 def test_a_fatal_error_is_called_so():
     (page,) = pages(watch(log(traffic(3000), [(2501, "web api", "FATAL the disk is gone")])))
     assert page["summary"] == 'New fatal error from web api: "FATAL the disk is gone"'
+
+
+@pytest.mark.parametrize("gap, last_day", [(DAY, 19), (DAY // 2, 4)])
+def test_a_complaint_becomes_normal_only_if_it_comes_more_than_daily(gap, last_day):
+    found = watch(log(every(60, "INFO tick", 20 * DAY), every(gap, "sync failed", 20 * DAY, DAY)))
+    assert found[-1]["at"] // DAY == last_day
 
 
 def test_each_new_error_is_resolved_and_a_later_stop_pages_again():
