@@ -3,6 +3,20 @@
 // A request stays well below its limit, whatever the size of the cells.
 enum { CHUNK_ROWS = 4096, CHUNK_BYTES = 1 << 20 };
 
+// With many keys, nearly each step would miss the cache twice.
+static void scatter(const struct event_row *rows, size_t count, size_t *next,
+                    struct event_row *moved)
+{
+    enum { AHEAD = 16, FAR_AHEAD = 32 };
+    for (size_t i = 0; i < count; i++) {
+        if (i + FAR_AHEAD < count) {
+            __builtin_prefetch(&next[rows[i + FAR_AHEAD].sequence]);
+            __builtin_prefetch(&moved[next[rows[i + AHEAD].sequence]], 1);
+        }
+        moved[next[rows[i].sequence]++] = rows[i];
+    }
+}
+
 void event_rows_group(struct event_rows *rows, size_t sequences)
 {
     size_t *next = mem_new(sequences + 1, sizeof *next);
@@ -15,8 +29,7 @@ void event_rows_group(struct event_rows *rows, size_t sequences)
         struct event_row *moved = mem_resize(NULL, rows->rows.count, sizeof *moved);
         for (size_t i = 1; i < sequences; i++)
             next[i] += next[i - 1];
-        ARRAY_EACH (row, rows->rows)
-            moved[next[row->sequence]++] = *row;
+        scatter(rows->rows.items, rows->rows.count, next, moved);
         free(rows->rows.items);
         rows->rows.items = moved;
         rows->rows.capacity = rows->rows.count;
