@@ -8,6 +8,7 @@ import select
 import shutil
 import signal
 import subprocess
+import zlib
 
 import pytest
 from harness import NEXTSYM, PATIENCE, json_lines, run, table
@@ -284,6 +285,15 @@ def test_a_quiet_log_does_not_hold_up_another(tmp_path):
             with open(path, "a") as writer:
                 print(error, file=writer)
             assert follower.expect(line, error)["file"] == str(path)
+
+
+def test_the_whole_blocks_of_a_compressed_pipe_are_judged_while_it_stays_open():
+    lines = usual("shop", range(1500)) + ERRORS[:1] + usual("shop", range(1501, 4500))
+    packer = zlib.compressobj(wbits=31)
+    with Follower(stdin=subprocess.PIPE) as follower:
+        follower.process.stdin.write(packer.compress("\n".join(lines).encode()) +
+                                     packer.flush(zlib.Z_SYNC_FLUSH))
+        follower.expect(1501, ERRORS[0])
 
 
 def test_since_does_not_hold_up_a_pipe():

@@ -71,11 +71,22 @@ static bool send_chunks(struct batches *batches, bool blocked)
     return true;
 }
 
+static bool show_all_output(struct batches *batches)
+{
+    while (nextsym_pending(batches->cli->client))
+        if (!batches_receive(batches))
+            return false;
+    output_flush(batches->cli->out);
+    return true;
+}
+
 // Takes replies, and shows their output, until there is more to read.
 static bool await_input(struct batches *batches)
 {
     struct cli *cli = batches->cli;
     const struct input_file *input = &batches->reader.file;
+    if (input_may_block(input))
+        return show_all_output(batches);
     bool ok = !input_would_block(input) || send_chunks(batches, true);
     while (ok && !caught && input_would_block(input)) {
         if (!nextsym_pending(cli->client) || !nextsym_wait(cli->client, input->fd, 0))

@@ -66,12 +66,21 @@ void input_close(struct input_file *input)
     ARRAY_FREE(input->raw);
 }
 
+static bool is_idle_pipe(const struct input_file *input)
+{
+    return !input->size && poll(&(struct pollfd){input->fd, POLLIN, 0}, 1, 0) <= 0;
+}
+
+bool input_may_block(const struct input_file *input)
+{
+    return input->decompressor && is_idle_pipe(input);
+}
+
 bool input_would_block(const struct input_file *input)
 {
     if (input->source)
         return input->source->would_block(input);
-    return !input->size && !input->decompressor &&
-           poll(&(struct pollfd){input->fd, POLLIN, 0}, 1, 0) <= 0;
+    return !input->decompressor && is_idle_pipe(input);
 }
 
 static bool convert(struct input_file *input, struct status *status)

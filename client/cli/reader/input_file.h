@@ -45,6 +45,8 @@ bool input_open(struct input_file *input, const char *path, const char *encoding
                 struct status *status);
 void input_close(struct input_file *input);
 bool input_would_block(const struct input_file *input);
+// Of a compressed pipe that cannot be told, since the decompressor may still hold some input.
+bool input_may_block(const struct input_file *input);
 // Reads once, adding to `text` or setting `ended`. A signal makes it do neither.
 bool input_read(struct input_file *input, struct status *status);
 

@@ -179,9 +179,9 @@ static bool has_only_strings(const msgpack_object_array *sequences)
 static void read_letters(struct corpus *corpus, struct span letters, bool borrows,
                          struct status *status)
 {
-    char all = 0;
+    unsigned all = 0;
     for (size_t i = 0; i < letters.size; i++)
-        all |= letters.data[i];
+        all |= (uint8_t)letters.data[i];
     if (all & 0x80)
         status_set(status, STATUS_BAD_REQUEST, "a string in `sequences` must be ASCII");
     else if (borrows)
