@@ -128,7 +128,7 @@ static void take_origin(struct log_record *record, struct span host, struct span
 
 // The line after the first that belongs in the template: the message, if the first line has none,
 // or else the first to tell of trouble. A stack trace gives only its exception.
-static struct span telling_line(const struct log_event *event, bool bare)
+static struct span line_for_template(const struct log_event *event, bool bare)
 {
     struct span rest = span_slice(event->rest, 1, SEARCHED_BYTES);
     for (bool first = true; rest.size && (first || !event->traced); first = false) {
@@ -184,7 +184,7 @@ static struct layout *lay_out_text(struct log_parser *parser, const struct log_e
         parse_fields(parser, &parser->fields,
                      span_slice(line, skeleton_offset(skeleton, layout->message), line.size)))
         return lay_out_fields(parser, event, record, layout->header.level);
-    struct span second = event->rest.size ? telling_line(event, layout->bare) : span_of("");
+    struct span second = event->rest.size ? line_for_template(event, layout->bare) : span_of("");
     if (!second.size)
         return layout;
     parser->joined.count = 0;

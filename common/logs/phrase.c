@@ -16,7 +16,7 @@ static bool is_name(struct span word)
 }
 
 // A word or two in brackets after a number say whose number it is: "process 7 (java)".
-static bool glosses_number(struct span previous, struct span gap, struct span after)
+static bool is_name_of_number(struct span previous, struct span gap, struct span after)
 {
     const char *end = memchr(after.data, ')', MIN(after.size, 24));
     struct span others = {after.data, end ? (size_t)(end - after.data) : 0};
@@ -48,7 +48,7 @@ static enum role role_of(struct span word, struct span previous, struct span gap
         return ROLE_VALUE;
     if (word_is_capitals(word))
         return ROLE_PLAIN;
-    if (glosses_number(previous, gap, after) || span_starts_with(after, span_of("[" MASK "]:")))
+    if (is_name_of_number(previous, gap, after) || span_starts_with(after, span_of("[" MASK "]:")))
         return ROLE_VALUE;
     if (gap.size <= 2 && word_precedes_name(previous) &&
         !(word_in(previous, " for ") && word_precedes_name(word)))

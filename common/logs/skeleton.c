@@ -100,7 +100,7 @@ static bool is_word_byte(char c)
 }
 
 // Writes one word of digits over the stamp, and parts that from any word that touches it.
-static void blot_stamp(char *line, const struct stamp *stamp)
+static void overwrite_stamp(char *line, const struct stamp *stamp)
 {
     size_t from = stamp->from;
     memset(line + from, '0', stamp->to - from);
@@ -130,7 +130,7 @@ void skeleton_make(struct skeleton *skeleton, struct span line, const struct sta
     // A time of day alone may be a length of time, and so stays a value.
     bool stamped = stamp->kind && stamp->kind != STAMP_TIME && stamp->to <= size;
     if (stamped)
-        blot_stamp(skeleton->line, stamp);
+        overwrite_stamp(skeleton->line, stamp);
     find_holes(skeleton);
     if (stamped)
         mark_stamp(skeleton, line, stamp);

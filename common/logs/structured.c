@@ -110,7 +110,7 @@ static bool offer_level(struct reading *reading, const struct meaning *meaning, 
 }
 
 // The line that names a failure: the first, but in Python's traces the last.
-static struct span telling_line(struct span text)
+static struct span failure_line(struct span text)
 {
     struct span line = line_take(&text);
     if (span_starts_with(line, span_of("Traceback (")))
@@ -126,7 +126,7 @@ static bool add_error(struct structured *structured, const struct field *field)
         (field->value.size <= 5 && word_in(field->value, " null false nil <nil> none [] - ")))
         return false;
     struct span text = decoded(field->value, field->escaped, &structured->scratch);
-    struct span line = span_slice(telling_line(text), 0, LONGEST_ERRORS);
+    struct span line = span_slice(failure_line(text), 0, LONGEST_ERRORS);
     line.size = utf8_valid_size(line);
     bytes_append(&structured->errors, span_of(" error: "));
     bytes_append(&structured->errors, line);

@@ -1,11 +1,11 @@
 #include "client/cli/cli_model.h"
 
-enum { PATIENCE_MS = 5000 };
+enum { USUAL_TIMEOUT_MS = 5000 };
 
 static bool run(struct cli *cli)
 {
     if (!cli->local && !option_given(&cli->options, "timeout"))
-        nextsym_set_timeout(cli->client, PATIENCE_MS);
+        nextsym_set_timeout(cli->client, USUAL_TIMEOUT_MS);
     cli_begin(cli, OP_ping);
     const nextsym_value *reply = cli_call(cli);
     if (reply) {

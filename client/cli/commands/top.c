@@ -8,7 +8,7 @@
 #include "client/lib/clock.h"
 
 // Keys wait this long for a daemon that does not answer, unless --timeout is given.
-enum { PATIENCE_MS = 1000 };
+enum { USUAL_TIMEOUT_MS = 1000 };
 
 struct top {
     struct cli *cli;
@@ -46,7 +46,7 @@ static bool watch_screen(struct top *top)
     if (!terminal_open(SCREEN_FULL, &cli->status))
         return false;
     if (!option_given(&cli->options, "timeout"))
-        nextsym_set_timeout(cli->client, PATIENCE_MS);
+        nextsym_set_timeout(cli->client, USUAL_TIMEOUT_MS);
     struct canvas canvas = {.screen = SCREEN_FULL};
     struct keyboard keyboard = {0};
     for (bool answering = true;

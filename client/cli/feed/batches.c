@@ -160,7 +160,7 @@ static void show_progress(const struct batches *batches)
 }
 
 // For a chunk that is not for the engine.
-static bool keep(struct batches *batches, struct sent_batch *sent)
+static bool deliver_unsent(struct batches *batches, struct sent_batch *sent)
 {
     bool ok = sent->chunk.withheld || deliver(batches, sent->batch, NULL);
     chunk_free(&sent->chunk);
@@ -181,7 +181,7 @@ bool batches_send(struct batches *batches, size_t size)
     bool ok = fill(batches, sent, size);
     if (ok &&
         (sent->chunk.withheld || (batches->feed->keeps_records && batches->feed->format->parse)))
-        return keep(batches, sent);
+        return deliver_unsent(batches, sent);
     if (!ok || !send_request(batches, &sent->batch)) {
         chunk_free(&sent->chunk);
         return false;

@@ -38,15 +38,15 @@ static void catch_once(int signal, struct sigaction *before)
 }
 
 // Whether the text so far must be held back, until it shows whether it is a column.
-static bool is_held(const struct batches *batches)
+static bool awaits_column_check(const struct batches *batches)
 {
     return !batches->cli->column_ruled_out && !batches->feed->format->parse;
 }
 
-static bool judge_column(struct batches *batches, bool idle)
+static bool check_column(struct batches *batches, bool idle)
 {
     const struct input_file *input = &batches->reader.file;
-    if (!is_held(batches))
+    if (!awaits_column_check(batches))
         return true;
     enum column_verdict verdict =
         column_judge(reader_pending(&batches->reader), input->ended, idle);
@@ -65,7 +65,8 @@ static bool check_form(struct batches *batches)
 
 static bool send_chunks(struct batches *batches, bool blocked)
 {
-    for (size_t size; !is_held(batches) && reader_cut(&batches->reader, blocked, &size);)
+    for (size_t size;
+         !awaits_column_check(batches) && reader_cut(&batches->reader, blocked, &size);)
         if (!batches_send(batches, size))
             return false;
     return true;
@@ -91,13 +92,13 @@ static bool await_input(struct batches *batches)
     while (ok && !caught && input_would_block(input)) {
         if (!nextsym_pending(cli->client) || !nextsym_wait(cli->client, input->fd, 0))
             output_flush(cli->out);
-        int idle_ms = is_held(batches) ? COLUMN_IDLE_MS : batches->feed->idle_ms;
+        int idle_ms = awaits_column_check(batches) ? COLUMN_IDLE_MS : batches->feed->idle_ms;
         if (output_closed(cli->out) || batches->failed)
             return false;
         if (nextsym_wait(cli->client, input->fd, idle_ms > 0 ? idle_ms : -1))
             ok = batches_receive(batches);
-        else if (is_held(batches))
-            ok = caught || !input_would_block(input) || judge_column(batches, true);
+        else if (awaits_column_check(batches))
+            ok = caught || !input_would_block(input) || check_column(batches, true);
         else if (idle_ms > 0 && input_would_block(input) && !nextsym_pending(cli->client))
             ok = batches_send(batches, 0);
     }
@@ -127,7 +128,7 @@ static bool send_file(struct batches *batches)
             reader_stop(reader);
             return !batches->begun || send_chunks(batches, false);
         }
-        if (!ok || !check_form(batches) || !judge_column(batches, false) ||
+        if (!ok || !check_form(batches) || !check_column(batches, false) ||
             !send_chunks(batches, false))
             return false;
     }

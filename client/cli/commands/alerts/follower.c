@@ -142,7 +142,7 @@ static void note_trouble(struct follower *follower)
 }
 
 // Returns false at once if the reader of the output has gone.
-static bool rest(struct follower *follower, enum progress progress)
+static bool pause_after(struct follower *follower, enum progress progress)
 {
     int milliseconds = progress == PROGRESS_MORE ? 0 : POLL_MS;
     if (progress == PROGRESS_UNDELIVERED)
@@ -165,7 +165,7 @@ bool follower_run(struct cli *cli, double since)
         progress = step(&follower);
     if (!follower.follows)
         return output_closed(cli->out) ? delivery_may_stop(cli) : progress == PROGRESS_AT_END;
-    for (note_trouble(&follower); rest(&follower, progress); note_trouble(&follower))
+    for (note_trouble(&follower); pause_after(&follower, progress); note_trouble(&follower))
         progress = step(&follower);
     return delivery_may_stop(cli);
 }

@@ -6,7 +6,7 @@
 #include "common/base/vocab.h"
 #include "common/logs/keywords.h"
 
-// New lines at most this many events apart are one passage, which tells one story.
+// New lines at most this many events apart are one passage, which is about one fault.
 enum { PASSAGE_GAP = 3 };
 // Even a failed run ends with about this many of its usual lines.
 enum { EPILOGUE_EVENTS = 30 };
@@ -52,7 +52,7 @@ static double novelty(const struct vocab *known, struct span text)
 }
 
 // A line's own level outweighs its words: an error may be mentioned in passing.
-static double gravity(const struct tally *tally)
+static double severity_points(const struct tally *tally)
 {
     static const double points[][2] = {[LEVEL_NONE] = {0, 3.5},
                                        [LEVEL_INFO] = {0, 2},
@@ -78,11 +78,12 @@ static double score(const struct comparison *comparison, const struct change *ch
     double ending = 2 * finality(comparison, tally);
     switch (change->kind) {
     case CHANGE_NEW:
-        return size + ending + gravity(tally) + 0.5 + 2 * change->novelty;
+        return size + ending + severity_points(tally) + 0.5 + 2 * change->novelty;
     case CHANGE_MORE:
-        return (size + ending + gravity(tally)) / (change->precedented ? 2 : 1);
+        return (size + ending + severity_points(tally)) / (change->precedented ? 2 : 1);
     case CHANGE_VALUE:
-        return size + (change->value.from_zero && tally->trouble ? ending + gravity(tally) : 0.5);
+        return size +
+               (change->value.from_zero && tally->trouble ? ending + severity_points(tally) : 0.5);
     default:
         return comparison->by_time ? size + (change->kind == CHANGE_MISSING) : size;
     }
@@ -109,19 +110,19 @@ static int by_score(const void *one, const void *other)
     return order ? order : compare(a->template, b->template);
 }
 
-// In a passage, the first grave line is the cause and the rest mostly repeat it or give advice. So
-// each loses more, the more has been said before it by lines at least as grave.
+// In a passage, the first severe line is the cause and the rest mostly repeat it or give advice. So
+// each loses more, the more has been said before it by lines at least as severe.
 static void discount_passages(change_array *changes)
 {
-    double graver[5] = {0};
+    double said_before[5] = {0};
     for (size_t i = 0; i < changes->count && changes->items[i].kind == CHANGE_NEW; i++) {
         struct change *change = changes->items + i;
         if (i && change->tally->position > change[-1].tally->position + PASSAGE_GAP)
-            memset(graver, 0, sizeof graver);
-        size_t grade = (size_t)gravity(change->tally);
-        change->score -= fmin(graver[grade] * 0.6, 2);
+            memset(said_before, 0, sizeof said_before);
+        size_t grade = (size_t)severity_points(change->tally);
+        change->score -= fmin(said_before[grade] * 0.6, 2);
         for (size_t lower = 0; lower <= grade; lower++)
-            graver[lower] += change->novelty;
+            said_before[lower] += change->novelty;
     }
 }
 

@@ -46,15 +46,15 @@ static struct span to_ascii(struct span cell, char *room)
     static const struct {
         const char *from;
         char to;
-    } twins[] = {
+    } lookalikes[] = {
         {"\u2212", '-'}, {"\u00a0", ' '}, {"\u202f", ' '}, {"\u2009", ' '}, {"\u2019", '\''}};
     size_t size = 0;
     for (size_t at = 0; at < cell.size; at++, size++) {
         room[size] = cell.data[at];
-        for (size_t i = 0; room[size] & 0x80 && i < COUNT_OF(twins); i++) {
-            if (span_starts_with(span_slice(cell, at, SIZE_MAX), span_of(twins[i].from))) {
-                room[size] = twins[i].to;
-                at += strlen(twins[i].from) - 1;
+        for (size_t i = 0; room[size] & 0x80 && i < COUNT_OF(lookalikes); i++) {
+            if (span_starts_with(span_slice(cell, at, SIZE_MAX), span_of(lookalikes[i].from))) {
+                room[size] = lookalikes[i].to;
+                at += strlen(lookalikes[i].from) - 1;
             }
         }
     }

@@ -80,8 +80,8 @@ static bool is_nearer(const struct csv_header *a, const struct csv_header *b)
 }
 
 // Of two cells that differ in case alone, the one spelled as it was asked for wins.
-static bool settle_twins(struct csv_header *header, const char *name, size_t *place,
-                         struct status *status)
+static bool choose_by_case(struct csv_header *header, const char *name, size_t *place,
+                           struct status *status)
 {
     size_t named = 0, exact = 0;
     for (size_t at = *place; at != ABSENT; at = find_cell(header, name, at + 1), named++) {
@@ -109,7 +109,7 @@ bool csv_header_try(struct csv_header *header, const struct columns *columns, st
         csv_header_free(&other);
     }
     for (size_t i = 0; header->found && i < columns->count; i++)
-        if (!settle_twins(header, columns->names[i], &header->places[i], status))
+        if (!choose_by_case(header, columns->names[i], &header->places[i], status))
             return false;
     return true;
 }
