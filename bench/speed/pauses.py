@@ -48,7 +48,7 @@ def hmm_queries(model: str, text: str, word: str) -> Iterator[Work]:
         model, ("predict", dict(context=[word], using="hmm")), ("decode", dict(text=text)),
         ("score", dict(text=text, using="hmm")), ("generate", dict(length=1000, using="hmm")),
         ("observe", dict(stream="s", text=text, decode=True, score=True, using="hmm")),
-        ("chain", dict(using="hmm")), ("parameters", {}))
+        ("expect", dict(text=text)), ("chain", dict(using="hmm")), ("parameters", {}))
 
 
 def texts(size: int) -> Iterator[Work]:
@@ -87,7 +87,8 @@ def numbers(size: int) -> Iterator[Work]:
             ("observe", dict(stream="s", text=text, decode=True, score=True, predict=1)),
             ("predict", dict(context=rows, steps=1000)), ("generate", dict(length=len(rows))),
             ("decode", dict(values=rows[:len(rows) // 8], posterior=True)),
-            ("score", dict(text=text)), ("chain", {}), ("parameters", {}), ("alerts", {}))
+            ("score", dict(text=text)), ("expect", dict(text=text)), ("chain", {}),
+            ("parameters", {}), ("alerts", {}))
 
 
 def keyed_events(size: int) -> Iterator[Work]:

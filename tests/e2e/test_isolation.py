@@ -189,8 +189,9 @@ def slow_ring(states):
 
 @pytest.mark.parametrize("op, fields", [
     ("decode", dict(symbols=["a"] * 100_000)), ("score", dict(symbols=["a"] * 500_000)),
+    ("expect", dict(symbols=["a"] * 100_000)),
     ("predict", dict(using="bigram", context=["0"], steps=1_000_000))],
-    ids=["decode", "score", "steps"])
+    ids=["decode", "score", "expect", "steps"])
 def test_a_long_query_ends_with_its_client(service, client, op, fields):
     client.create(model="m", hmm=slow_ring(1024))
     client.observe(model="m", symbols=[n // 2 % 20_000 for n in range(40_001)])

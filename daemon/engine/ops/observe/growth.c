@@ -83,14 +83,13 @@ size_t observe_reply_bytes(const struct task *task)
     enum { BITS = 9, ECHO = 3, NUMBERS = 10, STATE = 16, TOTAL = 12, ECHO_PER_NUMERAL = 5 };
     const struct observation *job = task->job;
     const struct request *request = &task->request;
-    size_t each =
-        (size_t)(BITS * request->score + ECHO * request->echo + NUMBERS * request->numbers +
-                 STATE * request->decode + TOTAL * request->totals);
+    int each = BITS * request->score + ECHO * request->echo + NUMBERS * request->numbers +
+               STATE * request->decode + TOTAL * request->totals;
     if (!each || task->replayed)
         return 0;
     size_t symbols = (job->measured ? job->new_amount : rough_amount(task)).symbols;
     size_t echoed = task->frame.size * (task->model->source.ops->numeric ? ECHO_PER_NUMERAL : 1);
-    return 2 * (symbols * each + request->echo * echoed);
+    return 2 * (symbols * (size_t)each + request->echo * echoed);
 }
 
 // What is set aside stays so while the request is applied, and must leave room for others.
