@@ -86,7 +86,8 @@ size_t nextsym_pending(const nextsym *client);
 // is readable, or a signal is handled, or the time (unless negative) is up.
 bool nextsym_wait(nextsym *client, int fd, int milliseconds);
 // Forgets the pending requests. Straight after a refused `observe` or `merge`, this keeps the
-// later ones to that model from being applied; otherwise they may be or not.
+// later ones to that model from being applied; otherwise they may be or not. If all are queries or
+// fits, their work is given up.
 void nextsym_cancel(nextsym *client);
 
 // ---- Resuming from a checkpoint

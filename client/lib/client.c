@@ -197,18 +197,24 @@ static struct producer *usable_producer(nextsym *client, struct span model)
     return NULL;
 }
 
-// Finds the producer that is to number the request, if any.
-static bool classify(nextsym *client, const msgpack_object *request, struct exchange *exchange)
+// One field of the request, which is nil if it is absent. The rest, which may be long, stays
+// packed.
+static msgpack_object peek(const nextsym *client, const char *field, msgpack_zone *zone)
 {
-    struct span model = {0};
-    const msgpack_object *learn = object_get(request, "learn");
-    const msgpack_object *model_name = object_get(request, "model");
-    exchange->drops = client->op == OP_drop && !object_get(request, "missing_ok");
-    if (client->op == OP_drop || !model_name || !object_span(model_name, &model))
-        return true;
-    bool numbered =
-        !object_get(request, "producer") && (!learn || nextsym_bool(object_value(learn)));
-    if (!numbered && !client->own_stream)
+    msgpack_object value;
+    return unpack_field(packer_span(&client->request), field, zone, &value)
+               ? value
+               : (msgpack_object){.type = MSGPACK_OBJECT_NIL};
+}
+
+// Finds the producer that is to number the request, if any.
+static bool find_numbering(nextsym *client, msgpack_zone *zone, struct exchange *exchange)
+{
+    struct span model;
+    msgpack_object name = peek(client, "model", zone), learn = peek(client, "learn", zone);
+    bool numbered = peek(client, "producer", zone).type == MSGPACK_OBJECT_NIL &&
+                    (learn.type == MSGPACK_OBJECT_NIL || nextsym_bool(object_value(&learn)));
+    if (!object_span(&name, &model) || (!numbered && !client->own_stream))
         return true;
     struct producer *producer = usable_producer(client, model);
     if (!producer)
@@ -219,18 +225,17 @@ static bool classify(nextsym *client, const msgpack_object *request, struct exch
     return true;
 }
 
-// Only a request that must not be applied twice is worth unpacking.
+// For the requests that must not be applied twice.
 static bool prepare_resending(nextsym *client, struct exchange *exchange)
 {
     enum op op = client->op;
     msgpack_zone zone;
-    msgpack_object request;
     if (op != OP_observe && op != OP_merge && op != OP_import && op != OP_fit && op != OP_drop)
         return true;
     if (!msgpack_zone_init(&zone, 1000))
         return FAIL(&client->status, NO_MEMORY, "the client has no memory for a request");
-    bool ok = unpack_map(packer_span(&client->request), &zone, &request, &client->status) &&
-              classify(client, &request, exchange);
+    exchange->drops = op == OP_drop && peek(client, "missing_ok", &zone).type == MSGPACK_OBJECT_NIL;
+    bool ok = op == OP_drop || find_numbering(client, &zone, exchange);
     msgpack_zone_destroy(&zone);
     return ok;
 }

@@ -67,6 +67,7 @@ void exchange_rewind(struct exchange *exchange)
 {
     reply_free(exchange->download);
     reply_free(exchange->reply);
+    packer_free(&exchange->frame);
     packer_free(&exchange->parts);
     exchange->download = exchange->reply = NULL;
     exchange->uploaded = 0;
@@ -76,6 +77,7 @@ void exchange_rewind(struct exchange *exchange)
 void exchange_finish(struct exchange *exchange)
 {
     packer_free(&exchange->request);
+    packer_free(&exchange->frame);
     packer_free(&exchange->parts);
     exchange->state = EXCHANGE_FINISHED;
 }
@@ -137,11 +139,12 @@ static void pack_download(const struct exchange *exchange, struct map *map)
 
 bool exchange_send(struct exchange *exchange, const char *owner, struct transport *transport)
 {
-    struct packer part = {0}, *frame = &exchange->request;
+    struct packer *frame = &exchange->request;
     if (!exchange->uploaded && !exchange->download)
         add_library_fields(exchange);
     if (exchange_in_parts(exchange) && !frame->failed) {
-        frame = &part;
+        frame = &exchange->frame;
+        packer_free(frame);
         struct map map = map_begin(frame);
         pack_uint(map_key(&map, "id"), exchange->id);
         if (exchange->download)
@@ -153,7 +156,6 @@ bool exchange_send(struct exchange *exchange, const char *owner, struct transpor
     if (packed)
         transport->send(transport, packer_span(frame));
     exchange->state = packed ? EXCHANGE_SENT : EXCHANGE_DUE;
-    packer_free(&part);
     return packed;
 }
 

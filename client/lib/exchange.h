@@ -28,6 +28,7 @@ struct exchange {
     struct producer *producer; // NULL if it is not numbered
     int64_t seq, sent_seq;
 
+    struct packer frame;    // the `upload` or `download` that was sent last
     size_t uploaded;        // bytes of the request
     struct reply *download; // the reply that announced one
     struct packer parts;    // of it, so far

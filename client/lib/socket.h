@@ -1,4 +1,4 @@
-// The transport to a daemon, on ZeroMQ.
+// The transport to a daemon: by its direct socket, or through ZeroMQ.
 #pragma once
 
 #include "client/lib/transport.h"

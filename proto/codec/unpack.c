@@ -52,22 +52,36 @@ size_t unpack_count(struct span frame)
     return at == frame.size ? count : 0;
 }
 
+static bool unpack_one(struct span packed, msgpack_zone *zone, msgpack_object *value)
+{
+    return msgpack_unpack(packed.data, packed.size, &(size_t){0}, zone, value) ==
+           MSGPACK_UNPACK_SUCCESS;
+}
+
+// A string ends with its bytes, so most keys need not be unpacked to be told apart.
+static bool is_key(struct span packed, struct span key, msgpack_zone *zone)
+{
+    msgpack_object object;
+    struct span name;
+    return packed.size > key.size &&
+           span_equal(span_slice(packed, packed.size - key.size, SIZE_MAX), key) &&
+           unpack_one(packed, zone, &object) && object_span(&object, &name) &&
+           span_equal(name, key);
+}
+
 bool unpack_field(struct span frame, const char *key, msgpack_zone *zone, msgpack_object *value)
 {
     enum { MOST_VALUES = 1 << 16 };
     uint8_t first = frame.size ? (uint8_t)frame.data[0] : 0;
     size_t at = first >> 4 == 8 ? 1 : first == 0xde ? 3 : first == 0xdf ? 5 : frame.size;
-    for (bool found = false, is_key = true; at < frame.size; is_key = !is_key) {
-        size_t start = at, count = skip_value(frame, &at);
-        struct span name;
-        if (!count || (found && count > MOST_VALUES))
+    while (at < frame.size) {
+        size_t start = at, in_key = skip_value(frame, &at);
+        size_t middle = at, in_value = in_key ? skip_value(frame, &at) : 0;
+        if (!in_value)
             return false;
-        bool unpacked =
-            (found || (is_key && count == 1)) &&
-            msgpack_unpack(frame.data, at, &start, zone, value) == MSGPACK_UNPACK_SUCCESS;
-        if (found)
-            return unpacked;
-        found = unpacked && object_span(value, &name) && span_equal(name, span_of(key));
+        if (in_key == 1 && is_key(span_slice(frame, start, middle - start), span_of(key), zone))
+            return in_value <= MOST_VALUES &&
+                   unpack_one(span_slice(frame, middle, at - middle), zone, value);
     }
     return false;
 }

@@ -12,10 +12,11 @@ const char *const *field_choices(enum field field)
     static const char *const using[] = {USING_NAMES, NULL};
     static const char *const format[] = {FORMAT_NAMES, NULL};
     static const char *const severity[] = {SEVERITY_NAMES, NULL};
-    if (field == FIELD_severity)
-        return severity;
     static const char *const emission[] = {EMISSION_NAMES, NULL};
-    if (field == FIELD_emission)
-        return emission;
-    return field == FIELD_tokens ? tokens : field == FIELD_using ? using : format;
+    static const char *const *const choices[FIELD_COUNT] = {[FIELD_tokens] = tokens,
+                                                            [FIELD_using] = using,
+                                                            [FIELD_format] = format,
+                                                            [FIELD_severity] = severity,
+                                                            [FIELD_emission] = emission};
+    return choices[field];
 }

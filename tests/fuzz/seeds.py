@@ -33,6 +33,9 @@ QUESTIONS = [
     dict(op="decode", symbols=["h", None, "t"], best=2, posterior=True), dict(op="chain", edges=3),
     dict(op="fit", sequences=[["h", "t"]], iterations=2), dict(op="forget", text="cat sat"),
     dict(op="observe", stream="open", text="h c", learn=False, erase=1, predict=2, totals=True),
+    dict(op="expect", symbols=["h", "t", "h"], lengths=msgpack.ExtType(1, b"\2\1"), packed=True),
+    dict(op="decode", symbols=msgpack.ExtType(2, b"\1\0\2\0"), lengths=[1, 1], packed=True),
+    dict(op="observe", values=msgpack.ExtType(9, b"\2\0\0\0" + bytes(32))),
     dict(op="release", stream="open", producer="p"), dict(op="export", format="arpa"),
 ]
 

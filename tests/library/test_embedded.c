@@ -112,6 +112,54 @@ static void a_spoilt_request_is_not_sent(void **state)
     assert_true(nextsym_close(client));
 }
 
+static void packed_arrays_go_in_and_come_out(void **state)
+{
+    (void)state;
+    nextsym *client = nextsym_open("embedded:");
+    nextsym_begin(client, "create", "m");
+    nextsym_put_string(client, "tokens", "numbers");
+    nextsym_put_int(client, "states", 1);
+    assert_non_null(nextsym_call(client));
+    const double rows[] = {1, 10, 2, 20, 6, 60};
+    const char *const ops[] = {"observe", "expect", "decode"};
+    double numbers[3];
+    uint32_t states[4] = {9, 9, 9, 9};
+    for (size_t i = 0; i < 3; i++) {
+        nextsym_begin(client, ops[i], "m");
+        nextsym_put_reals(client, "values", rows, 3, 2);
+        nextsym_put_uints(client, "lengths", (const uint32_t[]){2, 1}, 2);
+        if (i > 0)
+            nextsym_put_bool(client, "packed", true);
+        const nextsym_value *reply = nextsym_call(client), *means = nextsym_get(reply, "means");
+        assert_non_null(reply);
+        nextsym_uints(nextsym_get(reply, "states"), states, 4);
+        if (i != 1)
+            continue;
+        assert_true(nextsym_type_of(means) == NEXTSYM_PACKED && nextsym_size(means) == 2);
+        assert_true(!nextsym_at(means, 0) && nextsym_uints(means, states, 4) == 0);
+        assert_int_equal(nextsym_reals(means, numbers, 3), 2);
+        assert_near(numbers[0], 3, 1e-12);
+        assert_near(numbers[1], 30, 1e-12);
+    }
+    assert_memory_equal(states, ((uint32_t[]){0, 0, 0, 9}), sizeof states);
+    assert_true(nextsym_close(client));
+}
+
+// As the protocol has it. Otherwise such a request could be applied twice.
+static void a_nil_producer_is_none(void **state)
+{
+    (void)state;
+    nextsym *client = taught("embedded:", "a b");
+    assert_non_null(nextsym_resume(client, "m", "p"));
+    nextsym_begin(client, "observe", "m");
+    nextsym_put_string(client, "text", "a b");
+    nextsym_put_packed(client, "producer", "\xc0", 1);
+    nextsym_put_packed(client, "learn", "\xc0", 1);
+    assert_non_null(nextsym_call(client));
+    assert_int_equal(nextsym_int(nextsym_get(nextsym_resume(client, "m", "p"), "seq")), 1);
+    assert_true(nextsym_close(client));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +167,8 @@ int main(void)
         cmocka_unit_test(a_folder_takes_one_engine_at_a_time),
         cmocka_unit_test(a_timer_that_is_due_runs_before_a_request),
         cmocka_unit_test(a_long_fit_can_be_cancelled),
+        cmocka_unit_test(packed_arrays_go_in_and_come_out),
+        cmocka_unit_test(a_nil_producer_is_none),
         cmocka_unit_test(a_spoilt_request_is_not_sent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

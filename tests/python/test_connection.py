@@ -2,6 +2,7 @@
 import math
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import nextsym
 import numpy as np
 import pytest
-from harness import BUILD, PATIENCE
+from harness import BUILD, PATIENCE, ROOT
 from pytest import approx
 
 COINS = dict(states=["fair", "bent"], symbols=[0, 1], start=[0.5, 0.5],
@@ -103,6 +104,15 @@ def test_input_past_the_size_of_a_request_goes_in_parts(form):
         model.observe(data, echo=True)
 
 
+def test_queries_and_replies_may_be_larger_than_a_request(db):
+    size = 400_000
+    hmm = dict(states=[0, 1], symbols=range(size), start=[1, 0], transition=np.eye(2),
+               emission=np.full((2, size), 1 / size))
+    model, data = db.create("m", hmm=hmm), np.arange(2_200_000) % size
+    assert model.parameters()["emission"][1] == hmm["emission"][1].tolist()
+    assert model.score(data) == approx(-len(data) * math.log(size))
+
+
 def test_what_cannot_be_sent_is_refused_and_the_connection_goes_on(db):
     model, endless = db.create("m"), []
     endless.append(endless)
@@ -170,3 +180,13 @@ def test_a_fork_must_connect_again_and_numpy_loads_only_for_arrays():
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True,
                           env={**os.environ, "PYTHONPATH": str(BUILD / "python")}, timeout=PATIENCE)
     assert done.stdout == "b False\n" and "connect again after a fork" in done.stderr
+
+
+def test_the_programs_of_the_guide_print_what_it_says(capsys):
+    guide = (ROOT / "docs/python.md").read_text()
+    programs = re.findall(r"```python\n(.*?)```", guide, re.S)
+    for program in programs:
+        exec(program, {})
+        said = re.findall(r"^ *print.*# (.*)", program, re.M)
+        assert capsys.readouterr().out.splitlines() == said
+    assert len(programs) >= 2

@@ -106,6 +106,14 @@ def test_covariances_are_fitted_around_means_that_are_held(shape):
     assert model.means_ == [[3, -1]]
 
 
+@pytest.mark.parametrize("kind", EMISSIONS)
+@pytest.mark.parametrize("X", [[[3]], [[0]] * 50, [[1], [2]], [[10**5]] * 5 + [[0]] * 9000])
+def test_odd_data_gives_a_usable_fit(kind, X):
+    X = np.tile(X, 1 if kind == "symbols" else 2)
+    model = blank(kind, random_state=0).set_params(n_components=3).fit(X)
+    assert np.isfinite(model.score(X)) and model.sample(5)[0].shape == (5, X.shape[1])
+
+
 def test_a_later_change_of_n_iter_counts():
     model = blank("counts", n_iter=2, tol=-np.inf).set_params(n_iter=7)
     assert model.fit(given("counts").sample(100, random_state=0)[0]).monitor_.iter == 7
@@ -147,6 +155,8 @@ def test_what_is_not_supported_says_so():
         given("symbols").score([[0], [1]], [1])
     with pytest.raises(ValueError, match="has no startprob_: set it, or call fit"):
         blank("diag").predict([[1.0]])
+    with pytest.raises(ValueError, match="params takes the letters 'stl'"):
+        blank("counts", params="ste").fit([[0], [1]])
     with pytest.raises(AttributeError, match="has no GMMHMM"):
         hmm.GMMHMM
     with pytest.raises(TypeError, match="never calls"):

@@ -19,7 +19,8 @@ class Connection:
         """Any request of the protocol. A field that is None is left out."""
         with self._lock:
             reply = self._link.call(op, fields)
-        del reply["id"], reply["ok"]
+        reply.pop("id", None)
+        del reply["ok"]
         return reply
 
     def create(self, name: str, **settings: Any) -> Model:

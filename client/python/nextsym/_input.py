@@ -97,6 +97,8 @@ def _symbol_parts(fields: Fields, ends: list[int], start: int, stop: int) -> Ite
 def parts(fields: Fields) -> Iterator[Fields]:
     """The input of an `observe`, in parts that each fit in a request on one stream."""
     if fields.get("text") is not None:
+        if any(fields.get(name) is not None for name in ("lengths", "labels", "lines")):
+            raise ValueError("with `lengths`, `labels` or `lines`, long input must be symbols")
         return _text_parts(fields)
     count = len(fields["symbols"])
     for name in "labels", "lines":

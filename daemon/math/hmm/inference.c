@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "daemon/math/hmm/belief.h"
-#include "daemon/math/hmm/expectation.h"
 #include "daemon/math/hmm/trellis.h"
 
 double hmm_likelihood(const struct hmm *hmm, struct evidence evidence, bool ends)
@@ -37,14 +36,4 @@ double hmm_viterbi(const struct hmm *hmm, struct evidence evidence, bool ends, h
     double log_prob = possible ? trellis_trace(&trellis, path) : -INFINITY;
     ARRAY_FREE(trellis.back);
     return log_prob;
-}
-
-double hmm_posterior(const struct hmm *hmm, struct evidence evidence, bool ends, double *posterior)
-{
-    if (evidence.length == 0)
-        return 0;
-    memset(posterior, 0, evidence.length * hmm->stride * sizeof *posterior);
-    return hmm_expect(hmm, evidence, (struct sequences){.ends = &evidence.length, .count = 1}, ends,
-                      (struct expectation){.emission = posterior, .by_position = true},
-                      &(size_t){0});
 }

@@ -14,8 +14,5 @@ double hmm_viterbi(const struct hmm *hmm, struct evidence evidence, bool ends, h
 size_t hmm_best_paths(const struct hmm *hmm, struct evidence evidence, bool ends, size_t wanted,
                       hmm_state *paths, double *log_probs);
 
-// Fills a row from `hmm_rows_new` for each symbol, and returns the likelihood.
-double hmm_posterior(const struct hmm *hmm, struct evidence evidence, bool ends, double *posterior);
-
 // The position of the first symbol that no path reaches; the length if only the end is impossible.
 size_t hmm_first_impossible(const struct hmm *hmm, struct evidence evidence);

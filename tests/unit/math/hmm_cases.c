@@ -1,5 +1,7 @@
 #include "tests/unit/math/hmm_cases.h"
 
+#include "daemon/math/hmm/expectation.h"
+
 #include <math.h>
 
 static double weight(enum hmm_kind kind, struct rng *rng)
@@ -73,4 +75,14 @@ double path_log_prob(const struct hmm *hmm, struct evidence evidence, const hmm_
         sum += log(from[path[t]]) + log(evidence_row(evidence, hmm->stride, t)[path[t]]);
     }
     return ends && hmm->end ? sum + log(hmm->end[path[evidence.length - 1]]) : sum;
+}
+
+double hmm_posterior(const struct hmm *hmm, struct evidence evidence, bool ends, double *posterior)
+{
+    if (evidence.length == 0)
+        return 0;
+    memset(posterior, 0, evidence.length * hmm->stride * sizeof *posterior);
+    return hmm_expect(hmm, evidence, (struct sequences){.ends = &evidence.length, .count = 1}, ends,
+                      (struct expectation){.emission = posterior, .by_position = true},
+                      &(size_t){0});
 }

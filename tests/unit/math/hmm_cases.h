@@ -30,6 +30,8 @@ struct hmm_table *two_coins_new(void);
 // The joint log probability of a path and the evidence, by the definition.
 double path_log_prob(const struct hmm *hmm, struct evidence evidence, const hmm_state *path,
                      bool ends);
+// `hmm_expect` of one sequence, for a row of state probabilities at each position.
+double hmm_posterior(const struct hmm *hmm, struct evidence evidence, bool ends, double *posterior);
 
 #define assert_log_near(actual, expected)                                                          \
     assert_near(actual, expected, isfinite(expected) ? 1e-11 * (1 + fabs(expected)) : 0)

@@ -2,6 +2,7 @@
 turns its expected counts into parameters here, where the priors and `params` are."""
 from __future__ import annotations
 
+import importlib
 import inspect
 import math
 import warnings
@@ -162,6 +163,11 @@ class BaseHMM(ABC):
             setattr(self, name, value)
         return self
 
+    def __sklearn_tags__(self) -> Any:
+        """For scikit-learn's searches and cross-validation, which alone call it."""
+        utils = importlib.import_module("sklearn.utils")
+        return utils.Tags(estimator_type=None, target_tags=utils.TargetTags(required=False))
+
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("tol", "n_iter", "verbose") and hasattr(self, "monitor_"):
             setattr(self.monitor_, name, value)
@@ -235,6 +241,9 @@ class BaseHMM(ABC):
         return reply["log_prob"], {**counts, **self._emission_counts(samples, reply)}
 
     def _maximise(self, counts: Parts, unseen: float = 0) -> None:
+        if set(self.params) - self._attributes.keys():
+            raise ValueError(f"params takes the letters {''.join(self._attributes)!r}, not all of "
+                             f"{self.params!r}")
         chain = self._chain()
         for letter, part, prior in (("s", "start", self.startprob_prior),
                                     ("t", "transition", self.transmat_prior)):

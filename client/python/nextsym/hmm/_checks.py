@@ -1,6 +1,7 @@
 """What callers give to the HMM classes, checked and made into arrays."""
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ def as_samples(X: Any, dtype: Any) -> Array:
     if samples.ndim != 2 or not samples.size:
         raise ValueError(f"X must have a row for each sample, but its shape is {samples.shape}; "
                          "X.reshape(-1, 1) makes a series one column")
+    if samples.dtype.kind == "f" and not math.isfinite(samples.sum()):
+        raise ValueError("X must not hold NaN or infinity")
     return samples
 
 

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
 from numpy.typing import NDArray
 
 from .._connection import connect
@@ -27,19 +26,19 @@ class Engine:
     def __init__(self) -> None:
         self.process = os.getpid()
         self.connection = connect("embedded:")
-        self.loaded: Parts = {}
+        self.loaded: list[tuple[str, tuple[int, ...], bytes]] = []
 
     def load(self, hmm: Parts) -> None:
-        if hmm.keys() == self.loaded.keys() and all(
-                np.array_equal(part, self.loaded[name]) for name, part in hmm.items()):
+        wanted = [(name, part.shape, part.tobytes()) for name, part in hmm.items()]
+        if wanted == self.loaded:
             return
         names = {"states": range(len(hmm["start"]))}
         if "emission" in hmm:
             names["symbols"] = range(hmm["emission"].shape[1])
-        self.loaded = {}
+        self.loaded = []
         self.connection.call("drop", model="hmm", missing_ok=True)
         self.connection.create("hmm", hmm={**names, **hmm})
-        self.loaded = {name: part.copy() for name, part in hmm.items()}
+        self.loaded = wanted
 
     def ask(self, op: str, hmm: Parts, **fields: Any) -> dict[str, Any]:
         with refusals_as_builtins():

@@ -76,10 +76,7 @@ class GaussianHMM(BaseHMM):
         return self._is_matrix() and self._means().shape[1] > 1
 
     def _samples(self, X: Any) -> Array:
-        samples = as_samples(X, float)
-        if not math.isfinite(samples.sum()):
-            raise ValueError("X must not hold NaN or infinity")
-        return samples
+        return as_samples(X, float)
 
     def _emissions(self) -> Parts:
         """With correlated columns, the standard normal noise that `_drawn` shapes."""
