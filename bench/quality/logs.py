@@ -105,7 +105,7 @@ def main() -> None:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=["grouping", "anomalies"])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--resamples", type=int, default=20)
+    parser.add_argument("--resamples", type=int, default=10)
     arguments = parser.parse_args()
     if arguments.measure == "grouping":
         report_grouping(arguments.folder)
