@@ -216,6 +216,12 @@ def test_numbers_that_leave_their_cycle():
     assert late and 2650 < late[0] <= 2700
 
 
+def test_a_low_value_hides_no_high_one():
+    values = [{300: 48, 310: 95, 320: 96}.get(n, 40 + n % 7) for n in range(1, 400)]
+    found = watch("".join(f"{value}\n" for value in values), "--tokens", "numbers")
+    assert [(alert["line"], alert["severity"]) for alert in found] == [(300, "low"), (310, "high")]
+
+
 def sensors(rows, odd=lambda pump, n: None):
     rng = random.Random(2)
     return "time,pump,heat\n" + "".join(

@@ -60,7 +60,7 @@ struct metric_verdict metric_judge(const struct metric *metric, struct metric_st
 {
     struct metric_verdict verdict = {0};
     state->rest = MAX(state->rest - 1, 0);
-    if (state->rest > 0 || !metric_ready(metric))
+    if ((state->rest > 0 && state->far != 0) || !metric_ready(metric))
         return verdict;
     const struct view_range *ranges = metric->gauge.ranges;
     double rounding = 1e-9 * fabs(ranges[VIEW_READING].centre);
@@ -71,8 +71,10 @@ struct metric_verdict metric_judge(const struct metric *metric, struct metric_st
     if (!verdict.side && cycle < CYCLES)
         verdict =
             judge_view(&metric->departures[cycle], VIEW_CYCLE, state->departures[cycle], rounding);
-    if (verdict.side)
-        state->rest = REST_READINGS;
+    if (!verdict.side || (state->rest > 0 && !verdict.far))
+        return (struct metric_verdict){0};
+    state->rest = REST_READINGS;
+    state->far = verdict.far;
     return verdict;
 }
 

@@ -23,6 +23,7 @@ struct metric_state {
     double departures[CYCLES]; // the mean of recent readings, less what each cycle predicted
     double rounds[CYCLES];     // how often each has come round
     double rest;               // readings until the next may be flagged
+    double far;                // 1 if the last was far out; otherwise one that is ends the rest
 };
 
 // The number of the row of means that each cycle uses for the reading at this position. A row has
