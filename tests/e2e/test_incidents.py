@@ -267,6 +267,12 @@ def test_alerts_on_a_table_of_symbols_have_its_times(spell):
         ("new_symbol", 500 * 60 + 1), ("early_end", 501 * 60)]
 
 
+@pytest.mark.parametrize("time, note", [("46083.5", b"get the present time"),
+                                        ("01/02/2026", b"the month first")])
+def test_a_time_that_alerts_cannot_trust_is_noted(time, note):
+    assert note in run("watch", *COLUMNS, stdin=f"time,pump,heat\n{time},a,1\n").stderr
+
+
 @pytest.mark.parametrize("fields", [{"times": [1]}, {"times": [1, "noon"]}, {"times": [1, 1e30]},
                                     {"names": [[]]}])
 def test_bad_times_and_names_are_refused(service, fields):

@@ -169,10 +169,16 @@ static void give_times(struct table_reader *self, struct chunk *chunk)
     const struct event_row *row = table->rows.rows.items + table->rows.taken - chunk->records.count;
     ARRAY_EACH (record, chunk->records)
         record->time = time_column_instant(&table->times, row++->time);
-    if (!time_column_in_doubt(&table->times) || self->noted_doubt)
+    bool undated = table->columns.names[COLUMN_TIME] && chunk->records.items[0].time == 0;
+    if (self->noted_doubt || !(undated || time_column_in_doubt(&table->times)))
         return;
-    output_note(table->out, "%s: line %" PRIu64 ": %s is taken to have the month first",
-                table->name, table->times.doubtful_line, table->times.doubtful_cell.text);
+    if (undated)
+        output_note(table->out,
+                    "%s: %s has no dates or times since 1970, so alerts get the present time",
+                    table->name, quote(span_of(table->columns.names[COLUMN_TIME])).text);
+    else
+        output_note(table->out, "%s: line %" PRIu64 ": %s is taken to have the month first",
+                    table->name, table->times.doubtful_line, table->times.doubtful_cell.text);
     self->noted_doubt = true;
 }
 
