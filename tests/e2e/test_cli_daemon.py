@@ -165,7 +165,7 @@ def test_fit_keeps_its_result(client):
     assert client.parameters(model="m")["hmm"]["emission"][0] == approx([0.75, 0.25])
 
 
-def test_stats_have_one_form_at_a_time(service):
+def test_stats_have_one_form_at_a_time(client, service):
     done = run("stats", "--prometheus", "--json", "--connect", service.endpoint, status=2)
     assert b"only one of" in done.stderr
 

@@ -249,6 +249,18 @@ def test_following_survives_truncation(tmp_path, mode):
         os.truncate(log, 0)
         print(ERRORS[1], file=writer)
         follower.expect(1, ERRORS[1])
+        os.truncate(log, 0)
+        print(ERRORS[2], file=writer)
+        follower.expect(1, ERRORS[2])
+        assert follower.lines_read() == 1501 + 1 + 1
+
+
+def test_a_followed_log_gets_the_alerts_of_a_daemons_timers(service, tmp_path):
+    """The last event waits for more lines, until a timer gives it up."""
+    service.start()
+    log = write(tmp_path / "shop.log", usual("shop", range(1500)) + ERRORS[:1])
+    with Follower("--follow", "-m", "m", "--connect", service.endpoint, log) as follower:
+        follower.expect(1501, ERRORS[0])
 
 
 def test_a_log_that_appears_in_a_folder_is_followed_and_a_rotated_one_is_not(tmp_path):

@@ -8,6 +8,7 @@
 #include "client/cli/logs/merged_logs.h"
 #include "client/cli/model_setup.h"
 #include "client/embedded/engine_link.h"
+#include "client/lib/clock.h"
 #include "proto/codec/unpack.h"
 
 // Labelled input and small files make small requests, and many should share one sync.
@@ -63,6 +64,7 @@ void batches_init(struct batches *batches, struct cli *cli, struct feed *feed)
     // A throw-away model runs in this thread and never syncs, so a window would only cost cache
     // misses.
     batches->window = cli->throw_away ? 1 : WINDOW_REQUESTS;
+    batches->answered_ms = clock_ms();
     batches->ring = mem_new(batches->window, sizeof *batches->ring);
     nextsym_set_window(cli->client, (int)batches->window);
     batches->own_streams = feed->training || !option_find(&cli->options, "stream");
@@ -343,6 +345,7 @@ bool batches_receive(struct batches *batches)
     const nextsym_value *reply = cli_receive(cli);
     if (!reply)
         return fail_with_file(batches, sent);
+    batches->answered_ms = clock_ms();
     if (!sent->releases)
         take_reply(batches, sent, reply);
     batches->bytes_due -= chunk_bytes(&sent->chunk);

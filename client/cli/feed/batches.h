@@ -25,7 +25,8 @@ struct batches {
     struct sent_batch *ring;
     size_t window;
     uint64_t sent, received;
-    size_t bytes_due; // of text that awaits its reply
+    int64_t answered_ms; // when the last reply came, or at first the start
+    size_t bytes_due;    // of text that awaits its reply
 
     bool begun; // some of this file was sent
 

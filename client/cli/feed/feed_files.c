@@ -12,6 +12,7 @@
 #include "client/cli/reader/misread.h"
 #include "client/cli/reader/precheck.h"
 #include "client/cli/reader/single_column.h"
+#include "client/lib/clock.h"
 
 enum { COLUMN_IDLE_MS = 1000, STOP_TIMEOUT_MS = 2000 };
 
@@ -72,6 +73,18 @@ static bool send_chunks(struct batches *batches, bool blocked)
     return true;
 }
 
+// In milliseconds; -1 for never. It counts from the last reply rather than from the last read,
+// since logs that are followed are read ten times a second, whether or not they have grown.
+static int time_until_idle(const struct batches *batches)
+{
+    if (awaits_column_check(batches))
+        return COLUMN_IDLE_MS;
+    int idle_ms = batches->feed->idle_ms;
+    if (idle_ms <= 0 || nextsym_pending(batches->cli->client))
+        return -1;
+    return (int)MAX(batches->answered_ms + idle_ms - clock_ms(), 0);
+}
+
 static bool show_all_output(struct batches *batches)
 {
     while (nextsym_pending(batches->cli->client))
@@ -92,14 +105,13 @@ static bool await_input(struct batches *batches)
     while (ok && !caught && input_would_block(input)) {
         if (!nextsym_pending(cli->client) || !nextsym_wait(cli->client, input->fd, 0))
             output_flush(cli->out);
-        int idle_ms = awaits_column_check(batches) ? COLUMN_IDLE_MS : batches->feed->idle_ms;
         if (output_closed(cli->out) || batches->failed)
             return false;
-        if (nextsym_wait(cli->client, input->fd, idle_ms > 0 ? idle_ms : -1))
+        if (nextsym_wait(cli->client, input->fd, time_until_idle(batches)))
             ok = batches_receive(batches);
         else if (awaits_column_check(batches))
             ok = caught || !input_would_block(input) || check_column(batches, true);
-        else if (idle_ms > 0 && input_would_block(input) && !nextsym_pending(cli->client))
+        else if (!time_until_idle(batches))
             ok = batches_send(batches, 0);
     }
     return ok;

@@ -57,6 +57,7 @@ static bool reopen(struct log_file *log, struct status *status)
     log_file_close(log);
     bool ok = log_file_open(log, old.input.name, old.encoding, status);
     log->follows = true;
+    log->rotations = old.rotations + 1;
     log->dated = old.dated;
     log->clock = old.clock;
     return ok;

@@ -11,8 +11,9 @@ struct log_file {
     uint64_t line;
     struct log_time time; // after `log_file_date`
 
-    bool follows; // set it to wait at the end of the file, and to go on after a rotation
-    bool dated;   // it has had a time stamp
+    bool follows;       // set it to wait at the end of the file, and to go on after a rotation
+    unsigned rotations; // so far; each starts the lines again
+    bool dated;         // it has had a time stamp
 
     struct input_file input;
     const char *encoding;

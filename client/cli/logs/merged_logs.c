@@ -20,7 +20,8 @@ struct member {
     struct log_file log;
     size_t number;
     int64_t instant, first_instant; // of the event at hand and of the first; least if undated
-    uint64_t line, end;             // the first and last lines of its file that were written last
+    uint64_t end;                   // the last line of its file that was written
+    unsigned rotations;             // of its log, by then
     unsigned idle_ticks;
     bool caught_up; // it has waited before
     bool closed;
@@ -196,11 +197,11 @@ static bool retry_waiting(struct merged_logs *merged, struct input_file *input,
 // The merged text has no blank lines, and a line for each step of a progress bar.
 static void count_lines(struct merged_logs *merged, struct member *member, uint64_t count)
 {
-    uint64_t line = member->log.line, end = line + count - 1;
-    if (line < member->line) // it was rotated
+    uint64_t end = member->log.line + count - 1;
+    if (member->rotations != member->log.rotations)
         member->end = 0;
     merged->lines += end - MIN(member->end, end);
-    member->line = line;
+    member->rotations = member->log.rotations;
     member->end = MAX(member->end, end);
 }
 
