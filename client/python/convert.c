@@ -74,11 +74,12 @@ static bool from_other(struct packer *packer, PyObject *value)
     PyObject *parts = convert ? PyObject_CallFunctionObjArgs(convert, value, NULL) : NULL;
     int type;
     unsigned width;
-    unsigned long long address, count;
+    unsigned long long address = 0, count;
     bool ok = parts && PyArg_ParseTuple(parts, "OiIKK", &plain, &type, &width, &address, &count);
-    if (ok && type) // NOLINTNEXTLINE(performance-no-int-to-ptr): `plain` owns that memory
-        pack_packed(packer,
-                    (struct packed){(enum packed_type)type, (const char *)address, count, width});
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): `plain` owns that memory
+    const char *data = (const char *)address;
+    if (ok && type)
+        pack_packed(packer, (struct packed){(enum packed_type)type, data, count, width});
     else if (ok)
         ok = python_pack(packer, plain);
     Py_XDECREF(parts);

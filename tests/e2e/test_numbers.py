@@ -284,3 +284,14 @@ def test_a_prediction_goes_on_from_the_end_of_a_series(form, options, last):
 def test_a_prediction_for_several_series_says_that_it_is_of_a_start():
     done = run("predict", "--train", "-", "--tokens", "numbers", stdin="1\n2\n\n1\n2\n")
     assert b"start of a sequence" in done.stderr
+
+
+def test_the_command_line_takes_a_lone_gap_as_a_whole_missing_row(client, tmp_path):
+    (tmp_path / "hmm.json").write_text(json.dumps(GAUSSIAN))
+    client.create(model="m", hmm=GAUSSIAN)
+    sequences = [[[1, 2], [None, 3], [0, 5]], [[1, 2], None, [3, 4]], [None, [1, 1]], [None]]
+    text = "1 2\nNA 3\n0 5\n\n1 2\nNA\n3 4\n\nNA\n1 1\n\nNA\n"
+    done = run("decode", "--json", "--posterior", "--hmm", tmp_path / "hmm.json", stdin=text)
+    found = [json.loads(line)["posterior"]["a"] for line in done.stdout.splitlines()]
+    assert found == approx([row[0] for values in sequences for row in client.decode(
+        model="m", values=values, posterior=True)["posterior"]])

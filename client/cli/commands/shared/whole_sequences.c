@@ -7,6 +7,7 @@
 #include "client/cli/feed/echo.h"
 #include "client/cli/feed/record_codec.h"
 #include "common/base/vocab.h"
+#include "proto/codec/packed.h"
 
 typedef ARRAY(struct whole_sequence) sequence_array;
 
@@ -39,15 +40,45 @@ static struct whole_sequence *open_sequence(struct splitting *splitting, const s
     return &splitting->open.items[index];
 }
 
-static void pack_unless_missing(struct record record, const char *missing, struct packer *packer)
+static struct record without_missing(struct record record, const char *missing,
+                                     double values[MAX_WIDTH])
 {
     char *end;
-    double values[MAX_WIDTH], number = strtod(missing, &end);
+    double number = strtod(missing, &end);
     for (size_t i = 0; i < record.value_count; i++)
         values[i] = end > missing && !*end && record.values[i] == number ? NAN : record.values[i];
     record.values = values;
     record.missing |= !record.value_count && span_equal(record.symbol, span_of(missing));
-    record_pack(&record, packer);
+    return record;
+}
+
+static void unpack_rows(struct whole_sequence *sequence)
+{
+    struct packer items = {.failed = sequence->items.failed};
+    double room[MAX_WIDTH];
+    for (size_t offset = 0; !items.failed && offset < sequence->items.buffer.size;) {
+        struct record row = whole_sequence_next(sequence, &offset, NULL, room);
+        record_pack(&row, &items);
+    }
+    packer_free(&sequence->items);
+    sequence->items = items;
+    sequence->width = 0;
+}
+
+// Numbers are kept as a packed array for as long as their rows are alike. A lone NaN may stand for
+// a row of any width, so it cannot begin one.
+static void add_item(struct whole_sequence *open, struct record record)
+{
+    if (open->count == 1 && record.value_count &&
+        (record.value_count > 1 || !isnan(*record.values)))
+        open->width = (uint32_t)record.value_count;
+    if (open->width && open->width != record.value_count)
+        unpack_rows(open);
+    if (open->width)
+        pack_raw(&open->items,
+                 (struct span){(const char *)record.values, open->width * sizeof(double)});
+    else
+        record_pack(&record, &open->items);
 }
 
 static void add_letter(const struct record *record, const char *missing, struct packer *letters)
@@ -60,6 +91,7 @@ static void add_record(struct splitting *splitting, struct whole_sequence *open,
                        const struct echo *echo)
 {
     const struct record *record = echo->record;
+    double room[MAX_WIDTH];
     if (!open->count++) {
         open->has_letters = splitting->has_letters;
         open->file = echo->batch->file;
@@ -73,10 +105,9 @@ static void add_record(struct splitting *splitting, struct whole_sequence *open,
         ARRAY_PUSH(open->lines, (uint32_t)record->line);
     if (open->has_letters)
         add_letter(record, splitting->missing, &open->items);
-    else if (splitting->missing)
-        pack_unless_missing(*record, splitting->missing, &open->items);
     else
-        record_pack(record, &open->items);
+        add_item(open,
+                 splitting->missing ? without_missing(*record, splitting->missing, room) : *record);
 }
 
 // Those that have ended, and one that has grown too long.
@@ -157,6 +188,11 @@ struct record whole_sequence_next(const struct whole_sequence *sequence, size_t 
         const char *letter = items.data + (*offset)++;
         return (struct record){{letter, *letter != 0}, .missing = !*letter};
     }
+    if (sequence->width) {
+        memcpy(room, items.data + *offset, sequence->width * sizeof *room);
+        *offset += sequence->width * sizeof *room;
+        return (struct record){{"", 0}, .values = room, .value_count = sequence->width};
+    }
     msgpack_object item = {0};
     msgpack_zone_clear(zone);
     msgpack_unpack(items.data, items.size, offset, zone, &item);
@@ -168,11 +204,16 @@ struct record whole_sequence_next(const struct whole_sequence *sequence, size_t 
 void whole_sequence_pack(const struct whole_sequence *sequence, struct packer *packer)
 {
     struct span items = packer_span(&sequence->items);
-    pack_array(packer, sequence->count);
-    if (!sequence->has_letters)
-        pack_raw(packer, items);
-    for (size_t i = 0; sequence->has_letters && i < items.size; i++)
-        record_pack(&(struct record){{items.data + i, 1}, .missing = !items.data[i]}, packer);
+    if (sequence->width) {
+        pack_packed(packer, (struct packed){PACKED_REALS, items.data, items.size / sizeof(double),
+                                            sequence->width});
+    } else {
+        pack_array(packer, sequence->count);
+        if (!sequence->has_letters)
+            pack_raw(packer, items);
+        for (size_t i = 0; sequence->has_letters && i < items.size; i++)
+            record_pack(&(struct record){{items.data + i, 1}, .missing = !items.data[i]}, packer);
+    }
     packer->failed |= sequence->items.failed;
 }
 

@@ -15,6 +15,7 @@ struct whole_sequence {
     struct packer items;   // the packed symbols, with nil for the one that --missing names
     bool has_letters;      // of FASTA: `items` has just their bytes, with NUL for a missing one
     char missing_letter;   // what that stands for
+    uint32_t width;        // unless 0, `items` has just rows of so many doubles
     ARRAY(uint32_t) lines; // of each symbol, if they are kept
 };
 
