@@ -114,6 +114,16 @@ def test_odd_data_gives_a_usable_fit(kind, X):
     assert np.isfinite(model.score(X)) and model.sample(5)[0].shape == (5, X.shape[1])
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_left_right_chain_gets_its_emissions_in_order(seed):
+    rng, means = np.random.RandomState(seed), np.array([[6], [-3], [12], [1]])
+    paths = [np.repeat(range(4), rng.randint(5, 15, 4)) for _ in range(20)]
+    model = GaussianHMM(4, n_iter=30, init_params="mc", random_state=seed)
+    model.startprob_, model.transmat_ = np.eye(4)[0], np.diag([1, 1, 1, 2]) / 2 + np.eye(4, k=1) / 2
+    model.fit(rng.normal(means[np.concatenate(paths)]), map(len, paths))
+    assert model.means_ == approx(means, abs=0.3)
+
+
 def test_a_later_change_of_n_iter_counts():
     model = blank("counts", n_iter=2, tol=-np.inf).set_params(n_iter=7)
     assert model.fit(given("counts").sample(100, random_state=0)[0]).monitor_.iter == 7

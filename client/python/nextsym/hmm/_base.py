@@ -14,7 +14,7 @@ import numpy as np
 from ._checks import NotFittedError, as_distributions, as_lengths, random_generator
 from ._engine import Array, Parts, engine_of
 from ._monitor import ConvergenceMonitor
-from ._search import blurred, search
+from ._search import aligned, blurred, search
 
 Self = TypeVar("Self", bound="BaseHMM")
 
@@ -219,20 +219,23 @@ class BaseHMM(ABC):
                               f"{letter!r}", stacklevel=3)
             if letter in letters or not hasattr(self, name):
                 wanted += letter
-        size = self.n_components
-        found = {"start": np.ones(size), "transition": np.ones((size, size))}
+        size, found = self.n_components, {}
         if set(wanted) - set("st"):
             seed = int(random_generator(self.random_state).randint(1 << 31))
-            searched = search(engine_of(self), samples, lengths, states=size, seed=seed,
-                              **self._settings)
-            # Where some parameters are given, their states are not those of the search.
-            is_whole = len(wanted) == len(self._attributes)
-            self._guess(samples, wanted, searched, is_whole)
-            found = searched if is_whole else found
+            found = search(engine_of(self), samples, lengths, states=size, seed=seed,
+                           **self._settings)
+        # The search knows nothing of the parameters that are given, so its chain may not suit them.
+        is_whole = len(wanted) == len(self._attributes)
         if "s" in wanted:
-            self.startprob_ = blurred(found["start"], 0.5)
+            self.startprob_ = blurred(found["start"] if is_whole else np.ones(size), 0.5)
         if "t" in wanted:
-            self.transmat_ = blurred(found["transition"], 0.01)
+            moves = found["transition"] if is_whole else np.ones((size, size))
+            self.transmat_ = blurred(moves, 0.01)
+        if found and not is_whole:
+            length = len(samples) if lengths is None else int(lengths.mean())
+            found = aligned(found, self._chain(), length)
+        if found:
+            self._guess(samples, wanted, found, is_whole)
 
     def _expect(self, samples: Array, lengths: Array | None) -> tuple[float, Parts]:
         reply = self._ask("expect", samples, lengths, posterior=self._needs_posterior())

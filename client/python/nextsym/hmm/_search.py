@@ -38,3 +38,20 @@ def search(engine: Engine, samples: Array, lengths: Array | None, **settings: An
         found = model.parameters()
         model.drop()
     return {name: np.array(part, float) for name, part in found.items()}
+
+
+def _by_time(hmm: Parts, steps: int) -> Array:
+    """The states, by how late they are expected within so many steps."""
+    shares = [hmm["start"]]
+    for _ in range(steps):
+        shares.append(shares[-1] @ hmm["transition"])
+    visits = np.array(shares) + 1e-300
+    return np.argsort(np.arange(steps + 1) @ visits / visits.sum(axis=0))
+
+
+def aligned(found: Parts, chain: Parts, length: int) -> Parts:
+    """The emissions that were found, in the order that suits a chain such as a left-right one."""
+    steps = min(length, 200)
+    order = _by_time(found, steps)[np.argsort(_by_time(chain, steps))]
+    return {name: part if name == "symbols" else part[order] for name, part in found.items()
+            if name in ("symbols", "emission", "means", "variances", "rates")}
