@@ -44,7 +44,7 @@ static inline struct span span_between(const char *start, const char *end)
 
 static inline bool span_has(struct span text, char c)
 {
-    return memchr(text.data, c, text.size) != NULL;
+    return text.size && memchr(text.data, c, text.size);
 }
 
 static inline bool span_ends_with(struct span text, const char *suffix)

@@ -9,7 +9,7 @@ enum {
 
 // A large reply counts as unsent until ZeroMQ frees it, on its own thread.
 struct large_reply {
-    struct peer *peer;
+    struct peer *_Atomic peer; // set last and read first, which orders the two threads
     struct packer bytes;
 };
 
@@ -17,8 +17,9 @@ static void large_reply_free(void *bytes, void *hint)
 {
     (void)bytes;
     struct large_reply *large = hint;
-    struct peers *peers = large->peer->peers;
-    session_drop_unsent(&large->peer->session, large->bytes.buffer.size);
+    struct peer *peer = large->peer;
+    struct peers *peers = peer->peers;
+    session_drop_unsent(&peer->session, large->bytes.buffer.size);
     uv_async_send(&peers->reply_freed);
     packer_free(&large->bytes);
     free(large);
@@ -34,9 +35,10 @@ static void set_reply(struct peer *peer, zmq_msg_t *message, struct packer *pack
         memcpy(zmq_msg_data(message), reply.data, reply.size);
     } else {
         struct large_reply *large = NEW(struct large_reply);
-        *large = (struct large_reply){peer, *packer};
+        large->bytes = *packer;
         *packer = (struct packer){0};
         session_add_unsent(&peer->session, reply.size);
+        large->peer = peer;
         if (zmq_msg_init_data(message, large->bytes.buffer.data, reply.size, large_reply_free,
                               large) != 0)
             abort();
