@@ -22,9 +22,17 @@ static size_t total_size(size_t count, size_t size)
     return total ? total : 1;
 }
 
+// glibc's calloc passes over the thread's cache of small blocks. A compiler would turn malloc and
+// memset back into calloc.
 void *mem_new(size_t count, size_t size)
 {
-    return or_abort(calloc(1, total_size(count, size)));
+    enum { CACHED_BYTES = 1024 };
+    size_t total = total_size(count, size);
+    if (total > CACHED_BYTES)
+        return or_abort(calloc(1, total));
+    void *memory = or_abort(malloc(total));
+    explicit_bzero(memory, total);
+    return memory;
 }
 
 void *mem_new_aligned(size_t count, size_t size)

@@ -97,7 +97,7 @@ enum task_state task_run_exclusively(struct task *task, double cost,
 void *task_job(struct task *task, size_t size, void (*end)(struct task *task))
 {
     task->job_end = end;
-    return task->job = memset(mem_resize(NULL, 1, size), 0, size);
+    return task->job = mem_new(1, size);
 }
 
 static void end_job(struct task *task)
