@@ -74,12 +74,15 @@ bool vector_check(struct vector *vector, struct value_format *format, struct sta
     for (uint32_t d = 0; d < vector->width; d++)
         any |= !isnan(vector->numbers[d]);
     vector->width = any ? vector->width : 0;
+    format->width_is_new |= !format->width;
     format->width = format->width ? format->width : vector->width;
     format->blanks += !any;
-    // Each is a byte or two of input, and a whole row in memory.
-    if (format->width > 1 && format->blanks * format->width > MAX_CELLS)
+    // Each is a byte or two of input, and a whole row in memory. Before the width was known, none
+    // could be set aside for them.
+    size_t most = format->width_is_new ? MAX_CELLS / 32 : MAX_CELLS;
+    if (format->width > 1 && format->blanks * format->width > most)
         return FAIL(status, TOO_LARGE,
-                    "wholly missing rows stand for at most %d numbers: send fewer", MAX_CELLS);
+                    "wholly missing rows stand for at most %zu numbers: send fewer", most);
     return !any || vector->width == format->width ||
            FAIL(status, BAD_REQUEST, "it has %u number%s, where the others of this model have %u",
                 vector->width, vector->width == 1 ? "" : "s", format->width);

@@ -11,7 +11,10 @@
 struct value_format {
     const struct family *family; // NULL for a model of symbols
     uint32_t width;              // 0 until the model has learned some
-    size_t blanks; // in a copy, how many wholly missing vectors `vector_check` has passed
+    // In a copy: how many wholly missing vectors `vector_check` has passed, and whether it set the
+    // width.
+    size_t blanks;
+    bool width_is_new;
 };
 
 struct vector {

@@ -105,6 +105,25 @@ def test_a_request_that_would_swell_past_the_limit_is_refused(service, model, op
         client.call(op, model=model, **fields)
 
 
+def test_missing_rows_before_the_first_width_are_bounded(client):
+    client.create(model="m", tokens="numbers", states=2)
+    with pytest.raises(Refusal, match="too_large"):
+        client.observe(model="m", values=[None] * 60_000 + [[1] * 256])
+
+
+@measures_memory
+def test_measuring_large_texts_takes_little_memory(service):
+    client = service.start("--max-memory", "32M")
+    text = " ".join(f"{number:x}" for number in range(1_200_000))
+    senders = [service.connect() for _ in range(5)]
+    for number in range(len(senders)):
+        client.create(model=f"m{number}", states=0)
+    for number, sender in enumerate(senders):
+        sender.post("observe", model=f"m{number}", text=text)
+    assert {sender.collect()["error"]["code"] for sender in senders} == {"no_memory"}
+    assert peak_bytes(service) < 32 * MIB + ALLOWANCE
+
+
 def test_mutes_count_toward_the_limit(service):
     client = service.start("--max-memory", "4M")
     client.create(model="m", tokens="log")

@@ -108,3 +108,7 @@ void source_read(const struct source_ops *ops, void *input, struct span text, st
 // The same for a list, whose tokens get their own copy of the text.
 void source_read_tokens(const struct source_ops *ops, void *input, struct span text,
                         struct token_list *out);
+// Hands over the same tokens a few at a time, each list valid during the call only.
+typedef void take_tokens_fn(void *out, const struct token_list *list);
+void source_scan(const struct source_ops *ops, void *input, struct span text, take_tokens_fn *take,
+                 void *out);

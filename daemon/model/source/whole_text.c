@@ -1,15 +1,20 @@
 // Reading a whole text with a source, outside any stream.
 #include "daemon/model/source/source.h"
 
-typedef void take_fn(void *out, const struct token_list *list);
-
 static void scan_all(const struct source_ops *ops, void *input, enum scan_mode mode,
-                     struct span text, take_fn *take, void *out)
+                     struct span text, take_tokens_fn *take, void *out)
 {
     struct scan scan = {.mode = mode, .text = text};
     while (ops->next(input, &scan))
         take(out, &scan.list);
     token_list_free(&scan.list);
+}
+
+void source_scan(const struct source_ops *ops, void *input, struct span text, take_tokens_fn *take,
+                 void *out)
+{
+    scan_all(ops, input, SCAN_TEXT, text, take, out);
+    scan_all(ops, input, SCAN_FLUSH, span_of(""), take, out);
 }
 
 static void add_to_corpus(void *corpus, const struct token_list *list)
@@ -25,12 +30,12 @@ static void add_vectors(void *corpus, const struct token_list *list)
 void source_read(const struct source_ops *ops, void *input, struct span text, struct corpus *corpus,
                  byte_array *prefix)
 {
-    take_fn *add = ops->numeric ? add_vectors : add_to_corpus;
-    scan_all(ops, input, SCAN_TEXT, text, add, corpus);
+    take_tokens_fn *add = ops->numeric ? add_vectors : add_to_corpus;
     if (!prefix || !ops->peek) {
-        scan_all(ops, input, SCAN_FLUSH, span_of(""), add, corpus);
+        source_scan(ops, input, text, add, corpus);
         return;
     }
+    scan_all(ops, input, SCAN_TEXT, text, add, corpus);
     struct token_list held = {0};
     bytes_append(prefix, ops->peek(input, &held));
     add_to_corpus(corpus, &held);
@@ -56,6 +61,5 @@ static void copy_to_list(void *out, const struct token_list *list)
 void source_read_tokens(const struct source_ops *ops, void *input, struct span text,
                         struct token_list *out)
 {
-    scan_all(ops, input, SCAN_TEXT, text, copy_to_list, out);
-    scan_all(ops, input, SCAN_FLUSH, span_of(""), copy_to_list, out);
+    source_scan(ops, input, text, copy_to_list, out);
 }

@@ -24,6 +24,33 @@ static struct amount rough_amount(const struct task *task)
     return (struct amount){count + 2, source->ops->numeric ? 0 : count + 1, task->frame.size};
 }
 
+struct measurement {
+    const struct model *model;
+    struct vocab *new_symbols; // starts afresh when it is large, so some may count again
+    struct amount amount;
+};
+
+static void measure_tokens(void *context, const struct token_list *list)
+{
+    enum { MOST_SCRATCH_BYTES = 2 << 20 };
+    struct measurement *measurement = context;
+    const struct model *model = measurement->model;
+    measurement->amount.symbols += list->tokens.count;
+    ARRAY_EACH (token, list->tokens) {
+        struct span symbol = token_text(*token);
+        if (!token->text || counts_of(model->counts, vocab_find(model->vocab, symbol)) ||
+            vocab_find(measurement->new_symbols, symbol) != SYMBOL_UNKNOWN)
+            continue;
+        if (vocab_bytes(measurement->new_symbols) > MOST_SCRATCH_BYTES) {
+            vocab_free(measurement->new_symbols);
+            measurement->new_symbols = vocab_new();
+        }
+        vocab_add(measurement->new_symbols, symbol);
+        measurement->amount.new_symbols++;
+        measurement->amount.text_bytes += symbol.size;
+    }
+}
+
 // From the symbols themselves. Text is cut without regard to what the stream holds, which may make
 // a difference of two symbols.
 static struct amount close_amount(const struct task *task)
@@ -36,25 +63,16 @@ static struct amount close_amount(const struct task *task)
         return rough_amount(task);
     if (text.size && source->ops->uses_model) // it would take as long as learning it
         return source->ops->estimate(source->state, text, true);
-    struct corpus corpus = {0};
+    struct measurement measurement = {model, vocab_new(), {4, 2, MIN(text.size, MAX_SYMBOL_BYTES)}};
     if (text.size) {
         void *input = source->ops->open(source->state);
-        source_read(source->ops, input, text, &corpus, NULL);
+        source_scan(source->ops, input, text, measure_tokens, &measurement);
         source->ops->close(input);
     } else {
-        corpus_add_tokens(&corpus, symbols->tokens.items, symbols->tokens.count);
+        measure_tokens(&measurement, symbols);
     }
-    struct amount amount = {corpus.ids.count + corpus.ends.count + 4, 2,
-                            MIN(text.size, MAX_SYMBOL_BYTES)};
-    for (symbol_id id = 0; id < corpus_distinct(&corpus); id++) {
-        struct span symbol = vocab_text(corpus.symbols, id);
-        if (!counts_of(model->counts, vocab_find(model->vocab, symbol))) {
-            amount.new_symbols++;
-            amount.text_bytes += symbol.size;
-        }
-    }
-    corpus_free(&corpus);
-    return amount;
+    vocab_free(measurement.new_symbols);
+    return measurement.amount;
 }
 
 static size_t growth_by(const struct model *model, struct amount amount)
