@@ -7,7 +7,7 @@ enum { BYTES_PER_DRAW = 64, BYTES_PER_NUMBER = 24, BYTES_PER_JOINED_NUMBER = 72 
 
 struct generation {
     struct reading prompt;
-    struct outlook outlook;
+    struct conditioning conditioning;
     struct draws draws;
 };
 
@@ -15,7 +15,7 @@ static void end_generation(struct task *task)
 {
     struct generation *job = task->job;
     reading_free(&job->prompt);
-    outlook_free(&job->outlook);
+    conditioning_free(&job->conditioning);
     draws_free(&job->draws);
 }
 
@@ -96,8 +96,8 @@ static void pack_values(struct task *task)
 static void draw_slice(struct task *task)
 {
     struct generation *job = task->job;
-    job->outlook.predictor->draw(&job->outlook, &job->draws,
-                                 (size_t)task->request.length - job->draws.sizes.count);
+    job->conditioning.predictor->draw(&job->conditioning, &job->draws,
+                                      (size_t)task->request.length - job->draws.sizes.count);
 }
 
 static task_step_fn go_on;
@@ -105,7 +105,7 @@ static task_step_fn go_on;
 // At another temperature than 1, or from an HMM, a draw may visit every symbol.
 static enum task_state draw(struct task *task)
 {
-    const struct predictor *predictor = ((struct generation *)task->job)->outlook.predictor;
+    const struct predictor *predictor = ((struct generation *)task->job)->conditioning.predictor;
     double symbols = (double)task->entry->figures.vocabulary;
     bool scans = predictor->hidden_states || task->request.temperature != 1;
     double work = scans ? symbols * (double)MIN(task->request.length, 16384) : symbols;
@@ -116,7 +116,7 @@ static enum task_state draw(struct task *task)
 static enum task_state go_on(struct task *task)
 {
     struct generation *job = task->job;
-    const struct predictor *predictor = job->outlook.predictor;
+    const struct predictor *predictor = job->conditioning.predictor;
     struct draws *draws = &job->draws;
     size_t length = (size_t)task->request.length;
     if (draws->text.count > MAX_GENERATED_BYTES)
@@ -141,13 +141,13 @@ static enum task_state go_on(struct task *task)
 static void follow_prompt(struct task *task)
 {
     struct generation *job = task->job;
-    outlook_after_corpus(&job->outlook, &job->prompt.corpus, &task->status);
+    conditioning_after_corpus(&job->conditioning, &job->prompt.corpus, &task->status);
 }
 
 static enum task_state take_prompt(struct task *task)
 {
     const struct generation *job = task->job;
-    const struct predictor *predictor = job->outlook.predictor;
+    const struct predictor *predictor = job->conditioning.predictor;
     size_t each =
         BYTES_PER_DRAW + (size_t)model_format(task->model).width *
                              (task->request.join ? BYTES_PER_JOINED_NUMBER : BYTES_PER_NUMBER);
@@ -165,7 +165,7 @@ enum task_state op_generate(struct task *task)
     struct generation *job = task_job(task, sizeof *job, end_generation);
     if (!check_predictor(task, predictor) || !check_can_draw(task))
         return TASK_DONE;
-    job->outlook = task_outlook(task, predictor);
+    job->conditioning = task_conditioning(task, predictor);
     job->draws.temperature = request->temperature;
     job->draws.rng.state = GIVEN(request, seed) ? (uint64_t)request->seed
                                                 : (uint64_t)task->now * 1000003 +

@@ -45,14 +45,14 @@ static void pack_expected(struct task *task, const struct hmm_table *table, cons
     pack_real(REPLY(task, "end"), end);
 }
 
-static void predict_next(struct task *task, const struct outlook *outlook, size_t k)
+static void predict_next(struct task *task, const struct conditioning *conditioning, size_t k)
 {
-    if (model_format(outlook->model).family) {
-        pack_expected(task, hidden_table(outlook->model->hidden), outlook->belief, 1);
+    if (model_format(conditioning->model).family) {
+        pack_expected(task, hidden_table(conditioning->model->hidden), conditioning->belief, 1);
         return;
     }
     struct ranking ranking = {.k = k};
-    const struct vocab *names = outlook->predictor->rank(outlook, &ranking);
+    const struct vocab *names = conditioning->predictor->rank(conditioning, &ranking);
     pack_ranking(task, &ranking, names);
 }
 
@@ -66,16 +66,16 @@ static void reply_prefix(struct task *task, struct span held)
 void predict_stream(struct task *task, const struct stream *stream,
                     const struct predictor *predictor, size_t k)
 {
-    struct outlook outlook = task_outlook(task, predictor);
-    outlook_after_stream(&outlook, stream);
-    reply_prefix(task, outlook.prefix);
-    predict_next(task, &outlook, k);
-    outlook_free(&outlook);
+    struct conditioning conditioning = task_conditioning(task, predictor);
+    conditioning_after_stream(&conditioning, stream);
+    reply_prefix(task, conditioning.prefix);
+    predict_next(task, &conditioning, k);
+    conditioning_free(&conditioning);
 }
 
 struct prediction {
     struct reading context;
-    struct outlook outlook;
+    struct conditioning conditioning;
     byte_array typed; // the symbol begun at the end of a `partial` context
     struct forecast forecast;
     byte_array loose_prefix;
@@ -85,57 +85,58 @@ static void end_prediction(struct task *task)
 {
     struct prediction *job = task->job;
     reading_free(&job->context);
-    outlook_free(&job->outlook);
+    conditioning_free(&job->conditioning);
     forecast_free(&job->forecast);
     ARRAY_FREE(job->typed);
     ARRAY_FREE(job->loose_prefix);
 }
 
-static bool find_sequence(struct task *task, const struct stream *stream, struct outlook *outlook)
+static bool find_sequence(struct task *task, const struct stream *stream,
+                          struct conditioning *conditioning)
 {
     struct span key = task->request.sequence;
     const struct sequence *sequence = open_keys_find(stream ? stream->open_keys : NULL, key);
     if (!sequence)
         return FAIL(&task->status, NOT_FOUND, "the stream %s has no open sequence %s",
                     quote(task->request.stream).text, quote(key).text);
-    outlook_after_sequence(outlook, sequence);
+    conditioning_after_sequence(conditioning, sequence);
     return true;
 }
 
-static bool find_outlook(struct task *task, struct prediction *job)
+static bool find_conditioning(struct task *task, struct prediction *job)
 {
     struct model *model = task->model;
-    struct outlook *outlook = &job->outlook;
+    struct conditioning *conditioning = &job->conditioning;
     const struct stream *stream = registry_find(&model->streams, task->request.stream);
-    outlook->prefix = bytes_span(&job->typed);
+    conditioning->prefix = bytes_span(&job->typed);
     if (GIVEN(&task->request, stream) && !stream)
         pack_bool(REPLY(task, "new_stream"), true);
     if (GIVEN(&task->request, sequence)) {
-        if (!find_sequence(task, stream, outlook))
+        if (!find_sequence(task, stream, conditioning))
             return false;
     } else if (stream) {
-        outlook_after_stream(outlook, stream);
-    } else if (outlook->texts.tokens.count) {
-        outlook_after_texts(outlook);
-    } else if (!outlook_after_corpus(outlook, &job->context.corpus, &task->status)) {
+        conditioning_after_stream(conditioning, stream);
+    } else if (conditioning->texts.tokens.count) {
+        conditioning_after_texts(conditioning);
+    } else if (!conditioning_after_corpus(conditioning, &job->context.corpus, &task->status)) {
         return false;
     }
     const struct stream *recent = registry_find(&model->streams, task->request.recent);
     if (recent)
-        outlook->recency = recent->recency;
+        conditioning->recency = recent->recency;
     if (GIVEN(&task->request, prefix))
-        outlook->prefix =
-            symbol_normalise(model_tokens(model), task->request.prefix, &outlook->texts);
+        conditioning->prefix =
+            symbol_normalise(model_tokens(model), task->request.prefix, &conditioning->texts);
     else
-        reply_prefix(task, outlook->prefix);
+        reply_prefix(task, conditioning->prefix);
     return true;
 }
 
 static void predict_now(struct task *task)
 {
     struct prediction *job = task->job;
-    if (find_outlook(task, job))
-        predict_next(task, &job->outlook, (size_t)task->request.k);
+    if (find_conditioning(task, job))
+        predict_next(task, &job->conditioning, (size_t)task->request.k);
 }
 
 // Replaces the forecast's distribution with the request's `start`.
@@ -143,7 +144,7 @@ static bool parse_start(struct task *task, struct prediction *job)
 {
     struct forecast *forecast = &job->forecast;
     const msgpack_object_map *map = &task->request.start->via.map;
-    bool states = job->outlook.predictor->hidden_states;
+    bool states = job->conditioning.predictor->hidden_states;
     enum tokens kind = states ? TOKENS_SYMBOLS : model_tokens(task->model);
     double sum = 0, p;
     free(forecast->distribution);
@@ -156,7 +157,7 @@ static bool parse_start(struct task *task, struct prediction *job)
             !(p >= 0))
             return FAIL(&task->status, BAD_REQUEST, "`start` must map names to probabilities");
         symbol_id id =
-            vocab_find(forecast->states, symbol_normalise(kind, name, &job->outlook.texts));
+            vocab_find(forecast->states, symbol_normalise(kind, name, &job->conditioning.texts));
         if (id == SYMBOL_UNKNOWN)
             return FAIL(&task->status, BAD_REQUEST, "`start` names %s, which is no %s of the model",
                         quote(name).text, states ? "state" : "symbol");
@@ -170,12 +171,12 @@ static bool parse_start(struct task *task, struct prediction *job)
 static void begin_forecast(struct task *task)
 {
     struct prediction *job = task->job;
-    if (!find_outlook(task, job))
+    if (!find_conditioning(task, job))
         return;
     // The prefix may point into the stream. A loose one is applied to the whole forecast.
-    bytes_append(job->outlook.loose ? &job->loose_prefix : &job->forecast.prefix,
-                 job->outlook.prefix);
-    job->outlook.predictor->forecast_begin(&job->forecast, &job->outlook);
+    bytes_append(job->conditioning.loose ? &job->loose_prefix : &job->forecast.prefix,
+                 job->conditioning.prefix);
+    job->conditioning.predictor->forecast_begin(&job->forecast, &job->conditioning);
     if (task->request.start)
         parse_start(task, job);
 }
@@ -191,8 +192,8 @@ static void run_forecast(struct task *task)
         return;
     }
     struct ranking all = {.k = SIZE_MAX};
-    job->outlook.predictor->forecast(&job->forecast, steps,
-                                     job->loose_prefix.count ? &all : &ranking);
+    job->conditioning.predictor->forecast(&job->forecast, steps,
+                                          job->loose_prefix.count ? &all : &ranking);
     if (job->loose_prefix.count)
         loose_select(&all, job->forecast.symbols, bytes_span(&job->loose_prefix), &ranking);
     ARRAY_FREE(all.best);
@@ -217,7 +218,7 @@ static bool reserve_forecast(struct task *task, const struct predictor *predicto
 static enum task_state predict(struct task *task)
 {
     const struct request *request = &task->request;
-    const struct predictor *predictor = ((struct prediction *)task->job)->outlook.predictor;
+    const struct predictor *predictor = ((struct prediction *)task->job)->conditioning.predictor;
     const struct model_figures *figures = &task->entry->figures;
     double work = task_query_work(task, predictor, (size_t)request->k);
     if (predictor->seek)
@@ -251,13 +252,14 @@ enum task_state op_predict(struct task *task)
     if (!check_predictor(task, predictor) || !check_can_draw(task) ||
         ((GIVEN(request, prefix) || request->partial) && !check_has_symbols(task)))
         return TASK_DONE;
-    job->outlook = task_outlook(task, predictor);
+    job->conditioning = task_conditioning(task, predictor);
     job->context = reading_of_context(task, predictor->hidden_states);
     job->context.prefix = request->partial ? &job->typed : NULL;
     const msgpack_object *array = job->context.array;
     if (predictor->seek || !array || array_size(array) > MAX_ORDER)
         return reading_then(task, predict);
     // The commonest request of all is not worth a corpus.
-    bool valid = array_to_tokens(job->context.rules, array, &job->outlook.texts, &task->status);
+    bool valid =
+        array_to_tokens(job->context.rules, array, &job->conditioning.texts, &task->status);
     return valid ? predict(task) : TASK_DONE;
 }

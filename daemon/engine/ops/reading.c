@@ -175,10 +175,10 @@ bool task_skips_unknown(const struct task *task)
     return task->request.skip_unknown || task->model->settings.skip_unknown;
 }
 
-struct outlook task_outlook(const struct task *task, const struct predictor *predictor)
+struct conditioning task_conditioning(const struct task *task, const struct predictor *predictor)
 {
-    return (struct outlook){task->model, predictor, .skip_unknown = task_skips_unknown(task),
-                            .loose = task->request.loose};
+    return (struct conditioning){task->model, predictor, .skip_unknown = task_skips_unknown(task),
+                                 .loose = task->request.loose};
 }
 
 double task_query_work(const struct task *task, const struct predictor *predictor, size_t k)

@@ -60,4 +60,4 @@ double task_context_work(const struct task *task, const struct corpus *corpus);
 // By the request or by the model.
 bool task_skips_unknown(const struct task *task);
 // At the start of a sequence.
-struct outlook task_outlook(const struct task *task, const struct predictor *predictor);
+struct conditioning task_conditioning(const struct task *task, const struct predictor *predictor);

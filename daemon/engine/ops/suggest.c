@@ -9,17 +9,18 @@ static void suggest(struct task *task)
 {
     const struct request *request = &task->request;
     const struct stream *stream = registry_find(&task->model->streams, request->stream);
-    struct outlook outlook = task_outlook(task, predictor_for(USING_NGRAM));
+    struct conditioning conditioning = task_conditioning(task, predictor_for(USING_NGRAM));
     if (stream)
-        outlook_after_stream(&outlook, stream);
-    outlook.prefix = symbol_normalise(model_tokens(task->model), request->prefix, &outlook.texts);
+        conditioning_after_stream(&conditioning, stream);
+    conditioning.prefix =
+        symbol_normalise(model_tokens(task->model), request->prefix, &conditioning.texts);
     suggestion_array lines =
-        suggestions_for(&outlook, (uint32_t)request->place, (size_t)request->k);
+        suggestions_for(&conditioning, (uint32_t)request->place, (size_t)request->k);
     pack_array(REPLY(task, "suggestions"), lines.count);
     ARRAY_EACH (line, lines)
         pack_symbol(&task->packer, bytes_span(line));
     suggestions_free(&lines);
-    outlook_free(&outlook);
+    conditioning_free(&conditioning);
 }
 
 // The first request makes the filter of secrets.

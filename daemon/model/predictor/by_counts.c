@@ -37,28 +37,28 @@ static bool score_step(const struct predictor *predictor, struct scoring *scorin
     return done;
 }
 
-static const struct vocab *rank(const struct outlook *outlook, struct ranking *ranking)
+static const struct vocab *rank(const struct conditioning *conditioning, struct ranking *ranking)
 {
-    const struct model *model = outlook->model;
+    const struct model *model = conditioning->model;
     struct query query = {
-        &outlook->context,       model->vocab,
-        outlook->prefix,         outlook->recency,
+        &conditioning->context,  model->vocab,
+        conditioning->prefix,    conditioning->recency,
         model->settings.recency, .recency_grows = !model->source.kind->whole_lines};
-    if (outlook->loose)
-        loose_predict(outlook->predictor->estimator, model->counts, &query, ranking);
+    if (conditioning->loose)
+        loose_predict(conditioning->predictor->estimator, model->counts, &query, ranking);
     else
-        outlook->predictor->estimator->predict(model->counts, &query, ranking);
+        conditioning->predictor->estimator->predict(model->counts, &query, ranking);
     return model->vocab;
 }
 
-static void draw(struct outlook *outlook, struct draws *draws, size_t wanted)
+static void draw(struct conditioning *conditioning, struct draws *draws, size_t wanted)
 {
-    const struct model *model = outlook->model;
+    const struct model *model = conditioning->model;
     for (size_t i = 0; i < MIN(wanted, DRAWS_PER_SLICE) && !draws->ended; i++) {
-        symbol_id id = outlook->predictor->estimator->draw(model->counts, &outlook->context,
-                                                           draws->temperature, &draws->rng);
+        symbol_id id = conditioning->predictor->estimator->draw(
+            model->counts, &conditioning->context, draws->temperature, &draws->rng);
         draws->ended = id == SYMBOL_END;
-        context_push(&outlook->context, &id, 1);
+        context_push(&conditioning->context, &id, 1);
         if (!draws->ended)
             draws_keep(draws, vocab_text(model->vocab, id));
     }
@@ -112,10 +112,10 @@ static struct chain_copy copy_chain(struct model *model)
     return chain;
 }
 
-static void forecast_begin(struct forecast *forecast, const struct outlook *outlook)
+static void forecast_begin(struct forecast *forecast, const struct conditioning *conditioning)
 {
-    const struct context *context = &outlook->context;
-    forecast->chain = copy_steps(outlook->model);
+    const struct context *context = &conditioning->context;
+    forecast->chain = copy_steps(conditioning->model);
     const struct matrix *matrix = forecast->chain.matrix;
     forecast->states = forecast->symbols = forecast->chain.names;
     forecast->step_work = (double)(matrix->size + matrix->row_start[matrix->size]);

@@ -40,71 +40,74 @@ static bool score_step(const struct predictor *predictor, struct scoring *scorin
     return true;
 }
 
-// Moves a filter past a corpus, gives the outlook its belief, and frees it. False if no path is
-// left.
-static bool take_belief(struct outlook *outlook, struct filter *filter, const struct corpus *corpus,
-                        struct status *status)
+// Moves a filter past a corpus, gives the conditioning its belief, and frees it. False if no path
+// is left.
+static bool take_belief(struct conditioning *conditioning, struct filter *filter,
+                        const struct corpus *corpus, struct status *status)
 {
     struct hmm_input input =
-        hmm_input_new(outlook->model->hidden, corpus, outlook->skip_unknown, false);
+        hmm_input_new(conditioning->model->hidden, corpus, conditioning->skip_unknown, false);
     bool possible = !isinf(filter_push(filter, input.chain, input.evidence, NULL));
     if (!possible)
         hmm_input_refuse(&input, corpus, status);
-    outlook->belief = mem_new(input.chain->states, sizeof(double));
-    if (!filter_belief(filter, outlook->belief)) {
-        free(outlook->belief);
-        outlook->belief = NULL;
+    conditioning->belief = mem_new(input.chain->states, sizeof(double));
+    if (!filter_belief(filter, conditioning->belief)) {
+        free(conditioning->belief);
+        conditioning->belief = NULL;
     }
     hmm_input_free(&input);
     filter_free(filter);
     return possible;
 }
 
-static bool seek(struct outlook *outlook, const struct corpus *corpus, struct status *status)
+static bool seek(struct conditioning *conditioning, const struct corpus *corpus,
+                 struct status *status)
 {
-    uint32_t states = hidden_state_count(outlook->model->hidden);
+    uint32_t states = hidden_state_count(conditioning->model->hidden);
     if ((double)corpus->ids.count * states * states > MAX_CONTEXT_WORK)
         return FAIL(status, TOO_LARGE,
                     "the context is too long for an HMM of %u states: feed it to a stream instead",
                     states);
-    return take_belief(outlook, filter_new(states), corpus, status);
+    return take_belief(conditioning, filter_new(states), corpus, status);
 }
 
 // A stream goes on after an impossible symbol, so that is no error here.
-static void resume(struct outlook *outlook, const struct sequence *sequence)
+static void resume(struct conditioning *conditioning, const struct sequence *sequence)
 {
-    struct filter *filter = sequence_filter(sequence, outlook->model, outlook->skip_unknown);
+    struct filter *filter =
+        sequence_filter(sequence, conditioning->model, conditioning->skip_unknown);
     struct corpus held = {0};
-    corpus_add_tokens(&held, outlook->texts.tokens.items, outlook->texts.tokens.count);
+    corpus_add_tokens(&held, conditioning->texts.tokens.items, conditioning->texts.tokens.count);
     if (held.ends.count)
-        filter_end(filter, hidden_chain(outlook->model->hidden));
+        filter_end(filter, hidden_chain(conditioning->model->hidden));
     struct corpus last = corpus_last(&held);
     struct status ignored;
-    take_belief(outlook, filter, &last, &ignored);
+    take_belief(conditioning, filter, &last, &ignored);
     corpus_free(&held);
 }
 
-static const struct vocab *rank(const struct outlook *outlook, struct ranking *ranking)
+static const struct vocab *rank(const struct conditioning *conditioning, struct ranking *ranking)
 {
-    struct hidden *hidden = outlook->model->hidden;
+    struct hidden *hidden = conditioning->model->hidden;
     const struct vocab *symbols = hidden_symbols(hidden);
-    if (!outlook->loose || !outlook->prefix.size) {
-        hmm_predict(hidden_table(hidden), outlook->belief, 1, symbols, outlook->prefix, ranking);
+    if (!conditioning->loose || !conditioning->prefix.size) {
+        hmm_predict(hidden_table(hidden), conditioning->belief, 1, symbols, conditioning->prefix,
+                    ranking);
         return symbols;
     }
     struct ranking all = {.k = SIZE_MAX};
-    hmm_predict(hidden_table(hidden), outlook->belief, 1, symbols, span_of(""), &all);
-    loose_select(&all, symbols, outlook->prefix, ranking);
+    hmm_predict(hidden_table(hidden), conditioning->belief, 1, symbols, span_of(""), &all);
+    loose_select(&all, symbols, conditioning->prefix, ranking);
     ARRAY_FREE(all.best);
     return symbols;
 }
 
-static size_t draw_symbols(const struct outlook *outlook, struct draws *draws, size_t wanted,
-                           hmm_state *states)
+static size_t draw_symbols(const struct conditioning *conditioning, struct draws *draws,
+                           size_t wanted, hmm_state *states)
 {
-    struct hidden *hidden = outlook->model->hidden;
+    struct hidden *hidden = conditioning->model->hidden;
     symbol_id *ids = mem_new(wanted, sizeof *ids);
-    size_t drawn = hmm_sample(hidden_table(hidden), outlook->belief, draws->temperature,
+    size_t drawn = hmm_sample(hidden_table(hidden), conditioning->belief, draws->temperature,
                               &draws->rng, wanted, ids, states);
     for (size_t i = 0; i < drawn; i++)
         draws_keep(draws, vocab_text(hidden_symbols(hidden), ids[i]));
@@ -112,12 +115,12 @@ static size_t draw_symbols(const struct outlook *outlook, struct draws *draws, s
     return drawn;
 }
 
-static size_t draw_vectors(const struct outlook *outlook, struct draws *draws, size_t wanted,
-                           hmm_state *states)
+static size_t draw_vectors(const struct conditioning *conditioning, struct draws *draws,
+                           size_t wanted, hmm_state *states)
 {
-    const struct hmm_table *table = hidden_table(outlook->model->hidden);
+    const struct hmm_table *table = hidden_table(conditioning->model->hidden);
     double *numbers = mem_new(wanted * table->width, sizeof *numbers);
-    size_t drawn = hmm_sample_numbers(table, outlook->belief, draws->temperature, &draws->rng,
+    size_t drawn = hmm_sample_numbers(table, conditioning->belief, draws->temperature, &draws->rng,
                                       wanted, numbers, states);
     for (size_t i = 0; i < drawn; i++)
         draws_keep(draws, (struct span){(const char *)(numbers + i * table->width),
@@ -126,18 +129,18 @@ static size_t draw_vectors(const struct outlook *outlook, struct draws *draws, s
     return drawn;
 }
 
-static void draw(struct outlook *outlook, struct draws *draws, size_t wanted)
+static void draw(struct conditioning *conditioning, struct draws *draws, size_t wanted)
 {
-    struct hidden *hidden = outlook->model->hidden;
+    struct hidden *hidden = conditioning->model->hidden;
     state_array *states = &draws->states;
     if (states->count) {
-        free(outlook->belief);
-        outlook->belief = mem_new(hidden_state_count(hidden), sizeof(double));
-        outlook->belief[states->items[states->count - 1]] = 1;
+        free(conditioning->belief);
+        conditioning->belief = mem_new(hidden_state_count(hidden), sizeof(double));
+        conditioning->belief[states->items[states->count - 1]] = 1;
     }
-    wanted = MIN(wanted, DRAWS_PER_SLICE / MAX(model_format(outlook->model).width, 1));
+    wanted = MIN(wanted, DRAWS_PER_SLICE / MAX(model_format(conditioning->model).width, 1));
     ARRAY_RESERVE(*states, wanted);
-    size_t drawn = (hidden->format ? draw_vectors : draw_symbols)(outlook, draws, wanted,
+    size_t drawn = (hidden->format ? draw_vectors : draw_symbols)(conditioning, draws, wanted,
                                                                   states->items + states->count);
     states->count += drawn;
     draws->ended = drawn < wanted;
@@ -158,15 +161,15 @@ static struct chain_copy copy_chain(struct model *model)
     return chain;
 }
 
-static void forecast_begin(struct forecast *forecast, const struct outlook *outlook)
+static void forecast_begin(struct forecast *forecast, const struct conditioning *conditioning)
 {
-    uint32_t states = hidden_state_count(outlook->model->hidden);
-    forecast->hmm = hidden_copy(outlook->model->hidden);
+    uint32_t states = hidden_state_count(conditioning->model->hidden);
+    forecast->hmm = hidden_copy(conditioning->model->hidden);
     forecast->states = forecast->hmm.states;
     forecast->symbols = forecast->hmm.symbols;
     forecast->step_work = (double)states * states;
-    if (outlook->belief)
-        forecast->distribution = mem_copy(outlook->belief, states, sizeof(double));
+    if (conditioning->belief)
+        forecast->distribution = mem_copy(conditioning->belief, states, sizeof(double));
 }
 
 static void advance(struct forecast *forecast, uint64_t steps, struct ranking *ranking)

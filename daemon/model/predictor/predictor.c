@@ -2,48 +2,49 @@
 
 #include <math.h>
 
-void outlook_free(struct outlook *outlook)
+void conditioning_free(struct conditioning *conditioning)
 {
-    free(outlook->belief);
-    token_list_free(&outlook->texts);
+    free(conditioning->belief);
+    token_list_free(&conditioning->texts);
 }
 
-static void push_symbol(struct outlook *outlook, struct span symbol)
+static void push_symbol(struct conditioning *conditioning, struct span symbol)
 {
-    symbol_id id = symbol.data ? vocab_find(outlook->model->vocab, symbol) : SYMBOL_END;
-    context_push(&outlook->context, &id, 1);
+    symbol_id id = symbol.data ? vocab_find(conditioning->model->vocab, symbol) : SYMBOL_END;
+    context_push(&conditioning->context, &id, 1);
 }
 
-void outlook_after_texts(struct outlook *outlook)
+void conditioning_after_texts(struct conditioning *conditioning)
 {
-    ARRAY_EACH (token, outlook->texts.tokens)
-        push_symbol(outlook, token_text(*token));
+    ARRAY_EACH (token, conditioning->texts.tokens)
+        push_symbol(conditioning, token_text(*token));
 }
 
-bool outlook_after_corpus(struct outlook *outlook, const struct corpus *corpus,
-                          struct status *status)
+bool conditioning_after_corpus(struct conditioning *conditioning, const struct corpus *corpus,
+                               struct status *status)
 {
     struct corpus last = corpus_last(corpus);
     for (size_t i = last.ids.count - MIN(last.ids.count, MAX_ORDER); i < last.ids.count; i++)
-        push_symbol(outlook, vocab_text(last.symbols, last.ids.items[i]));
-    return !outlook->predictor->seek || outlook->predictor->seek(outlook, &last, status);
+        push_symbol(conditioning, vocab_text(last.symbols, last.ids.items[i]));
+    return !conditioning->predictor->seek ||
+           conditioning->predictor->seek(conditioning, &last, status);
 }
 
-void outlook_after_sequence(struct outlook *outlook, const struct sequence *sequence)
+void conditioning_after_sequence(struct conditioning *conditioning, const struct sequence *sequence)
 {
-    outlook->context = sequence->context;
-    outlook_after_texts(outlook);
-    if (outlook->predictor->resume)
-        outlook->predictor->resume(outlook, sequence);
+    conditioning->context = sequence->context;
+    conditioning_after_texts(conditioning);
+    if (conditioning->predictor->resume)
+        conditioning->predictor->resume(conditioning, sequence);
 }
 
-void outlook_after_stream(struct outlook *outlook, const struct stream *stream)
+void conditioning_after_stream(struct conditioning *conditioning, const struct stream *stream)
 {
-    const struct source_ops *source = outlook->model->source.ops;
-    outlook->recency = stream->recency;
+    const struct source_ops *source = conditioning->model->source.ops;
+    conditioning->recency = stream->recency;
     if (source->peek)
-        outlook->prefix = source->peek(stream->input, &outlook->texts);
-    outlook_after_sequence(outlook, stream_sequence(stream));
+        conditioning->prefix = source->peek(stream->input, &conditioning->texts);
+    conditioning_after_sequence(conditioning, stream_sequence(stream));
 }
 
 static size_t count_unknown(const struct predictor *predictor, const struct scoring *scoring,

@@ -4,9 +4,9 @@
 #include "daemon/model/hmm/hmm_input.h"
 #include "daemon/model/stream.h"
 
-// What a prediction goes on. Set `model`, `predictor` and `skip_unknown`, and zero the rest: it is
-// then at the start of a sequence.
-struct outlook {
+// What a prediction is conditioned on. Set `model`, `predictor` and `skip_unknown`, and zero the
+// rest: it is then at the start of a sequence.
+struct conditioning {
     struct model *model;
     const struct predictor *predictor;
     bool skip_unknown;
@@ -88,32 +88,34 @@ struct predictor {
     bool (*score_step)(const struct predictor *predictor, struct scoring *scoring,
                        struct model *model);
 
-    // These two set an outlook's belief: after a corpus, or after a sequence and the outlook's
-    // `texts`. They are NULL if the context is all that it needs.
-    bool (*seek)(struct outlook *outlook, const struct corpus *corpus, struct status *status);
-    void (*resume)(struct outlook *outlook, const struct sequence *sequence);
+    // These two set a conditioning's belief: after a corpus, or after a sequence and the
+    // conditioning's `texts`. They are NULL if the context is all that it needs.
+    bool (*seek)(struct conditioning *conditioning, const struct corpus *corpus,
+                 struct status *status);
+    void (*resume)(struct conditioning *conditioning, const struct sequence *sequence);
     // Offers the next symbols, and returns the vocabulary that numbers them.
-    const struct vocab *(*rank)(const struct outlook *outlook, struct ranking *ranking);
-    // Draws at most `wanted` more, in about a millisecond, and moves the outlook on.
-    void (*draw)(struct outlook *outlook, struct draws *draws, size_t wanted);
+    const struct vocab *(*rank)(const struct conditioning *conditioning, struct ranking *ranking);
+    // Draws at most `wanted` more, in about a millisecond, and moves the conditioning on.
+    void (*draw)(struct conditioning *conditioning, struct draws *draws, size_t wanted);
 
     // The rest are NULL unless it is a first-order chain. The others need the first to pass.
     bool (*check_chain)(const struct model *model, struct status *status);
     struct chain_copy (*copy_chain)(struct model *model);
-    void (*forecast_begin)(struct forecast *forecast, const struct outlook *outlook);
+    void (*forecast_begin)(struct forecast *forecast, const struct conditioning *conditioning);
     // Offers the symbols `steps` on from the distribution, on any thread.
     void (*forecast)(struct forecast *forecast, uint64_t steps, struct ranking *ranking);
 };
 
-void outlook_free(struct outlook *outlook);
-// These three move an outlook from the start: past its own `texts`, which a predictor with `seek`
-// does not allow; past the last sequence of a corpus; and to where a stream is.
-void outlook_after_texts(struct outlook *outlook);
-bool outlook_after_corpus(struct outlook *outlook, const struct corpus *corpus,
-                          struct status *status);
-void outlook_after_stream(struct outlook *outlook, const struct stream *stream);
+void conditioning_free(struct conditioning *conditioning);
+// These three move a conditioning from the start: past its own `texts`, which a predictor with
+// `seek` does not allow; past the last sequence of a corpus; and to where a stream is.
+void conditioning_after_texts(struct conditioning *conditioning);
+bool conditioning_after_corpus(struct conditioning *conditioning, const struct corpus *corpus,
+                               struct status *status);
+void conditioning_after_stream(struct conditioning *conditioning, const struct stream *stream);
 // Or to where one of its sequences is.
-void outlook_after_sequence(struct outlook *outlook, const struct sequence *sequence);
+void conditioning_after_sequence(struct conditioning *conditioning,
+                                 const struct sequence *sequence);
 
 // Makes it ready for `score_step`, and returns how many symbols the predictor does not know.
 size_t scoring_begin(const struct predictor *predictor, struct scoring *scoring,

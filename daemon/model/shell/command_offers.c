@@ -20,7 +20,7 @@ static const double PLAUSIBLE_WORD = 0.05; // the least chance of any but the fi
 static const double HERE_WEIGHT = 4;       // of the words of a line that was used only here
 
 struct search {
-    const struct outlook *outlook;
+    const struct conditioning *conditioning;
     struct command_filter *filter;
     size_t k, judged_bytes;
     struct usage_table usage;
@@ -37,7 +37,7 @@ static bool may_offer(struct search *search, struct span line)
 
 static void offer(struct search *search, struct span line)
 {
-    bool wanted = search->found.count < search->k && line.size > search->outlook->prefix.size;
+    bool wanted = search->found.count < search->k && line.size > search->conditioning->prefix.size;
     ARRAY_EACH (earlier, search->found)
         wanted &= !span_equal(bytes_span(earlier), line);
     if (!wanted || !may_offer(search, line))
@@ -51,12 +51,12 @@ static void offer(struct search *search, struct span line)
 
 static struct span text_of(const struct search *search, symbol_id id)
 {
-    return vocab_text(search->outlook->model->vocab, id);
+    return vocab_text(search->conditioning->model->vocab, id);
 }
 
 static bool goes_on(const struct search *search, symbol_id id)
 {
-    struct span text = text_of(search, id), typed = search->outlook->prefix;
+    struct span text = text_of(search, id), typed = search->conditioning->prefix;
     return text.size > typed.size && span_starts_with(text, typed);
 }
 
@@ -65,7 +65,7 @@ static bool goes_on(const struct search *search, symbol_id id)
 static double *share_lines(struct search *search)
 {
     struct ranking next = {.k = RANKED_LINES};
-    search->outlook->predictor->rank(search->outlook, &next);
+    search->conditioning->predictor->rank(search->conditioning, &next);
     double total = 0, used = 0;
     ARRAY_EACH (ranked, next.best) {
         ranked->p = goes_on(search, usage_of(&search->usage, ranked->id)->id) ? ranked->p : 0;
@@ -145,14 +145,14 @@ static void offer_new(struct search *search, size_t most)
     continuation_array words = {0};
     byte_array line = {0};
     gather_examples(search);
-    next_word(&search->examples, search->outlook->prefix, &words);
+    next_word(&search->examples, search->conditioning->prefix, &words);
     bool first = !search->found.count;
     for (size_t i = 0; i < MIN(words.count, TRIED_WORDS) && search->found.count < most; i++) {
         const struct continuation *word = &words.items[i];
         if (!word->text.size || (!first && word->p < PLAUSIBLE_WORD) || !may_use(search, word))
             continue;
         line.count = 0;
-        bytes_append(&line, search->outlook->prefix);
+        bytes_append(&line, search->conditioning->prefix);
         bytes_append(&line, word->text);
         if (first)
             add_likely_words(search, &line);
@@ -163,14 +163,14 @@ static void offer_new(struct search *search, size_t most)
     ARRAY_FREE(words);
 }
 
-suggestion_array suggestions_for(const struct outlook *outlook, uint32_t place, size_t k)
+suggestion_array suggestions_for(const struct conditioning *conditioning, uint32_t place, size_t k)
 {
-    struct line_history *history = outlook->model->line_history;
+    struct line_history *history = conditioning->model->line_history;
     if (!history->filter)
         history->filter = command_filter_new();
-    struct search search = {outlook, history->filter, .k = k};
+    struct search search = {conditioning, history->filter, .k = k};
     struct ranking known = {.k = RANKED_LINES};
-    usage_gather(&search.usage, outlook->model, &outlook->context, place);
+    usage_gather(&search.usage, conditioning->model, &conditioning->context, place);
     bool repeats = rank_lines(&search, &known) >= LIKELY_REPEAT;
     if (repeats)
         offer_known(&search, &known);

@@ -6,7 +6,7 @@
 
 typedef ARRAY(byte_array) suggestion_array;
 
-// At most `k` that go on from the outlook's prefix, the best first. None holds a secret or a
+// At most `k` that go on from the conditioning's prefix, the best first. None holds a secret or a
 // control character, or has a word from a line that does. `place` is 0 if it is not known.
-suggestion_array suggestions_for(const struct outlook *outlook, uint32_t place, size_t k);
+suggestion_array suggestions_for(const struct conditioning *conditioning, uint32_t place, size_t k);
 void suggestions_free(suggestion_array *suggestions);
