@@ -113,8 +113,8 @@ static void check_track(struct check *check, const struct event *event)
     subject.log_age = profile_of(check->ingest, monitor->log)->age;
     subject.watched = time_watched(check->ingest, track, subject.log_age);
     double due = INFINITY;
-    for (size_t i = 0; i < PERIODIC_DETECTORS; i++) {
-        double next = ask(check, &subject, i);
+    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++) {
+        double next = series_detectors[i]->each_event ? INFINITY : ask(check, &subject, i);
         due = MIN(due, next);
     }
     track->uncounted = track->uncounted_troubled = 0;
@@ -211,7 +211,9 @@ static void read_event(struct check *check, const struct event *event, double pr
     check->profile = profile_of(check->ingest, check->track);
     struct series_subject subject = subject_of(check, event);
     subject.last = previous;
-    for (size_t i = PERIODIC_DETECTORS; i < SERIES_DETECTOR_COUNT; i++) {
+    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++) {
+        if (!series_detectors[i]->each_event)
+            continue;
         const double_array *usual = &check->profile->series.states[i];
         const double_array *recent = &check->track->series.states[i];
         size_t usual_bytes = ARRAY_BYTES(*usual), recent_bytes = ARRAY_BYTES(*recent);

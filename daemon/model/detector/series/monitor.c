@@ -230,6 +230,7 @@ static void save_track(const struct track *track, struct writer *writer)
         write_uint(writer, numbers[i]);
     write_doubles(writer, (double[]){track->last, track->judged, track->due}, 3);
     write_span(writer, bytes_span(&track->text));
+    write_uint(writer, SERIES_DETECTOR_COUNT);
     for (const struct condition *condition = track->conditions;
          condition < track->conditions + SERIES_DETECTOR_COUNT; condition++) {
         write_uint(writer, condition->kind);
@@ -291,7 +292,7 @@ static void load_track(struct monitor *monitor, const struct vocab *vocab, struc
     track.judged = read_time(reader);
     track.due = read_double(reader);
     struct span text = read_span(reader);
-    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
+    for (size_t i = 0, stored = read_below(reader, SERIES_DETECTOR_COUNT + 1); i < stored; i++)
         track.conditions[i] = load_condition(reader);
     if (reader_require(reader,
                        (track.series.id == SYMBOL_UNKNOWN || vocab_has(vocab, track.series.id)) &&

@@ -56,6 +56,9 @@ struct series_finding {
 
 struct series_detector {
     const char *reason;
+    // It is asked about every event of a line, and its states may grow. Otherwise it is asked about
+    // each series, at most every few seconds unless that is a line of trouble.
+    bool each_event;
     size_t usual_size, recent_size; // the least, in bytes
     // What it learns must wait as a `peak` does, since the policy may yet set it aside.
     void (*judge)(const struct series_subject *subject, struct series_finding *finding);

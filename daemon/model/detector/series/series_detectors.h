@@ -1,4 +1,5 @@
-// The table of the detectors of series. X(name) is `name_detector`. Their order is stored.
+// The table of the detectors of series. X(name) is `name_detector`. Their order is stored, so a
+// new one goes last. A stored model then gains it.
 #pragma once
 
 #include "daemon/model/detector/series/series_detector.h"
@@ -16,6 +17,4 @@ SERIES_DETECTORS(X)
 static const struct series_detector *const series_detectors[] = {SERIES_DETECTORS(X)};
 #undef X
 
-// The first PERIODIC_DETECTORS are asked about each series, at most every few seconds unless it is
-// a line of trouble. The rest are asked about every event of a line, and their states may grow.
-enum { SERIES_DETECTOR_COUNT = COUNT_OF(series_detectors), PERIODIC_DETECTORS = 2 };
+enum { SERIES_DETECTOR_COUNT = COUNT_OF(series_detectors) };

@@ -125,6 +125,7 @@ void series_save(const struct series *series, struct writer *writer)
     write_uint(writer, series->source);
     write_uint(writer, series->id);
     write_uint(writer, series->weight);
+    write_uint(writer, SERIES_DETECTOR_COUNT);
     for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
         state_save(&series->states[i], writer);
 }
@@ -135,7 +136,7 @@ void series_load(struct series *series, const struct series_table *table, struct
     series->source = read_uint(reader);
     series->id = read_below(reader, UINT64_C(1) << 32);
     series->weight = (uint64_t)read_number(reader);
-    for (size_t i = 0; i < SERIES_DETECTOR_COUNT; i++)
+    for (size_t i = 0, stored = read_below(reader, SERIES_DETECTOR_COUNT + 1); i < stored; i++)
         state_load(&series->states[i], reader);
     reader_require(reader, !series_find(table, series->key));
 }

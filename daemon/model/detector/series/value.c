@@ -432,6 +432,7 @@ static void treat(double_array *usual, enum treatment treatment)
 
 const struct series_detector value_detector = {
     .reason = "value",
+    .each_event = true,
     .judge = judge,
     .treat = treat,
 };
