@@ -4,9 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "client/cli/feed/record_codec.h"
-#include "client/cli/logs/merged_logs.h"
-#include "client/cli/model_setup.h"
+#include "client/cli/feed/batch_request.h"
 #include "client/embedded/engine_link.h"
 #include "client/lib/clock.h"
 #include "proto/codec/unpack.h"
@@ -72,62 +70,6 @@ void batches_init(struct batches *batches, struct cli *cli, struct feed *feed)
         engine_link_on_timer(cli->local, take_timer_reply, batches);
 }
 
-static void put_records(struct map *request, const struct batches *batches,
-                        const struct batch *batch)
-{
-    records_put(request, batch);
-    if (batches->feed->learn && batches->feed->labelled)
-        records_put_labels(request, batch);
-    if (!feed_raises_alerts(batches->cli))
-        return;
-    records_put_lines(request, batch);
-    records_put_times(request, batch);
-    const struct choice *columns = option_find(&batches->cli->options, "value-field");
-    if (!columns)
-        return;
-    struct packer *names = map_key(request, "names");
-    pack_array(names, columns->texts.count);
-    ARRAY_EACH (name, columns->texts)
-        pack_symbol(names, span_of(*name));
-}
-
-static void put_stream(struct cli *cli, unsigned number)
-{
-    char name[MAX_NAME_BYTES];
-    snprintf(name, sizeof name, "%s/%u", client_name(cli->client), number);
-    nextsym_put_string(cli->client, "stream", name);
-}
-
-static bool send_request(struct batches *batches, const struct batch *batch)
-{
-    struct cli *cli = batches->cli;
-    const struct feed *feed = batches->feed;
-    if (!model_create_if_missing(cli))
-        return false;
-    if (feed->training)
-        nextsym_begin(cli->client, "observe", cli->model);
-    struct map *request =
-        feed->training ? client_request(cli->client) : cli_begin_unopened(cli, OP_observe);
-    cli->streams_made += batches->own_streams && !batches->begun;
-    if (batches->own_streams)
-        put_stream(cli, cli->streams_made);
-    if (batch->ends_sequence || (batch->last && !feed->leave_open))
-        nextsym_put_bool(cli->client, "end", true);
-    // Lines before --since teach as --train does.
-    bool early = feed->merged && merged_logs_early(feed->merged);
-    if (feed->training || feed->history || early)
-        nextsym_put_bool(cli->client, "train", true);
-    if (!feed->learn && !(early && cli->throw_away))
-        nextsym_put_bool(cli->client, "learn", false);
-    if (feed->format->parse)
-        put_records(request, batches, batch);
-    else
-        pack_bytes(map_key(request, "text"), batch->text);
-    if (feed->request)
-        feed->request(cli, batch, feed->context);
-    return cli_send(cli);
-}
-
 static bool fill(struct batches *batches, struct sent_batch *sent, size_t size)
 {
     struct chunk *chunk = &sent->chunk;
@@ -184,7 +126,7 @@ bool batches_send(struct batches *batches, size_t size)
     if (ok &&
         (sent->chunk.withheld || (batches->feed->keeps_records && batches->feed->format->parse)))
         return deliver_unsent(batches, sent);
-    if (!ok || !send_request(batches, &sent->batch)) {
+    if (!ok || !batch_request_send(batches, &sent->batch)) {
         chunk_free(&sent->chunk);
         return false;
     }
@@ -224,15 +166,6 @@ static void check_continuity(struct batches *batches, const struct sent_batch *s
                     "missing or inexact");
 }
 
-// Erases the partial symbol that the stream holds after a refusal; `release` would learn it.
-static void erase_held(struct cli *cli, unsigned stream)
-{
-    nextsym_begin(cli->client, "observe", cli->model);
-    put_stream(cli, stream);
-    nextsym_put_int(cli->client, "erase", MAX_SYMBOL_BYTES);
-    nextsym_call(cli->client);
-}
-
 // Puts the file's name before a refusal.
 static bool fail_with_file(struct batches *batches, const struct sent_batch *sent)
 {
@@ -243,7 +176,7 @@ static bool fail_with_file(struct batches *batches, const struct sent_batch *sen
     nextsym_cancel(cli->client);
     bool refused = cause.code != STATUS_UNAVAILABLE && cause.code != STATUS_IO_ERROR;
     if (refused && batches->own_streams && batches->feed->learn && !sent->first && !sent->releases)
-        erase_held(cli, sent->stream);
+        batch_request_erase_held(cli, sent->stream);
     if (batches->feed->format->parse && !batch->reordered)
         return CLI_FAIL(cli, "%s: lines %" PRIu64 " to %" PRIu64 ": %s", batch->file,
                         batch->first_line, batch->last_line, cause.message);
@@ -272,20 +205,11 @@ static void add_file_lines(struct batches *batches)
     batches->next_line = 0;
 }
 
-static bool begin_release(struct batches *batches)
-{
-    if (batches->released == batches->cli->streams_made)
-        return false;
-    nextsym_begin(batches->cli->client, "release", batches->cli->model);
-    put_stream(batches->cli, ++batches->released);
-    return true;
-}
-
 // Waits for the file's last reply, so that none of its requests can be resent after the release.
 static bool send_release(struct batches *batches, const char *file)
 {
     struct sent_batch *sent = &batches->ring[batches->sent % batches->window];
-    if (!begin_release(batches))
+    if (!batch_request_begin_release(batches))
         return true;
     sent->batch = (struct batch){.file = file};
     sent->releases = true;
@@ -366,7 +290,7 @@ bool batches_end_file(struct batches *batches)
 {
     // The release of an open stream learns the text that it holds, so the next file must wait.
     if (batches->feed->leave_open && batches->own_streams && receive_all(batches) &&
-        begin_release(batches)) {
+        batch_request_begin_release(batches)) {
         const nextsym_value *reply = cli_call(batches->cli);
         batches->failed |= !reply || !deliver(batches, empty_batch(batches), reply);
     }
@@ -382,7 +306,8 @@ bool batches_finish(struct batches *batches, bool ok)
     for (uint64_t i = batches->received; i < batches->sent; i++)
         batches->released -=
             batches->ring[i % batches->window].releases; // it may not have been sent
-    while (client_status(cli->client)->code != STATUS_UNAVAILABLE && begin_release(batches))
+    while (client_status(cli->client)->code != STATUS_UNAVAILABLE &&
+           batch_request_begin_release(batches))
         nextsym_call(cli->client); // the first failure is the one to report
     bool in_part = !ok && cli->status.code != STATUS_OK && batches->feed->learn &&
                    !cli->throw_away && batches->next_line;
