@@ -7,6 +7,8 @@
 #include "common/logs/mask.h"
 #include "common/text/characters.h"
 
+enum { LONGEST_BRACKETED = 24 };
+
 static bool is_name(struct span word)
 {
     for (size_t i = 0; i < word.size; i++)
@@ -18,7 +20,7 @@ static bool is_name(struct span word)
 // A word or two in brackets after a number say whose number it is: "process 7 (java)".
 static bool is_name_of_number(struct span previous, struct span gap, struct span after)
 {
-    const char *end = memchr(after.data, ')', MIN(after.size, 24));
+    const char *end = memchr(after.data, ')', MIN(after.size, LONGEST_BRACKETED));
     struct span others = {after.data, end ? (size_t)(end - after.data) : 0};
     return end && span_equal(previous, span_of(MASK)) && span_equal(gap, span_of(" (")) &&
            !span_has(span_slice(others, 1, others.size), ' ');
@@ -93,7 +95,7 @@ static void add_word(struct phrase *phrase, struct span shape, struct word word)
     phrase->words[phrase->count++] = word;
 }
 
-// A field's value in quotes is one word, unless it says what happened.
+// A field's value in quotes is one word, unless it says what happened. So is the name of a process.
 static size_t word_end(struct span shape, size_t at, struct span previous)
 {
     struct span rest = span_slice(shape, at, shape.size);
@@ -101,6 +103,9 @@ static size_t word_end(struct span shape, size_t at, struct span previous)
     if (quote && span_ends_with(span_slice(shape, 0, at), "=\"") &&
         !word_precedes_state(previous) && !word_is_trouble(previous))
         return (size_t)(quote - shape.data);
+    const char *bracket = memchr(rest.data, ')', MIN(rest.size, LONGEST_BRACKETED));
+    if (bracket && span_ends_with(span_slice(shape, 0, at), "rocess " MASK " ("))
+        return (size_t)(bracket - shape.data);
     return span_starts_with(rest, span_of(MASK)) ? at + strlen(MASK) : mask_word_end(shape, at);
 }
 

@@ -69,7 +69,8 @@ def model_seeds(model, service):
         client.call(**lesson)
     yield "log", pieces(*records(service.state / "log-000001"))
     yield "import", client.export(model=model)["data"][:-8]
-    client.forget(model=model, symbols=["c"], exact=True)
+    client.create(model="dropped")
+    client.drop(model="dropped")  # which takes a snapshot
     client.observe(model=model, **sample(model, chance))
     service.kill()
     files = sorted(service.state.glob("*-*"), reverse=True)

@@ -121,6 +121,7 @@ static void values_join(void **state)
     check_pair("sent 5 bytes", "sent 2000 bytes (1.9 KB)", true);
     check_pair("08:00:00 a.exe - 1.2.3.4:5 close", "08:00:00 b2.exe - 1.2.3.4:5 close", true);
     check_pair("Killed process 7 (java) now", "Killed process 8 (nginx) now", true);
+    check_pair("Killed process 7 (java) now", "Killed process 8 (Isolated Web Co) now", true);
     check_pair("[1.000001] java[7]: segfault at 0", "[1.000002] node[8]: segfault at 0", true);
     check_pair("task java:7 blocked for 9 s", "task node:8 blocked for 9 s", true);
     check_pair("drop 1 2 3 now", "drop 4 now", true);
