@@ -1,5 +1,5 @@
 // The files of a state folder, byte for byte: a snapshot and two logs, of which an empty one is
-// missing. If it does not open, it must open after salvage.
+// missing. If it does not open, it must open after salvage, which refuses only a newer format.
 #include <ftw.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -37,6 +37,17 @@ static bool opens(const char *folder)
     return opened;
 }
 
+static bool salvages(const char *folder)
+{
+    struct subject *subject = subject_new();
+    struct salvage salvage;
+    struct status status;
+    bool salvaged = folder_salvage(folder, subject->engine, &salvage, &status);
+    REQUIRE(salvaged || strstr(status.message, "has a newer format"));
+    subject_free(subject);
+    return salvaged;
+}
+
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk)
 {
     (void)about, (void)kind, (void)walk;
@@ -51,14 +62,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < COUNT_OF(names) && piece_next(&input, &bytes); i++)
         if (bytes.size)
             save(folder, names[i], bytes);
-    if (!opens(folder)) {
-        struct subject *subject = subject_new();
-        struct salvage salvage;
-        struct status status;
-        REQUIRE(folder_salvage(folder, subject->engine, &salvage, &status));
-        subject_free(subject);
-    }
-    REQUIRE(opens(folder));
+    bool sound = opens(folder) || salvages(folder);
+    REQUIRE(opens(folder) == sound);
     nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     return 0;
 }

@@ -247,7 +247,8 @@ static void a_cancelled_analysis_takes_no_steps(void **state)
 {
     (void)state;
     struct matrix *matrix = matrix_by_rule(2000, lazy_ring);
-    cancel_watch(&(atomic_bool){true});
+    atomic_bool cancelled = true;
+    cancel_watch(&cancelled);
     struct analysis analysis = chain_analyse(matrix);
     cancel_watch(NULL);
     assert_true(analysis.stationary_estimated && analysis.mixing_time == 0);

@@ -26,8 +26,9 @@ static void keep_latest(struct history *history, size_t count)
     if (old.items)
         explicit_bzero(old.items, old.count * sizeof *old.items);
     ARRAY_FREE(old);
-    ARRAY_DROP(history->numbers, dropped * history->width);
-    if (!count)
+    if (count)
+        ARRAY_DROP(history->numbers, dropped * history->width);
+    else // after a failed load it may have fewer
         ARRAY_FREE(history->numbers);
     history->fresh -= MIN(history->fresh, dropped);
     history->replay = 0;
