@@ -29,6 +29,8 @@ static bool connect_daemon(struct cli *cli)
     const char *own = option_text(options, "certificate");
     const char *server = option_text(options, "server-key");
     bool uses_keys = endpoint && span_starts_with(span_of(endpoint), span_of("tcp://"));
+    if (!uses_keys && (own || server))
+        output_note(cli->out, "--certificate and --server-key have no effect without tcp");
     return !uses_keys || nextsym_set_keys(cli->client, own, server) ||
            CLI_FAIL(cli, "%s", nextsym_error(cli->client));
 }

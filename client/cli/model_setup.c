@@ -63,6 +63,16 @@ static bool create(struct cli *cli)
            CLI_FAIL(cli, "%s%s%s", about_file ? file : "", about_file ? ": " : "", status->message);
 }
 
+static void note_unused_settings(struct cli *cli)
+{
+    const struct options *options = &cli->options;
+    bool watches = option_number(options, "watch", cli->tokens == TOKENS_LOG) != 0;
+    if (option_given(options, "budget") && !watches)
+        output_note(cli->out, "--budget has no effect, since the model raises no alerts");
+    if (option_given(options, "smooth") && cli->hmm != HMM_KIND_LABELLED)
+        output_note(cli->out, "--smooth and --no-smooth have no effect without --labelled");
+}
+
 // Works out what a new model will be.
 static void plan(struct cli *cli)
 {
@@ -95,6 +105,7 @@ bool model_look_up(struct cli *cli)
     const nextsym_value *info = nextsym_call(cli->client);
     if (!info && creates && client_status(cli->client)->code == STATUS_NOT_FOUND) {
         plan(cli);
+        note_unused_settings(cli);
         if (option_given(options, "key-field") && !cli->reads_table && cli->tokens != TOKENS_LOG)
             return CLI_FAIL(cli, "--key-field needs --symbol-field or --value-field for a table, "
                                  "or else --tokens log");

@@ -71,17 +71,22 @@ static enum level level_of_severity(int severity)
                            : LEVEL_INFO;
 }
 
+static enum level level_of_letter(char letter)
+{
+    return is_one_of(letter, "FC")      ? LEVEL_FATAL
+           : letter == 'E'              ? LEVEL_ERROR
+           : letter == 'W'              ? LEVEL_WARNING
+           : is_one_of(letter, "VTDIN") ? LEVEL_INFO
+                                        : LEVEL_NONE;
+}
+
 enum level level_of_field(struct span text)
 {
     char first = char_at(text, 0);
     if (is_digit(first) && (text.size == 1 || (text.size == 2 && text.data[1] == '0')))
         return level_of_severity(text.size == 1 ? first - '0' : '8' - first);
     if (text.size == 1 || (text.size == 2 && first == 'D' && is_digit(text.data[1])))
-        return is_one_of(first, "FC")      ? LEVEL_FATAL
-               : first == 'E'              ? LEVEL_ERROR
-               : first == 'W'              ? LEVEL_WARNING
-               : is_one_of(first, "VTDIN") ? LEVEL_INFO
-                                           : LEVEL_NONE;
+        return level_of_letter(first);
     // Nearly every line of a structured log has this level.
     return text.size == 4 && (!memcmp(text.data, "info", 4) || !memcmp(text.data, "INFO", 4))
                ? LEVEL_INFO

@@ -25,6 +25,12 @@ def spawn(*arguments):
                             stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
 
+@pytest.mark.parametrize("options", ["--budget 0.01", "--no-smooth", "--certificate laptop"])
+def test_an_option_without_effect_is_reported(client, options):
+    done = run("create", "-m", "m", *options.split())
+    assert options.split()[0] in done.stderr.decode() and b"no effect" in done.stderr
+
+
 def await_symbols(client, count):
     give_up = time.monotonic() + PATIENCE
     while client.info(model="m")["observed"] < count:

@@ -148,7 +148,7 @@ static void what_happened_never_joins(void **state)
 static uint32_t templates_of_names(const char *rest)
 {
     struct rig rig = rig_new();
-    for (char name = 'g'; name <= 'z'; name++) {
+    for (int name = 'g'; name <= 'z'; name++) {
         char line[80];
         snprintf(line, sizeof line, "q%c %s", name, rest);
         rig_read(rig, line, true);

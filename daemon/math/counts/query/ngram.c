@@ -5,6 +5,7 @@
 void mixture_of_path(struct mixture *mixture, const struct counts *counts, const struct path *path,
                      struct row_usage *usage)
 {
+    mixture->base = counts_base(counts);
     mixture->size = 0;
     while (mixture->size <= path->depth && path->links[mixture->size]->bits)
         mixture->size++;
@@ -20,7 +21,7 @@ void mixture_of_path(struct mixture *mixture, const struct counts *counts, const
         component->mass = left - passed;
         left = passed;
     }
-    mixture->base = left * counts_base(counts);
+    mixture->base *= left;
 }
 
 static void mixture_of_context(struct mixture *mixture, struct counts *counts,
