@@ -33,16 +33,18 @@ def presage(bench: Bench) -> float | None:
 
 
 def keystroke(bench: Bench) -> Iterator[Row]:
-    keys = keystrokes(bench, bench.scaled(25_000))
+    keys = keystrokes(bench, bench.scaled(50_000))
     with daemon(bench) as server, echo(bench) as mirror:
         server.learn("typing", bench.training, tokens="words")
         # In turns, so that both meet the same moods of the scheduler. No key is typed twice.
-        turns = [[each.send(keys[len(keys) * turn // 5:len(keys) * (turn + 1) // 5])["median"]
-                  for each in (server, mirror)] for turn in range(5)]
-    ours, bare = (sorted(times)[2] for times in zip(*turns))
+        parts = [keys[len(keys) * part // 10:len(keys) * (part + 1) // 10] for part in range(10)]
+        turns = [[server.send(first, direct=True)["median"], server.send(second)["median"],
+                  mirror.send(second)["median"]] for first, second in zip(parts[::2], parts[1::2])]
+    ours, by_zmq, bare = (sorted(times)[2] for times in zip(*turns))
     work = "One keystroke, learned and answered in one round trip: median"
     yield Row(work, ours, "s", "a bare ZeroMQ echo", bare, 1 / 1.15)
     yield Row("The same", ours, "s", "presage", presage(bench), 20)
+    yield Row("The same through ZeroMQ", by_zmq, "s", "a bare ZeroMQ echo", bare, 1 / 1.15)
 
 
 def typing_during(server: Daemon, chore: Callable[[], object]) -> dict[str, float]:
@@ -75,8 +77,8 @@ def busy(bench: Bench) -> Iterator[Row]:
 
         def snapshot() -> None:  # `forget` replies once a new one is on disk
             before = server.call("stats")["snapshots"]
-            server.call("observe", model="secret", text="a b")
-            server.call("forget", model="secret", text="b")
+            server.call("observe", model="secret", text="a hunter2")
+            server.call("forget", model="secret", text="hunter2")
             if server.call("stats")["snapshots"] == before:
                 raise Fault("`forget` took no snapshot")
 
