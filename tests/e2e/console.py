@@ -1,6 +1,7 @@
 """A program in a real pseudo-terminal, whose screen pyte emulates."""
 import fcntl
 import os
+import re
 import select
 import struct
 import subprocess
@@ -55,7 +56,8 @@ class Console:
         while select.select([self.master], [], [], 0)[0]:
             data = os.read(self.master, 1 << 16)
             self.output += data
-            self.stream.feed(data)
+            # pyte would print fish 4's keyboard modes, where a terminal obeys or ignores them.
+            self.stream.feed(re.sub(rb"\x1b\[(=\du|>4;\dm)", b"", data))
         return "\n".join(row.rstrip() for row in self.screen.display).rstrip().split("\n")
 
     def cursor_row(self):
