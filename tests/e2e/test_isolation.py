@@ -243,7 +243,8 @@ def test_a_drop_whose_reply_was_lost_succeeds(service, client):
     client.create(model="m")
     service.stop()
     # This takes the request as a daemon would, and goes away without a reply.
-    with zmq.Context.instance().socket(zmq.ROUTER) as mute:
+    # It has its own context, because only the end of a context waits for its sockets to close.
+    with zmq.Context() as context, context.socket(zmq.ROUTER) as mute:
         mute.bind(service.endpoint)
         command = subprocess.Popen([NEXTSYM, "drop", "-m", "m", "--connect", service.endpoint])
         while msgpack.unpackb((frames := mute.recv_multipart())[-1])["op"] != "drop":
