@@ -153,7 +153,7 @@ void keyed_forget(struct keyed *keyed, struct span secret)
     for (struct keyed_sequence *entry = TAILQ_FIRST(&keyed->open), *next; entry; entry = next) {
         next = TAILQ_NEXT(entry, link);
         struct span name = registry_name(&keyed->names, entry->number);
-        if (memmem(name.data, name.size, secret.data, secret.size))
+        if (span_contains(name, secret))
             keyed_remove(keyed, entry);
         else if (entry->sequence.window)
             window_drop_text(entry->sequence.window);

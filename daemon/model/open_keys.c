@@ -71,7 +71,7 @@ void open_keys_forget(struct open_keys *open, struct span secret)
     for (struct open_key *entry = first(open), *next; entry; entry = next) {
         next = TAILQ_NEXT(entry, link);
         struct span key = registry_name(&open->keys, entry->number);
-        if (memmem(key.data, key.size, secret.data, secret.size))
+        if (span_contains(key, secret))
             open_keys_remove(open, entry);
     }
 }

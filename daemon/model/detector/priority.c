@@ -41,7 +41,7 @@ static bool tells_of_crash(struct span template)
     static const char *const phrases[] = {"by signal 6",  "by signal 7", "by signal 9",
                                           "by signal 11", "core dumped", "dumped core"};
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
-        if (memmem(template.data, template.size, phrases[i], strlen(phrases[i])))
+        if (span_contains(template, span_of(phrases[i])))
             return true;
     return false;
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "common/text/characters.h"
+
 enum { MOST_SAID_BYTES = 120 };
 
 struct scale {
@@ -11,9 +13,7 @@ struct scale {
 
 void say_text(byte_array *text, struct span words)
 {
-    size_t size = MIN(words.size, MOST_SAID_BYTES);
-    while (size && size < words.size && (words.data[size] & 0xc0) == 0x80)
-        size--;
+    size_t size = utf8_cut(words, MOST_SAID_BYTES).size;
     for (size_t i = 0; i < size; i++)
         ARRAY_PUSH(*text, (char)((uint8_t)words.data[i] < ' ' ? ' ' : words.data[i]));
     bytes_append(text, span_of(size < words.size ? "..." : ""));

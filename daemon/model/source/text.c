@@ -75,8 +75,7 @@ static bool forget(void *state, struct span secret)
 {
     const struct text_input *input = state;
     struct span held = tokenizer_held(input->tokenizer);
-    if (!held.size || (!memmem(held.data, held.size, secret.data, secret.size) &&
-                       !span_starts_with(secret, held)))
+    if (!held.size || (!span_contains(held, secret) && !span_starts_with(secret, held)))
         return true;
     if (input->kind == TOKENS_CHARS)
         return false;

@@ -1,6 +1,7 @@
 #include "daemon/model/detector/series/monitor.h"
 
 #include "common/base/heap.h"
+#include "common/text/characters.h"
 
 enum { VERSION = 1 };
 
@@ -108,9 +109,7 @@ void monitor_clear(struct monitor *monitor)
 
 void monitor_keep_text(struct monitor *monitor, struct track *track, struct span text)
 {
-    size_t size = MIN(text.size, MOST_TRACK_TEXT);
-    while (size && size < text.size && (text.data[size] & 0xc0) == 0x80)
-        size--;
+    size_t size = utf8_cut(text, MOST_TRACK_TEXT).size;
     track->text.count = 0;
     if (size > track->text.capacity) {
         monitor->tracks.bytes -= ARRAY_BYTES(track->text);
@@ -203,7 +202,7 @@ void monitor_forget(struct monitor *monitor, struct span secret)
     struct track *track;
     for (size_t at = 0; (track = registry_next(&monitor->tracks.entries, &at));) {
         struct span text = bytes_span(&track->text);
-        if (track->kind != SERIES_LINE && !memmem(text.data, text.size, secret.data, secret.size))
+        if (track->kind != SERIES_LINE && !span_contains(text, secret))
             continue;
         monitor->tracks.bytes -= ARRAY_BYTES(track->text);
         ARRAY_FREE(track->text);
