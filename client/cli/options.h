@@ -51,6 +51,12 @@ struct option_spec {
     OWN_OPTION(name, REAL, .least = (least_), .most = (most_), .help = (help_))
 #define TABLE_OPTIONS                                                                              \
     SHARED_OPTION("symbol-field"), SHARED_OPTION("key-field"), SHARED_OPTION("time-field")
+#define STORED_MODEL_OPTIONS                                                                       \
+    SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")
+#define USING_OPTION(op)                                                                           \
+    FIELD_OPTION(op, using,                                                                        \
+                 .help = "The kind of model that answers. Default: ngram; or hmm for --hmm, "      \
+                         "--labelled and numbers.")
 // For the commands that reach a daemon in a way of their own.
 #define CONNECT_HELP "The daemon's socket. Default: $NEXTSYM_ENDPOINT, or else your own daemon's."
 #define CERTIFICATE_OPTION                                                                         \

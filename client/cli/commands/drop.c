@@ -11,6 +11,6 @@ const struct command command_drop = {
     .summary = "Delete a model, from the disk too.",
     .example = "nextsym drop -m prose",
     .reach = REACH_NAMED,
-    .options = OPTIONS(SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")),
+    .options = OPTIONS(STORED_MODEL_OPTIONS),
     .run = run,
 };

@@ -26,6 +26,6 @@ const struct command command_export = {
         FIELD_OPTION(
             export, format,
             .help = "`model` for `import` and `merge`; `arpa` for n-gram tools such as KenLM."),
-        SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")),
+        STORED_MODEL_OPTIONS),
     .run = run,
 };

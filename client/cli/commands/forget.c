@@ -43,6 +43,6 @@ const struct command command_forget = {
         FIELD_OPTION(forget, all),
         FIELD_OPTION(forget, exact,
                      .help = "Remove only symbols that equal the text, and leave longer ones."),
-        SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")),
+        STORED_MODEL_OPTIONS),
     .run = run,
 };

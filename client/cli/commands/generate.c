@@ -83,20 +83,17 @@ const struct command command_generate = {
     .example = "nextsym generate --tokens words --train /usr/share/common-licenses/GPL-3 You\n"
                "nextsym generate --hmm casino.json --length 300 --with-states",
     .reach = REACH_READS,
-    .options =
-        OPTIONS(SHARED_OPTION("train"), SHARED_OPTION("hmm"), SHARED_OPTION("tokens"),
-                FIELD_OPTION(generate, length, .help = "The most symbols in a sequence."),
-                OWN_OPTION("count", INT, .letter = 'n', .least = 0, .most = 1e15,
-                           .help = "How many sequences. Default: 1."),
-                FIELD_OPTION(generate, temperature,
-                             .help = "Under 1 favours likely symbols, and over 1 rare ones; 0 "
-                                     "always takes the likeliest."),
-                INT_OPTION("seed", -0x1p63, 0x1p64, "Makes the output repeatable."),
-                FIELD_OPTION(generate, using,
-                             .help = "The kind of model that answers. Default: ngram; or hmm for "
-                                     "--hmm, --labelled and numbers."),
-                FIELD_OPTION(generate, context,
-                             .help = "The sequence so far as one text, instead of arguments."),
-                FLAG_OPTION("with-states", "Print `symbol<TAB>state` lines, from an HMM.")),
+    .options = OPTIONS(
+        SHARED_OPTION("train"), SHARED_OPTION("hmm"), SHARED_OPTION("tokens"),
+        FIELD_OPTION(generate, length, .help = "The most symbols in a sequence."),
+        OWN_OPTION("count", INT, .letter = 'n', .least = 0, .most = 1e15,
+                   .help = "How many sequences. Default: 1."),
+        FIELD_OPTION(generate, temperature,
+                     .help = "Under 1 favours likely symbols, and over 1 rare ones; 0 "
+                             "always takes the likeliest."),
+        INT_OPTION("seed", -0x1p63, 0x1p64, "Makes the output repeatable."), USING_OPTION(generate),
+        FIELD_OPTION(generate, context,
+                     .help = "The sequence so far as one text, instead of arguments."),
+        FLAG_OPTION("with-states", "Print `symbol<TAB>state` lines, from an HMM.")),
     .run = run,
 };

@@ -14,6 +14,6 @@ const struct command command_import = {
     .summary = "Create a model from one that was exported.",
     .example = "nextsym export -m prose | nextsym import -m copy",
     .reach = REACH_NAMED,
-    .options = OPTIONS(SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")),
+    .options = OPTIONS(STORED_MODEL_OPTIONS),
     .run = run,
 };

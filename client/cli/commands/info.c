@@ -15,6 +15,6 @@ const struct command command_info = {
     .summary = "Show a model's settings and size.",
     .example = "nextsym info -m prose",
     .reach = REACH_READS,
-    .options = OPTIONS(SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")),
+    .options = OPTIONS(STORED_MODEL_OPTIONS),
     .run = run,
 };

@@ -23,6 +23,6 @@ const struct command command_list = {
     .summary = "List the stored models.",
     .example = "nextsym list",
     .reach = REACH_ENGINE,
-    .options = OPTIONS(SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")),
+    .options = OPTIONS(STORED_MODEL_OPTIONS),
     .run = run,
 };

@@ -49,6 +49,6 @@ const struct command command_merge = {
                "cannot be added, so the one that has seen more input stays.",
     .example = "nextsym merge -m all east.nextsym west.nextsym",
     .reach = REACH_NAMED,
-    .options = OPTIONS(SHARED_OPTION("system"), SHARED_OPTION("connect"), SHARED_OPTION("state")),
+    .options = OPTIONS(STORED_MODEL_OPTIONS),
     .run = run,
 };

@@ -152,9 +152,7 @@ const struct command command_predict = {
         FIELD_OPTION(predict, stream, .help = "Continue from where `learn --stream NAME` stopped."),
         FIELD_OPTION(predict, sequence, .value = "KEY",
                      .help = "With --stream, continue the sequence of this key."),
-        FIELD_OPTION(predict, using,
-                     .help = "The kind of model that answers. Default: ngram; or hmm for --hmm, "
-                             "--labelled and numbers."),
+        USING_OPTION(predict),
         FIELD_OPTION(predict, steps,
                      .help = "Predict this many steps ahead, by `bigram` or `hmm`."),
         TEXT_OPTION("start", "SYMBOL=P",

@@ -204,10 +204,7 @@ const struct command command_score = {
         FLAG_OPTION("each", "Print each symbol with its surprise in bits."),
         FLAG_OPTION("labelled", "Test a tagger on `symbol<TAB>state` lines: print its accuracy, "
                                 "then each state's precision, recall, F1 and count."),
-        FIELD_OPTION(observe, using,
-                     .help = "The kind of model that answers. Default: ngram; or hmm for --hmm, "
-                             "--labelled and numbers."),
-        MISSING_OPTION, FIELD_OPTION(observe, skip_unknown),
+        USING_OPTION(observe), MISSING_OPTION, FIELD_OPTION(observe, skip_unknown),
         FIELD_OPTION(score, end, .help = "Count the chance that each sequence ends where it does."),
         FLAG_OPTION("learn", "Learn each symbol after scoring it.")),
     .run = run,

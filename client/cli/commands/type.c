@@ -225,10 +225,7 @@ const struct command command_type = {
     .reach = REACH_LEARNS,
     .options = OPTIONS(
         SHARED_OPTION("train"), SHARED_OPTION("tokens", .fallback = "words"),
-        FIELD_OPTION(predict, k, .help = "How many suggestions."),
-        FIELD_OPTION(predict, using,
-                     .help = "The kind of model that answers. Default: ngram; or hmm for --hmm, "
-                             "--labelled and numbers."),
+        FIELD_OPTION(predict, k, .help = "How many suggestions."), USING_OPTION(predict),
         FIELD_OPTION(observe, learn, .help = "Learn what is typed; otherwise only suggest.")),
     .run = run,
 };

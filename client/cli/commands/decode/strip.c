@@ -73,7 +73,7 @@ void strips_draw(const struct strips *strips, struct output *out)
 {
     if (!strips->all.count)
         return;
-    size_t width = output_columns() > 1 ? output_columns() - 1 : USUAL_COLUMNS;
+    size_t columns = output_columns(), width = columns > 1 ? columns - 1 : USUAL_COLUMNS;
     output_printf(out, "\n");
     ARRAY_EACH (strip, strips->all)
         draw_strip(strips, strip, width, out);
